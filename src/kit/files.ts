@@ -1,0 +1,116 @@
+import {
+  closeSync,
+  constants,
+  type Dirent,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
+import { errorCode, isAbsent } from '../model/errors.ts';
+import type { Source } from '../model/session.ts';
+import type { Store } from './handler.ts';
+import { type Fields, parseObject } from './json.ts';
+
+/** The most that is held in memory for one line, or for a document that must be read whole. */
+export const SIZE_LIMIT = 128 * 1024 * 1024;
+
+/** A file could be read, and made no sense. It costs that file and gets a warning. */
+export class NotUnderstood extends Error {}
+
+/** A directory's entries. One that is absent has none; one that cannot be read is reported. */
+export function listDirectory(store: Store, path: string): Dirent[] {
+  try {
+    return readdirSync(path, { withFileTypes: true });
+  } catch (error) {
+    if (!isAbsent(error) && errorCode(error) !== 'ENOTDIR') store.unreadable(path, error);
+    return [];
+  }
+}
+
+export function listNames(store: Store, path: string): string[] {
+  return listDirectory(store, path).map(({ name }) => name);
+}
+
+/** A regular file's status. Anything else that stands at the path is reported. */
+export function statFile(store: Store, path: string): Stats | null {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats && !stats.isFile()) throw new NotUnderstood('not a regular file');
+    return stats ?? null;
+  } catch (error) {
+    store.unreadable(path, error);
+    return null;
+  }
+}
+
+/** The source for a session that is one file. */
+export function fileSource(store: Store, id: string, path: string): Source | null {
+  const stats = statFile(store, path);
+  return stats && { id, path, modified: stats.mtimeMs, stamp: stampOf(stats), uid: stats.uid };
+}
+
+/** The ctime moves with any write, even one that puts back the size and the mtime. */
+export function stampOf(stats: Stats): string {
+  return `${stats.size}:${Math.round(stats.ctimeMs * 1000) % 1e15}`;
+}
+
+/** One source for a session in several files. The first is the main one. */
+export function combineSources([main, ...others]: readonly [Source, ...Source[]]): Source & { files: string[] } {
+  let { stamp, modified } = main;
+  const files = [main.path];
+  for (const other of others) {
+    stamp += `+${other.stamp}`;
+    modified = Math.max(modified, other.modified);
+    files.push(other.path);
+  }
+  return { id: main.id, path: main.path, modified, stamp, uid: main.uid, files };
+}
+
+/** Opens a regular file for reading. A FIFO in its place is refused and not waited for. */
+export function openFile(path: string): { fd: number; size: number } {
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const stats = fstatSync(fd);
+  if (stats.isFile()) return { fd, size: stats.size };
+  closeSync(fd);
+  throw new NotUnderstood('not a regular file');
+}
+
+export function readWhole(path: string): Buffer {
+  const { fd, size } = openFile(path);
+  try {
+    if (size > SIZE_LIMIT) throw new NotUnderstood('larger than 128 MiB, and cannot be read in parts');
+    return readFileSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function readText(path: string): string {
+  return new TextDecoder().decode(readWhole(path));
+}
+
+/** The text of a side file that a session can do without. Empty if it cannot be read. */
+export function readOptional(path: string): string {
+  try {
+    return readText(path);
+  } catch {
+    return '';
+  }
+}
+
+export function readOptionalObject(path: string): Fields {
+  return parseObject(readOptional(path));
+}
+
+/** The path with its symlinks resolved, or as it is where that fails. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}

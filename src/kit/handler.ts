@@ -1,0 +1,175 @@
+// The contract between agentps and a handler. A handler describes: it never prints, prompts, signals or removes.
+import type { Environment, Process } from '../model/process.ts';
+import type { Session, Source, Status, Summary } from '../model/session.ts';
+
+export type Awaitable<T> = T | Promise<T>;
+
+/** Changes to an environment. `null` unsets a variable. */
+export type Variables = Readonly<Record<string, string | null>>;
+
+export interface Handler<S extends Source = Source> {
+  /** The default instance's name. */
+  name: string;
+  /** The agent's command, as people type it. */
+  command: string;
+  /** The store directory that the agent uses in this environment. */
+  locate(env: Environment): string;
+  /** Lists the store's sessions without opening transcripts. It may leave out ids that `wanted` rejects. */
+  discover(store: Store, wanted: (id: string) => boolean): Awaitable<S[]>;
+  /** Reads a bounded part of one session. The result is cached until the source's stamp changes. */
+  summarise(source: S, store: Store): Awaitable<Summary>;
+
+  /** The variables that make the agent use `dir`. Throws `Failure` if none can. */
+  pointAt?(dir: string): Variables;
+  /** Tells the agent's processes from all others. It is asked about every process, so look at argv first. */
+  recognise?(process: Process): Recognition | null;
+  /** Says which sessions are open, and in which processes. Agents that no claim names get rows of their own. */
+  claims?(running: Running<S>, store: Store): Awaitable<(Claim | Hold)[]>;
+  /** The variable in which the agent tells its tools the session's id. */
+  sessionVariable?: string;
+
+  /** How to open a session that is not running. Throws `Failure` where the agent cannot. */
+  resume?(session: Session<S>, options: ResumeOptions, store: Store): Awaitable<Resumption>;
+  /** Everything that belongs to a session and its sub-agents. Without this, sessions cannot be deleted. */
+  owns?(session: Session<S>, store: Store): Awaitable<Belongings>;
+  /** The agent's own command for deleting, where it is right to use it. Its leftovers are removed directly. */
+  deleteCommand?(session: Session<S>, store: Store, context: DeleteContext): Awaitable<Command | null>;
+  /** Which of the store's sessions would break if another were removed. */
+  dependencies?(sessions: readonly Session<S>[], store: Store): Awaitable<Dependency[]>;
+}
+
+/** One directory of sessions, as a handler sees it. */
+export interface Store {
+  dir: string;
+  /** The environment in which the agent uses this store. */
+  env: Environment;
+  /** Reports a part that could not be read, so that the rest can still be listed. */
+  unreadable(path: string, error: unknown): void;
+}
+
+export interface Command {
+  program: string;
+  args: string[];
+  env?: Variables;
+  /** An absolute path to run when `program` is not on PATH, as under cron. */
+  fallback?: string | null;
+}
+
+export interface Recognition {
+  /** An agent is what a person runs. A helper (a daemon, a host, a spare) is no row unless a claim names it. */
+  role: 'agent' | 'helper';
+  /** Its arguments, without interpreter and script. A child with the same ones is the same agent, relaunched. */
+  args: readonly string[];
+  /** The store that it has open, where that shows more than its environment does. */
+  dir?: string;
+}
+
+/** One run of an agent: a process, with the children that it relaunched itself as. */
+export interface Agent {
+  /** The outermost process. */
+  process: Process;
+  /** All of them, outermost first. */
+  processes: readonly Process[];
+  args: readonly string[];
+  cwd: string | null;
+  /** The title of its terminal, where that is a tmux pane. */
+  title: string | null;
+}
+
+/** What runs on one store. */
+export interface Running<S extends Source = Source> {
+  agents: readonly Agent[];
+  helpers: readonly Agent[];
+  /** Any process, whether recognised or not. */
+  process(pid: number): Process | undefined;
+  children(pid: number): readonly Process[];
+  /** This PID namespace, as `pid:[4026531836]`. */
+  pidNamespace: string;
+  /** Summarises the store's sessions that were written at or after a time. */
+  writtenSince(time: number): Promise<Session<S>[]>;
+}
+
+/** A session is running. */
+export interface Claim {
+  /** `null` tells the status of an agent whose session is unknown. */
+  session: string | null;
+  /** Its own processes. Naming one process of an agent brings in the others. */
+  pids: readonly number[];
+  /** The shared service that hosts it. It is never signalled. */
+  daemonPid?: number;
+  /** `exact` needs the agent's own word. `inferred` needs a single consistent pairing. */
+  match: 'exact' | 'inferred';
+  /** What ties process to session, in a few words. */
+  evidence: string;
+  status: Status;
+  /** What a blocked session waits for. */
+  waitingFor?: string;
+  /** Used until the session's own record has one. */
+  cwd?: string;
+  /** The agent's id for a background job. */
+  job?: string;
+  /** Joins the running session without becoming a second writer. */
+  attach?: Command;
+  stop?: Stop;
+}
+
+/** A session is not running here, and yet may be open. */
+export interface Hold {
+  session: string;
+  /** Completes "The session …". */
+  held: string;
+  /** False when the hold cannot be checked: it then stops a sweep, and only warns when the session is named. */
+  certain: boolean;
+}
+
+/** The agent's own way to stop a session: a command, or a request to its service. */
+export type Stop = ({ command: Command } | { request(signal: AbortSignal): Promise<void> }) & {
+  /** True when this ends the processes too, and a signal would only make the agent respawn them. */
+  endsProcesses: boolean;
+};
+
+export interface AgentContext {
+  /** Runs the agent's command on PATH for its version, such as [0, 177, 3]. That is slow: ask only if it matters. */
+  installedVersion(): Promise<Version | null>;
+}
+
+export type Version = readonly number[];
+
+export interface ResumeOptions extends AgentContext {
+  /** Where the agent will start. It differs from the session's cwd when the user chose another directory. */
+  cwd: string;
+}
+
+export interface Resumption extends Command {
+  /** True when the agent may remove this very session as it starts, so that a copy is kept first. */
+  mayPrune?: boolean;
+  warning?: string;
+}
+
+export interface DeleteContext extends AgentContext {
+  helpers: readonly Agent[];
+}
+
+export interface Belongings {
+  /** Files and directories, the main file first. Those that do not exist are passed over. */
+  paths: string[];
+  rows?: RowGroup[];
+  /** Lines of shared logs that only the agent's own delete removes. A restore appends those that are missing. */
+  lines?: { path: string; lines: string[] }[];
+}
+
+/** Rows of one SQLite database. Rows that cascade from these are found through the schema. */
+export interface RowGroup {
+  database: string;
+  /** Tables that the database lacks are passed over. */
+  roots: { table: string; column: string; values: string[] }[];
+  /** Shared tables whose rows these refer to. Those rows are saved with them, and never removed. */
+  borrows?: string[];
+  /** True when the agent can do without these rows, so that a clash with newer ones does not stop a restore. */
+  expendable?: boolean;
+}
+
+export interface Dependency {
+  session: string;
+  needs: string;
+}

@@ -1,0 +1,15 @@
+// All that a handler is written with.
+export { compareText, groupBy, only, unique } from '../model/collections.ts';
+export { Failure } from '../model/errors.ts';
+export { isWithin } from '../model/paths.ts';
+export type { Environment, Process } from '../model/process.ts';
+export type { Session, Source, Status, Summary } from '../model/session.ts';
+export { DAY, HOUR, MINUTE, SECOND } from '../model/time.ts';
+export * from './arguments.ts';
+export * from './files.ts';
+export type * from './handler.ts';
+export * from './json.ts';
+export * from './lines.ts';
+export * from './pairing.ts';
+export * from './socket-rpc.ts';
+export { columnsOf, query, selectList } from './sqlite.ts';

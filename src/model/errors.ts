@@ -1,0 +1,26 @@
+/** Something asked for did not happen. The message names the cause and the way out. Exit status 1. */
+export class Failure extends Error {}
+
+/** Wrong usage or configuration. Exit status 2. */
+export class UsageError extends Error {}
+
+/** Something that went wrong without stopping the command. */
+export interface Problem {
+  /** The instance that it concerns, if any. */
+  agent: string | null;
+  message: string;
+  /** True when sessions may be missing from the answer, which makes the exit status 1. */
+  incomplete: boolean;
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function isAbsent(error: unknown): boolean {
+  return errorCode(error) === 'ENOENT';
+}

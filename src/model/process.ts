@@ -1,0 +1,36 @@
+/** Looks up one variable of an environment. An empty value counts as unset. */
+export type Environment = (name: string) => string | undefined;
+
+/** A running process. The methods read /proc when called, and give nothing where that is not allowed. */
+export interface Process {
+  readonly pid: number;
+  readonly parentPid: number;
+  readonly groupId: number;
+  /** Clock ticks from boot to its start. With the PID, this is its identity. */
+  readonly startTicks: number;
+  /** Epoch milliseconds, good to about 20. */
+  readonly started: number;
+  readonly state: string;
+  readonly name: string;
+  readonly argv: readonly string[];
+  /** Whether its terminal's keyboard and title are its own at the moment. */
+  readonly foreground: boolean;
+  uid(): number | null;
+  rssBytes(): number;
+  executable(): string | null;
+  cwd(): string | null;
+  env: Environment;
+  openFiles(): readonly string[];
+}
+
+const BUSIEST_FIRST = ['R', 'D', 'S', 'T', 'Z'];
+const SAME_AS: Readonly<Record<string, string>> = { t: 'T', I: 'S', X: 'Z' };
+
+export function busiestState(processes: readonly Process[]): string | null {
+  const states = new Set(processes.map(({ state }) => SAME_AS[state] ?? state));
+  return BUSIEST_FIRST.find((state) => states.has(state)) ?? null;
+}
+
+export function identityOf({ pid, startTicks }: Process): string {
+  return `${pid}:${startTicks}`;
+}

@@ -1,0 +1,41 @@
+const MARK = '[redacted]';
+
+interface SecretKind {
+  /** A literal that every match contains, as a pattern. Text without any hint is not searched further. */
+  hint: string;
+  pattern: RegExp;
+  /** What stays of the match, such as the name of the setting. */
+  keep?: string;
+}
+
+// No pattern has a repeat that can be entered twice from one position, so time stays linear.
+const SECRETS: readonly SecretKind[] = [
+  {
+    hint: 'PRIVATE KEY',
+    pattern: /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g,
+  },
+  { hint: 'eyJ', pattern: /(?<![\w-])eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*/g },
+  { hint: 'sk-|xai-', pattern: /(?<![\w-])(?:sk|xai)-[\w-]{16,}/g },
+  { hint: 'k_live_|k_test_', pattern: /\b[sr]k_(?:live|test)_\w{12,}/g },
+  { hint: 'gh[pousr]_|github_pat_', pattern: /\b(?:gh[pousr]_|github_pat_)\w{20,}/g },
+  { hint: 'glpat-|xox[abeprs]-', pattern: /(?<![\w-])(?:glpat-|xox[abeprs]-)[\w-]{10,}/g },
+  { hint: 'npm_|hf_|gsk_', pattern: /\b(?:npm|hf|gsk)_[A-Za-z0-9]{30,}/g },
+  { hint: 'AKIA|ASIA', pattern: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g },
+  { hint: 'AIza|ya29\\.', pattern: /(?<![\w-])(?:AIza|ya29\.)[\w-]{30,}/g },
+  { hint: 'bearer', pattern: /\b(bearer[ \t]{1,4})(?=[a-z]{0,19}[\d._~+/=-]|[a-z]{20})[\w.~+/=-]{8,}/gi, keep: '$1' },
+  { hint: 'authorization', pattern: /\b(authorization["']?:[ "']{0,3}(?:basic|token) )[\w+/=-]{8,}/gi, keep: '$1' },
+  { hint: '://', pattern: /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g, keep: '$1' },
+  {
+    hint: 'passw|passphrase|secret|token|[_-]key|apikey',
+    pattern:
+      /((?:password|passwd|passphrase|secret|(?:api|access|secret|private)[_-]?key|[_-]token)\\?["']?[ \t]{0,4}[:=][ \t]{0,4}|\btoken=|--(?:password|token|api-key) )(?:"[^"\n]{4,200}"|'[^'\n]{4,200}'|[^\s"',;&]{6,})/gi,
+    keep: '$1',
+  },
+];
+const ANY_HINT = new RegExp(SECRETS.map(({ hint }) => hint).join('|'), 'i');
+
+/** Replaces keys, bearer tokens, JWTs, passwords and private keys with a mark. */
+export function redact(text: string): string {
+  if (!ANY_HINT.test(text)) return text;
+  return SECRETS.reduce((result, { pattern, keep = '' }) => result.replace(pattern, keep + MARK), text);
+}

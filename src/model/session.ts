@@ -1,0 +1,51 @@
+/** What a listing knows about a conversation. Times are epoch milliseconds. Leave out what is unknown. */
+export interface Summary {
+  /** The full id, where discovery sees only a part of it. */
+  id?: string;
+  cwd?: string;
+  /** The user's name for it, else the agent's title, else the last prompt typed. Any length. */
+  title?: string;
+  model?: string;
+  branch?: string;
+  /** The time of the last conversation record. */
+  lastUsed?: number;
+  /** For a sub-agent, the id of the session that started it. */
+  parent?: string;
+  /** Why it is no row while nothing runs it. */
+  hidden?: 'archived' | 'empty';
+  /** The handler's own names for the histories that this one continues without copying them. */
+  builtOn?: string[];
+}
+
+/** Where a session is stored, as seen without opening it. A handler may extend this with its own fields. */
+export interface Source {
+  /** Unique in its store. */
+  id: string;
+  /** The main file or database. */
+  path: string;
+  /** Epoch milliseconds of the last write. */
+  modified: number;
+  /** Changes whenever the summary might. */
+  stamp: string;
+  uid?: number;
+  /** Facts that can change under the same stamp, such as a name kept in an index. They override the summary. */
+  known?: Summary;
+}
+
+export interface Session<S extends Source = Source> {
+  id: string;
+  source: S;
+  cwd: string | null;
+  title: string | null;
+  model: string | null;
+  branch: string | null;
+  lastUsed: number;
+  parent: string | null;
+  hidden: 'archived' | 'empty' | null;
+  builtOn: readonly string[];
+  /** Sub-agents stored as sessions of their own, at any depth, parents first. */
+  subagents: Session<S>[];
+}
+
+export const STATUSES = ['blocked', 'working', 'idle', 'unknown'] as const;
+export type Status = (typeof STATUSES)[number];
