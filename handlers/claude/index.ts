@@ -1,0 +1,27 @@
+// Claude Code, checked against 2.1.358.
+import { asText, findRecord, type Handler, replayOption, withLines } from '../../src/kit/index.ts';
+import { claims, recognise } from './processes.ts';
+import { type ClaudeSource, dependencies, discover, owns } from './store.ts';
+import { summarise } from './summary.ts';
+
+export const claude: Handler<ClaudeSource> = {
+  name: 'claude',
+  command: 'claude',
+  sessionVariable: 'CLAUDE_CODE_SESSION_ID',
+  locate: (env) => env('CLAUDE_CONFIG_DIR') ?? `${env('HOME')}/.claude`,
+  pointAt: (dir) => ({ CLAUDE_CONFIG_DIR: dir }),
+  discover,
+  summarise,
+  recognise,
+  claims,
+  owns,
+  dependencies,
+
+  resume({ id, source }) {
+    // A session begun by -p, /clear or /branch would otherwise open in the default mode, which may allow more.
+    const mode = withLines(source.path, (file) =>
+      findRecord(file.tail(Infinity), '"permissionMode"', (record) => asText(record.permissionMode)),
+    );
+    return { program: 'claude', args: ['--resume', id, ...replayOption('--permission-mode', mode)] };
+  },
+};

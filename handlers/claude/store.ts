@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import {
+  asText,
+  type Belongings,
+  combineSources,
+  type Dependency,
+  fileSource,
+  groupBy,
+  listDirectory,
+  listNames,
+  readOptionalObject,
+  realPath,
+  type Session,
+  type Source,
+  type Store,
+} from '../../src/kit/index.ts';
+
+export interface ClaudeSource extends Source {
+  /** The transcript, then any stale copies of it that a moved project left in other folders. */
+  files: string[];
+  /** Whether a folder of side files stands beside the transcript. */
+  hasFolder: boolean;
+}
+
+const SUFFIX = '.jsonl';
+
+export const folderOf = (transcript: string): string => transcript.slice(0, -SUFFIX.length);
+
+export function discover(store: Store, wanted: (id: string) => boolean): ClaudeSource[] {
+  const transcripts: Source[] = [];
+  const folders = new Set<string>();
+  for (const project of listNames(store, `${store.dir}/projects`)) {
+    const directory = `${store.dir}/projects/${project}`;
+    for (const { name } of listDirectory(store, directory)) {
+      if (!name.endsWith(SUFFIX)) {
+        folders.add(name);
+        continue;
+      }
+      const id = folderOf(name);
+      // 2.0 kept sub-agents beside their parents.
+      if (id === '' || id.startsWith('.') || id.startsWith('agent-') || !wanted(id)) continue;
+      const source = fileSource(store, id, `${directory}/${name}`);
+      if (source) transcripts.push(source);
+    }
+  }
+  return Array.from(groupBy(transcripts, ({ id }) => id).values(), (copies) => {
+    const source = combineSources(copies.length > 1 ? copies.sort((a, b) => b.modified - a.modified) : copies);
+    return Object.assign(source, { hasFolder: folders.has(source.id) });
+  });
+}
+
+/** The session's prompts stay in `history.jsonl`: running agents append to it, so a rewrite could lose theirs. */
+export function owns({ id, source }: Session<ClaudeSource>, store: Store): Belongings {
+  const todos = listNames(store, `${store.dir}/todos`).filter(
+    (name) => name.startsWith(`${id}-`) || name === `${id}.json`,
+  );
+  const sideFiles = [`file-history/${id}`, `session-env/${id}`, `tasks/${id}`, `debug/${id}.txt`];
+  return {
+    paths: [
+      ...source.files,
+      ...source.files.map(folderOf),
+      ...[...sideFiles, ...todos.map((name) => `todos/${name}`)].map((path) => `${store.dir}/${path}`),
+      ...removableJob(id, store),
+    ],
+  };
+}
+
+/** A job record that owns a worktree is the only handle that `claude rm` has on it. */
+function removableJob(id: string, store: Store): string[] {
+  const job = `${store.dir}/jobs/${id.slice(0, 8)}`;
+  const state = readOptionalObject(`${job}/state.json`);
+  return state.sessionId === id && !asText(state.worktreePath) && !state.worktree ? [job] : [];
+}
+
+/** /background continues under a new id, with symlinks to the old session's sub-agent files. */
+export function dependencies(sessions: readonly Session<ClaudeSource>[], store: Store): Dependency[] {
+  const withFolders = sessions.filter(({ source }) => source.hasFolder);
+  const owners = new Map(withFolders.map(({ id, source }) => [realPath(folderOf(source.path)), id]));
+  const ownerOf = (path: string): string | undefined =>
+    path === dirname(path) ? undefined : (owners.get(path) ?? ownerOf(dirname(path)));
+
+  return withFolders.flatMap(({ id, source }) =>
+    symlinksUnder(folderOf(source.path), store).flatMap((link) => {
+      const needs = existsSync(link) ? ownerOf(realPath(link)) : undefined;
+      return needs && needs !== id ? [{ session: id, needs }] : [];
+    }),
+  );
+}
+
+function symlinksUnder(directory: string, store: Store): string[] {
+  return listDirectory(store, directory).flatMap((entry) => {
+    const path = `${directory}/${entry.name}`;
+    if (entry.isDirectory()) return symlinksUnder(path, store);
+    return entry.isSymbolicLink() ? [path] : [];
+  });
+}

@@ -1,0 +1,65 @@
+import {
+  asText,
+  type Belongings,
+  type Dependency,
+  listNames,
+  parseObject,
+  query,
+  type RowGroup,
+  readOptional,
+  type Session,
+  type Store,
+  unique,
+} from '../../src/kit/index.ts';
+import { type CodexSource, databaseOf, indexPathOf, rolloutIdOf } from './store.ts';
+
+const SIDE_DATABASES = ['thread_history', 'turn_metadata', 'goals', 'queue', 'memories', 'logs'];
+const THREAD_COLUMNS = `
+  SELECT tables.name AS "table", columns.name AS "column"
+  FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
+  WHERE tables.type = 'table' AND columns.name IN ('thread_id', 'child_thread_id', 'rollout')`;
+
+const filesOf = (session: Session<CodexSource>): string[] =>
+  [session, ...session.subagents].flatMap(({ source }) => source.files);
+
+/** The thread's prompts stay in `history.jsonl`, as they do after Codex's own delete. */
+export function owns(session: Session<CodexSource>, store: Store): Belongings {
+  const files = filesOf(session);
+  const threads = [session, ...session.subagents].map(({ id }) => id);
+  const ids = unique([...threads, ...files.flatMap((path) => rolloutIdOf(path) ?? [])]);
+  const snapshots = listNames(store, `${store.dir}/shell_snapshots`).filter((name) => ids.includes(name.slice(0, 36)));
+  const namings = readOptional(indexPathOf(store))
+    .split('\n')
+    .filter((line) => threads.some((id) => line.includes(id) && parseObject(line).id === id));
+  return {
+    paths: [...files, ...snapshots.map((name) => `${store.dir}/shell_snapshots/${name}`)],
+    rows: ['state', ...SIDE_DATABASES].flatMap((kind) => rowsIn(store, kind, ids)),
+    lines: [{ path: indexPathOf(store), lines: namings }],
+  };
+}
+
+function rowsIn(store: Store, kind: string, values: string[]): RowGroup[] {
+  const database = databaseOf(store, kind);
+  if (!database) return [];
+  const roots = query(database, THREAD_COLUMNS).map(({ table, column }) => ({
+    table: asText(table) ?? '',
+    column: asText(column) ?? '',
+    values,
+  }));
+  // Codex rebuilds the other databases from the rollouts. Only this one holds the thread's name.
+  if (kind !== 'state') return [{ database, roots, expendable: true }];
+  return [{ database, roots: [{ table: 'threads', column: 'id', values }, ...roots] }];
+}
+
+/** A fork copies nothing: it points into the file of the thread that it came from. */
+export function dependencies(sessions: readonly Session<CodexSource>[]): Dependency[] {
+  const owners = new Map(
+    sessions.flatMap((session) => filesOf(session).map((path) => [rolloutIdOf(path), session.id])),
+  );
+  return sessions.flatMap((session) =>
+    [session, ...session.subagents]
+      .flatMap(({ builtOn }) => builtOn.flatMap((rollout) => owners.get(rollout) ?? []))
+      .filter((needs) => needs !== session.id)
+      .map((needs) => ({ session: session.id, needs })),
+  );
+}

@@ -1,0 +1,52 @@
+import { asObject, asText, type Fields, findRecord, type LineFile, textOf } from '../../src/kit/index.ts';
+
+/** Context that Codex sends in the user's name. */
+const INJECTED = /^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|user_action|turn_aborted)>)/;
+
+/** The first record describes the thread. A later `session_meta` is a copy of its parent's. */
+export function metaOf(file: LineFile): Fields | undefined {
+  for (const line of file.head()) {
+    const record = line.record();
+    if (record?.type === 'session_meta') return asObject(record.payload);
+    // 0.20 has no envelope.
+    if (record?.type === undefined && asText(record?.id)) return record;
+    if (record) return {};
+  }
+  return undefined;
+}
+
+export function parentOf(meta: Fields): string | undefined {
+  const { subagent } = asObject(meta.source);
+  if (subagent === undefined) return undefined;
+  const spawn = asObject(asObject(subagent).thread_spawn);
+  // A sub-agent of 0.130 may name no parent. It is no row even so.
+  return asText(meta.parent_thread_id) ?? asText(spawn.parent_thread_id) ?? 'unknown';
+}
+
+export function typedPrompt(record: Fields): string | undefined {
+  if (record.type === 'message' && record.role === 'user') {
+    const text = textOf(record.content);
+    return text && !INJECTED.test(text) ? text : undefined;
+  }
+  if (record.type !== 'event_msg') return undefined;
+  const payload = asObject(record.payload);
+  if (payload.type === 'user_message') return asText(payload.message);
+  const item = asObject(payload.item);
+  return payload.type === 'item_completed' && item.type === 'UserMessage' ? textOf(item.content) : undefined;
+}
+
+export function lastTurnContext(file: LineFile): Fields | undefined {
+  return findRecord(file.tail(Infinity), '"turn_context"', (record) =>
+    record.type === 'turn_context' ? asObject(record.payload) : undefined,
+  );
+}
+
+/** The payload of the last record that begins or ends a turn. */
+export function lastTurnMark(file: LineFile): Fields | undefined {
+  for (const line of file.tail(Infinity)) {
+    if (!/"(task_started|task_complete|turn_aborted)"/.test(line.opening)) continue;
+    const record = line.record();
+    if (record?.type === 'event_msg') return asObject(record.payload);
+  }
+  return undefined;
+}

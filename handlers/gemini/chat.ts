@@ -1,0 +1,107 @@
+import {
+  asObject,
+  asObjects,
+  asText,
+  asTime,
+  type Fields,
+  type LineFile,
+  NotUnderstood,
+  parseObject,
+  readText,
+  SUMMARY_REACH,
+  textOf,
+  withLines,
+} from '../../src/kit/index.ts';
+
+/** What the end of one chat file says. */
+export interface Chat {
+  /** Absent in the file that `--resume ID -i PROMPT` leaves. */
+  header?: Fields;
+  summary?: string;
+  /** The messages that still stand, newest first. */
+  latest: Fields[];
+  hasMessages: boolean;
+  /** When it was last resumed. Infinity if nothing has been written since to date it by. */
+  resumed?: number;
+}
+
+const NOT_TYPED = /^\s*(<(session_context|state_snapshot|hook_context)>|I ran the following shell command:)/;
+const FILE_CONTENTS = '--- Content from referenced files ---';
+
+export function contentText(content: unknown): string | undefined {
+  return textOf(typeof content === 'string' ? content : asObjects(content).filter(({ thought }) => !thought));
+}
+
+export function typedPrompt(message: Fields): string | undefined {
+  if (message.type !== 'user') return undefined;
+  const text = contentText(message.displayContent) ?? contentText(message.content)?.split(FILE_CONTENTS)[0];
+  return text && !NOT_TYPED.test(text) ? asText(text.trimEnd()) : undefined;
+}
+
+export const isConversation = (message: Fields): boolean =>
+  message.type === 'gemini' || typedPrompt(message) !== undefined;
+
+function headerOf(file: LineFile): Fields | undefined {
+  const [first] = Array.from(file.head(1), (line) => line.record());
+  return asText(first?.sessionId) ? first : undefined;
+}
+
+export function readHeader(path: string): Fields | undefined {
+  try {
+    return path.endsWith('.json') ? parseObject(readText(path)) : withLines(path, headerOf);
+  } catch {
+    // Summarising the file reports it.
+    return undefined;
+  }
+}
+
+export function readChat(path: string): Chat {
+  if (!path.endsWith('.json')) return withLines(path, readLines);
+  const { messages, ...header } = parseObject(readText(path));
+  if (!asText(header.sessionId)) throw new NotUnderstood('not a Gemini session');
+  const latest = asObjects(messages).toReversed();
+  return { header, summary: asText(header.summary), latest, hasMessages: latest.some(isConversation) };
+}
+
+function readLines(file: LineFile): Chat {
+  const header = headerOf(file);
+  const chat: Chat = { header, latest: [], hasMessages: false };
+  const standing = new Standing();
+  let understood = file.size === 0;
+  let lastUpdated: number | undefined;
+  for (const line of file.tail()) {
+    const record = line.record();
+    if (!record) continue;
+    understood = true;
+    const set = asObject(record.$set);
+    chat.summary ??= asText(set.summary);
+    lastUpdated = asTime(set.lastUpdated) ?? lastUpdated;
+    if (set.sessionId) chat.resumed ??= lastUpdated ?? Infinity;
+    chat.hasMessages ||= isConversation(record);
+    chat.latest.push(...standing.messagesOf(record));
+  }
+  if (!understood) throw new NotUnderstood('no line is a JSON record');
+  chat.summary ??= asText(header?.summary);
+  chat.hasMessages ||= chat.latest.some(isConversation) || file.size > SUMMARY_REACH;
+  return chat;
+}
+
+/** Tells, from the last record back to the first, which messages later records have not replaced or withdrawn. */
+class Standing {
+  private readonly seen = new Set<unknown>();
+  private rewoundTo: unknown;
+  private replaced = false;
+
+  messagesOf(record: Fields): Fields[] {
+    if (this.replaced) return [];
+    if (this.rewoundTo !== undefined) {
+      if (record.id === this.rewoundTo) this.rewoundTo = undefined;
+      return [];
+    }
+    this.rewoundTo = record.$rewindTo;
+    const { messages } = asObject(record.$set);
+    this.replaced = messages !== undefined;
+    const found = this.replaced ? asObjects(messages).toReversed() : record.id === undefined ? [] : [record];
+    return found.filter(({ id }) => !this.seen.has(id) && this.seen.add(id));
+  }
+}

@@ -1,0 +1,107 @@
+import { basename, dirname } from 'node:path';
+import {
+  asObject,
+  asText,
+  type Belongings,
+  combineSources,
+  fileSource,
+  groupBy,
+  listNames,
+  readOptional,
+  readOptionalObject,
+  type Session,
+  type Source,
+  type Store,
+} from '../../src/kit/index.ts';
+import { readHeader } from './chat.ts';
+
+export interface GeminiSource extends Source {
+  /** Upgrades and resumes spread one session over several files, even across project folders. Main file first. */
+  files: string[];
+}
+
+const CHAT = /^session-.*?-([^.]{8})\.jsonl?$/;
+const HASH_FOLDER = /^[0-9a-f]{64}$/;
+
+const projectOf = (chat: string): string => dirname(dirname(chat));
+
+/** The name of a project's folder until 0.22, and a field of every header since. */
+export function projectHashOf(cwd: string): string {
+  const { createHash }: typeof import('node:crypto') = require('node:crypto');
+  return createHash('sha256').update(cwd).digest('hex');
+}
+
+/** Each project folder, with the directory that it stands for where that is recorded. */
+export function projectsOf(store: Store): Map<string, string | undefined> {
+  const names = listNames(store, `${store.dir}/tmp`);
+  const slugs =
+    names.length > 0 ? Object.entries(asObject(readOptionalObject(`${store.dir}/projects.json`).projects)) : [];
+  const cwdByName = new Map<unknown, string>(slugs.map(([cwd, slug]) => [slug, cwd]));
+  if (names.some((name) => HASH_FOLDER.test(name))) for (const [cwd] of slugs) cwdByName.set(projectHashOf(cwd), cwd);
+  return new Map(
+    names.map((name) => {
+      const folder = `${store.dir}/tmp/${name}`;
+      return [folder, asText(readOptional(`${folder}/.project_root`).replace(/\r?\n$/, '')) ?? cwdByName.get(name)];
+    }),
+  );
+}
+
+/** A project's chat files. Each has as its id the eight characters of it that its name gives. */
+export function chatsIn(store: Store, project: string): Source[] {
+  return listNames(store, `${project}/chats`).flatMap((name) => {
+    const start = CHAT.exec(name)?.[1];
+    return (start && fileSource(store, start, `${project}/chats/${name}`)) || [];
+  });
+}
+
+export function discover(store: Store): GeminiSource[] {
+  const projects = projectsOf(store);
+  const chats = [...projects.keys()].flatMap((project) => chatsIn(store, project));
+  return [...groupBy(chats, ({ id }) => id).values()].flatMap(splitBySession).map((files) => {
+    const source = combineSources(files);
+    const cwd = source.files.map((path) => projects.get(projectOf(path))).find(Boolean);
+    return { ...source, known: { cwd } };
+  });
+}
+
+type Files = [Source, ...Source[]];
+
+/** Eight characters can be shared by chance, so files that share them are told apart by their headers. */
+function splitBySession(files: Files): Files[] {
+  if (files.length === 1) return [files];
+  const headers = new Map(files.map((file) => [file, readHeader(file.path)]));
+  const idOf = (file: Source): string | undefined => asText(headers.get(file)?.sessionId);
+  const neighbourId = (file: Source): string | undefined =>
+    files
+      .filter(({ path }) => dirname(path) === dirname(file.path))
+      .map(idOf)
+      .find(Boolean);
+  // The main file is the one that Gemini goes on writing: it has a header, the current layout and the oldest name.
+  const rank = (file: Source): number =>
+    (idOf(file) ? 0 : 4) +
+    (HASH_FOLDER.test(basename(projectOf(file.path))) ? 2 : 0) +
+    (file.path.endsWith('.json') ? 1 : 0);
+  const named = files
+    .toSorted((a, b) => rank(a) - rank(b) || a.path.localeCompare(b.path))
+    .map((file) => ({ ...file, id: idOf(file) ?? neighbourId(file) ?? file.id }));
+  return [...groupBy(named, ({ id }) => id).values()];
+}
+
+/** The session's prompts stay in the project's `logs.json`, as they do after Gemini's own delete. */
+export function owns({ id, source }: Session<GeminiSource>, store: Store): Belongings {
+  // The id comes from inside a file and is about to become a folder's name, beside `chats` and `logs`.
+  if (!/^[0-9a-f-]{36}$/i.test(id)) return { paths: source.files };
+  const sideFiles = [...new Set(source.files.map(projectOf))].flatMap((project) => {
+    const subagents = listNames(store, `${project}/chats/${id}`).flatMap(
+      (name) => /^([0-9a-f-]{36})\./.exec(name)?.[1] ?? [],
+    );
+    const paths = [id, ...subagents].flatMap((own) => [
+      `chats/${own}`,
+      `logs/session-${own}.jsonl`,
+      `tool-outputs/session-${own}`,
+      own,
+    ]);
+    return paths.map((path) => `${project}/${path}`);
+  });
+  return { paths: [...source.files, ...sideFiles] };
+}

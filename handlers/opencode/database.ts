@@ -1,0 +1,86 @@
+import { basename, resolve } from 'node:path';
+import {
+  asNumber,
+  asText,
+  columnsOf,
+  type Fields,
+  listNames,
+  parseObject,
+  query,
+  type Source,
+  type Store,
+  selectList,
+  statFile,
+  unique,
+} from '../../src/kit/index.ts';
+
+export interface OpencodeSource extends Source {
+  /** Whether the session is in the tables of 1.x or of 2.x. */
+  generation: 1 | 2;
+}
+
+export const DATABASE_NAME = /^opencode(-[\w.-]+)?\.db$/;
+export const SESSION_TABLES = { 1: 'session', 2: 'session_v2' } as const;
+const LISTED_COLUMNS = ['id', 'parent_id', 'directory', 'title', 'time_updated', 'time_archived', 'time_idle'];
+
+export function databasesOf(store: Store): string[] {
+  const chosen = store.env('OPENCODE_DB');
+  const names = listNames(store, store.dir).filter(
+    (name) => DATABASE_NAME.test(name) || name === basename(chosen ?? ''),
+  );
+  // The plain name sorts last, and should come first.
+  return unique(names.sort().reverse()).map((name) => resolve(store.dir, name));
+}
+
+/** After an upgrade the 1.x tables stay, frozen. Read past the migration, they would bring deleted sessions back. */
+export function generationsOf(database: string): (1 | 2)[] {
+  if (columnsOf(database, 'session_v2').length === 0) return [1];
+  if (columnsOf(database, 'session').length === 0) return [2];
+  const hasSettings = columnsOf(database, 'kv').length > 0;
+  const [migration] = hasSettings ? query(database, "SELECT value FROM kv WHERE key = 'migration.v1-v2'") : [];
+  return parseObject(migration?.value).phase === 'completed' ? [2] : [2, 1];
+}
+
+export function discover(store: Store, wanted: (id: string) => boolean): OpencodeSource[] {
+  const sources = new Map<string, OpencodeSource>();
+  for (const path of databasesOf(store)) {
+    const stats = statFile(store, path);
+    if (!stats) continue;
+    try {
+      for (const generation of generationsOf(path)) {
+        const table = SESSION_TABLES[generation];
+        for (const row of query(path, `SELECT ${selectList(path, table, LISTED_COLUMNS)} FROM ${table}`)) {
+          const id = asText(row.id);
+          if (id && wanted(id) && !sources.has(id))
+            sources.set(id, { id, path, generation, uid: stats.uid, ...factsOf(row) });
+        }
+      }
+    } catch (error) {
+      store.unreadable(path, error);
+    }
+  }
+  return [...sources.values()];
+}
+
+function factsOf(row: Fields): Pick<Source, 'modified' | 'stamp' | 'known'> {
+  return {
+    modified: asNumber(row.time_updated) ?? 0,
+    stamp: `${row.time_updated}:${row.time_idle}`,
+    known: {
+      cwd: asText(row.directory),
+      title: realTitle(row.title),
+      parent: asText(row.parent_id),
+      hidden: row.time_archived ? 'archived' : undefined,
+    },
+  };
+}
+
+export function realTitle(title: unknown): string | undefined {
+  return /^(New|Child) session - \d{4}-\d\d-\d\dT/.test(asText(title) ?? '') ? undefined : asText(title);
+}
+
+export function sessionRow({ id, path, generation }: OpencodeSource): Fields {
+  const table = SESSION_TABLES[generation];
+  const columns = selectList(path, table, ['agent', 'model', 'share_url', 'time_created', 'time_suspended']);
+  return query(path, `SELECT ${columns} FROM ${table} WHERE id = ?`, id)[0] ?? {};
+}

@@ -1,0 +1,57 @@
+// The last messages of a session, in one shape for both generations. Every query here goes through an index.
+import { asNumber, asObject, asObjects, asText, asTime, type Fields, parseObject, query } from '../../src/kit/index.ts';
+import type { OpencodeSource } from './database.ts';
+
+export interface Message {
+  id: string;
+  role: unknown;
+  time: number | undefined;
+  data: Fields;
+}
+
+const PAGE = 4;
+/** As many messages as a summary looks back through. */
+const REACH = 400;
+const NEWEST_FIRST = {
+  1: 'SELECT id, NULL AS type, time_created, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC',
+  2: 'SELECT id, type, time_created, data FROM session_message WHERE session_id = ? ORDER BY seq DESC',
+};
+
+/** The user's and the assistant's messages, newest first. */
+export function* latestMessages({ id, path, generation }: OpencodeSource): Generator<Message> {
+  for (let offset = 0, page = PAGE; offset < REACH; offset += page, page *= 2) {
+    const rows = query(path, `${NEWEST_FIRST[generation]} LIMIT ? OFFSET ?`, id, page, offset);
+    for (const row of rows) {
+      const data = parseObject(row.data);
+      const role = row.type ?? data.role;
+      const time = asTime(asObject(data.time).completed) ?? asNumber(row.time_created);
+      if (role === 'user' || role === 'assistant') yield { id: asText(row.id) ?? '', role, time, data };
+    }
+    if (rows.length < page) return;
+  }
+}
+
+export function partsOf({ path, generation }: OpencodeSource, message: Message): Fields[] {
+  if (generation === 2) return asObjects(message.data.content);
+  return query(path, 'SELECT data FROM part WHERE message_id = ? ORDER BY id', message.id).map(({ data }) =>
+    parseObject(data),
+  );
+}
+
+export function typedPrompt(source: OpencodeSource, message: Message): string | undefined {
+  if (message.role !== 'user') return undefined;
+  if (source.generation === 2) return unquoted(asText(message.data.text));
+  const typed = partsOf(source, message).filter(({ type, synthetic }) => type === 'text' && !synthetic);
+  return unquoted(asText(typed.map(({ text }) => asText(text)).join('\n')));
+}
+
+/** `opencode run "two words"` stores the quotes too. */
+export function unquoted(prompt: string | undefined): string | undefined {
+  if (!prompt?.startsWith('"') || !prompt.endsWith('"') || !prompt.includes(' ')) return prompt;
+  const inner = prompt.slice(1, -1);
+  return /(?<!\\)"/.test(inner) ? prompt : inner.replaceAll('\\"', '"');
+}
+
+export function modelOf({ role, data }: Pick<Message, 'role' | 'data'>): string | undefined {
+  return role === 'assistant' ? (asText(data.modelID) ?? asText(asObject(data.model).id)) : undefined;
+}
