@@ -1,0 +1,94 @@
+// From processes to agents, and from each agent to the store that it runs on.
+import { resolve } from 'node:path';
+import type { Agent, Handler, Recognition } from '../kit/handler.ts';
+import { unique } from '../model/collections.ts';
+import { errorMessage, type Problem } from '../model/errors.ts';
+import type { Environment, Process } from '../model/process.ts';
+import type { ProcessTable } from '../system/processes.ts';
+import { findPanes, type Pane } from '../system/tmux.ts';
+import { ownUid } from '../system/users.ts';
+import { distinctStores, type Instance, instanceIn, isStoreOf } from './instances.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface FoundAgent extends Agent {
+  role: Recognition['role'];
+  instance: Instance;
+  /** Another user's agent, on a store that is not ours to read. */
+  foreign: boolean;
+}
+
+interface Recognised extends Recognition {
+  handler: Handler;
+  process: Process;
+}
+
+export interface Census {
+  agents: FoundAgent[];
+  /** The configured instances, then one for each other store that something runs on. */
+  instances: Instance[];
+  panes: Map<number, Pane>;
+}
+
+export async function findAgents(workspace: Workspace, table: ProcessTable, problems: Problem[]): Promise<Census> {
+  const instances = distinctStores(workspace.instances);
+  const recognised = recogniseAll(unique(instances.map(({ handler }) => handler)), table, problems);
+  const families = familiesOf(recognised);
+  const panes = await findPanes(
+    families.flatMap(([{ role, process }]) => (role === 'agent' ? process : [])),
+    table,
+  );
+
+  const agents = families.flatMap((family): FoundAgent[] => {
+    const [{ handler, process, role, args }] = family;
+    const cwd = family.map((member) => member.process.cwd()).findLast(Boolean) ?? null;
+    const env: Environment = (name) => process.env(name) ?? (name === 'HOME' ? workspace.places.home : undefined);
+    const dir = resolve(cwd ?? '/', family.find((member) => member.dir)?.dir ?? handler.locate(env));
+    const isOurs = process.uid() === ownUid();
+
+    let instance = instances.find((known) => isStoreOf(known, handler, dir));
+    if (!instance && workspace.instances.some((known) => isStoreOf(known, handler, dir))) return [];
+    // Another user's environment cannot be read, so our own home stood in for theirs.
+    const foreign = !isOurs && (!instance || process.env('HOME') === undefined);
+    if (!instance) {
+      instance = instanceIn(handler, env, dir);
+      if (!foreign) instances.push(instance);
+    }
+    const title = process.foreground ? (panes.get(process.pid)?.title ?? null) : null;
+    return [{ process, processes: family.map((member) => member.process), args, cwd, title, role, instance, foreign }];
+  });
+  return { agents, instances, panes };
+}
+
+function recogniseAll(handlers: readonly Handler[], table: ProcessTable, problems: Problem[]): Map<number, Recognised> {
+  const recognised = new Map<number, Recognised>();
+  for (const handler of handlers) {
+    try {
+      for (const process of table.all) {
+        const recognition = recognised.has(process.pid) ? null : handler.recognise?.(process);
+        if (recognition) recognised.set(process.pid, { ...recognition, handler, process });
+      }
+    } catch (error) {
+      problems.push({
+        agent: handler.name,
+        message: `cannot tell its processes: ${errorMessage(error)}`,
+        incomplete: true,
+      });
+    }
+  }
+  return recognised;
+}
+
+/** A launcher and the copies of itself that it started, outermost first. A tool's agent has a group of its own. */
+function familiesOf(recognised: ReadonlyMap<number, Recognised>): [Recognised, ...Recognised[]][] {
+  const relaunches = (child: Recognised, parent: Recognised | undefined): boolean =>
+    parent?.process.pid === child.process.parentPid &&
+    parent.handler === child.handler &&
+    parent.process.groupId === child.process.groupId &&
+    parent.args.join('\0') === child.args.join('\0');
+  const all = [...recognised.values()];
+  const descendantsOf = (parent: Recognised): Recognised[] =>
+    all.filter((child) => relaunches(child, parent)).flatMap((child) => [child, ...descendantsOf(child)]);
+  return all
+    .filter((member) => !relaunches(member, recognised.get(member.process.parentPid)))
+    .map((launcher) => [launcher, ...descendantsOf(launcher)]);
+}

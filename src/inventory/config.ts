@@ -1,0 +1,156 @@
+import { readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { type Fields, isObject } from '../kit/json.ts';
+import { errorMessage, isAbsent, UsageError } from '../model/errors.ts';
+import { expandHome } from '../model/paths.ts';
+import type { Places } from '../system/places.ts';
+
+export const SORT_ORDERS = ['date', 'path'] as const;
+export type SortOrder = (typeof SORT_ORDERS)[number];
+
+export interface Extra {
+  name: string;
+  handler: string;
+  dir: string;
+  env: Record<string, string>;
+}
+
+export interface Config {
+  path: string;
+  ui: { sort: SortOrder; date: string; delay: number };
+  trashDays: number;
+  extras: Extra[];
+  /** Instances that are turned on or off by name. */
+  agents: ReadonlyMap<string, boolean>;
+  warnings: string[];
+}
+
+/** One table of the file. It remembers which keys were asked for, so that the others can be warned about. */
+class Table {
+  private readonly asked = new Set<string>();
+  private readonly children: Table[] = [];
+
+  constructor(
+    private readonly file: string,
+    private readonly prefix: string,
+    private readonly fields: Fields,
+  ) {}
+
+  get keys(): string[] {
+    return Object.keys(this.fields);
+  }
+
+  fail(key: string, complaint: string): never {
+    throw new UsageError(`${this.file}: ${this.prefix}${key} ${complaint}`);
+  }
+
+  private read<T>(key: string, expected: string, isValid: (value: unknown) => value is T): T | undefined {
+    this.asked.add(key);
+    const value = this.fields[key];
+    return value === undefined || isValid(value) ? value : this.fail(key, `must be ${expected}`);
+  }
+
+  text(key: string): string | undefined {
+    return this.read(key, 'text in quotes', (value) => typeof value === 'string');
+  }
+
+  requiredText(key: string): string {
+    return this.text(key) || this.fail(key, 'is missing or empty');
+  }
+
+  choice<T extends string>(key: string, choices: readonly T[]): T | undefined {
+    const expected = choices.map((choice) => `"${choice}"`).join(' or ');
+    return this.read(key, expected, (value): value is T => choices.some((choice) => choice === value));
+  }
+
+  number(key: string, least: number): number | undefined {
+    return this.read(
+      key,
+      `a number, ${least} or more`,
+      (value): value is number => typeof value === 'number' && value >= least,
+    );
+  }
+
+  flag(key: string): boolean | undefined {
+    return this.read(key, 'true or false', (value) => typeof value === 'boolean');
+  }
+
+  table(key: string): Table {
+    return this.child(
+      `${key}.`,
+      this.read(key, `a table, written [${this.prefix.replace(/\[\d+\]/, '')}${key}]`, isObject) ?? {},
+    );
+  }
+
+  tables(key: string): Table[] {
+    const isTables = (value: unknown): value is Fields[] => Array.isArray(value) && value.every(isObject);
+    const items = this.read(key, `a list of tables, each written [[${key}]]`, isTables) ?? [];
+    return items.map((fields, at) => this.child(`${key}[${at + 1}].`, fields));
+  }
+
+  private child(name: string, fields: Fields): Table {
+    const child = new Table(this.file, this.prefix + name, fields);
+    this.children.push(child);
+    return child;
+  }
+
+  warnings(): string[] {
+    const own = this.keys
+      .filter((key) => !this.asked.has(key))
+      .map((key) => `${this.file}: unknown key ${this.prefix}${key}`);
+    return [...own, ...this.children.flatMap((child) => child.warnings())];
+  }
+}
+
+export async function loadConfig(places: Places, chosenPath: string | undefined): Promise<Config> {
+  const path = chosenPath === undefined ? `${places.config}/config.toml` : resolve(expandHome(chosenPath, places.home));
+  const root = new Table(path, '', await readToml(path, chosenPath !== undefined));
+  const [ui, agents] = [root.table('ui'), root.table('agents')];
+  const config = {
+    path,
+    ui: {
+      sort: ui.choice('sort', SORT_ORDERS) ?? 'date',
+      date: ui.text('date') || '%Y-%m-%d %H:%M',
+      delay: ui.number('delay', 0) ?? 2,
+    },
+    trashDays: root.table('trash').number('days', 1) ?? 30,
+    extras: root.tables('extra').map((table) => readExtra(table, dirname(path), places.home)),
+    agents: new Map(agents.keys.map((name) => [name, agents.flag(name) ?? true])),
+  };
+  return { ...config, warnings: root.warnings() };
+}
+
+function readExtra(table: Table, base: string, home: string): Extra {
+  const name = table.requiredText('name');
+  // A name stands in selectors and in comma-separated lists.
+  if (!/^[\p{L}\d_][\p{L}\d_.@+-]*$/u.test(name) || name === 'all' || name === 'pid') {
+    table.fail('name', 'must be one word of letters, digits, ".", "_" or "-", other than "all" and "pid"');
+  }
+  const env = table.table('env');
+  return {
+    name,
+    handler: table.requiredText('handler'),
+    dir: resolve(base, expandHome(table.requiredText('dir'), home)),
+    env: Object.fromEntries(env.keys.map((key) => [key, expandHome(env.text(key) ?? '', home)])),
+  };
+}
+
+async function readToml(path: string, required: boolean): Promise<Fields> {
+  let text: string;
+  try {
+    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    if (isAbsent(error) && !required) return {};
+    const cause = error instanceof TypeError ? 'not UTF-8 text: save it as UTF-8' : errorMessage(error);
+    throw new UsageError(`${path}: ${isAbsent(error) ? 'no such configuration file' : cause}`);
+  }
+  const { parse, TomlError } = await import('smol-toml');
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // The rest of the message quotes the file, which may hold keys.
+    const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
+    throw new UsageError(`${path}: line ${error.line}, column ${error.column}: ${cause}`);
+  }
+}

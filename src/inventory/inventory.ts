@@ -1,0 +1,107 @@
+import { realPath } from '../kit/files.ts';
+import { groupBy } from '../model/collections.ts';
+import type { Problem } from '../model/errors.ts';
+import { isWithin } from '../model/paths.ts';
+import type { Session } from '../model/session.ts';
+import { findGone } from '../system/probe.ts';
+import { ownUid } from '../system/users.ts';
+import type { Instance } from './instances.ts';
+import { type Activity, type LiveSession, readActivity } from './live.ts';
+import type { Row } from './row.ts';
+import { readSessions } from './sessions.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface Inventory {
+  /** Hidden sessions too: see `isListed`. */
+  rows: Row[];
+  activity: Activity;
+  problems: Problem[];
+}
+
+/** How much to read. Running sessions are always read. */
+export interface Scope {
+  /** Past sessions are read only where their id passes. All of them by default. */
+  past?: (id: string) => boolean;
+  /** Adds processes that merely mention an agent. */
+  loose?: boolean;
+}
+
+export const LIVE_ONLY = (): boolean => false;
+
+export async function takeInventory(workspace: Workspace, { past, loose }: Scope = {}): Promise<Inventory> {
+  const problems: Problem[] = [];
+  const activity = await readActivity(workspace, problems);
+  const unjoined = new Set(activity.sessions);
+  if (loose) for (const found of await (await import('./loose.ts')).findLoose(activity)) unjoined.add(found);
+
+  let rows: Row[] = [];
+  for (const instance of activity.instances) {
+    const running = new Map(
+      activity.sessions.filter((live) => live.instance === instance).map((live) => [live.id, live]),
+    );
+    // A store that is not configured gives its running sessions, and no past.
+    const wanted = workspace.instances.includes(instance) ? past : LIVE_ONLY;
+    if (wanted === LIVE_ONLY && running.size === 0) continue;
+    const isWanted = wanted && ((id: string): boolean => running.has(id) || wanted(id));
+    for (const session of await readSessions(
+      instance,
+      workspace.places.cache,
+      problems,
+      isWanted && { id: isWanted },
+    )) {
+      if (isWanted && !isWanted(session.id)) continue;
+      const live = running.get(session.id) ?? session.subagents.map(({ id }) => running.get(id)).find(Boolean);
+      rows.push(sessionRow(instance, session, live));
+      if (live) unjoined.delete(live);
+    }
+  }
+  if (new Set(activity.instances.map(({ handler }) => handler)).size < activity.instances.length)
+    rows = withoutAliases(rows);
+  for (const live of unjoined) rows.push(processRow(live));
+
+  const directories = new Set<string>();
+  for (const { cwd } of rows) if (cwd !== null) directories.add(cwd);
+  const gone = await findGone(directories, workspace.places.home);
+  for (const row of rows) row.cwdMissing = row.cwd !== null && gone.has(row.cwd);
+  return { rows, activity, problems };
+}
+
+function sessionRow(instance: Instance, session: Session, running: LiveSession | undefined): Row {
+  return {
+    instance,
+    id: session.id,
+    session,
+    title: session.title,
+    cwd: session.cwd ?? running?.cwd ?? null,
+    cwdMissing: false,
+    uid: running?.live.processes[0]?.uid() ?? session.source.uid ?? ownUid(),
+    live: running?.live ?? null,
+  };
+}
+
+function processRow({ instance, id, cwd, live }: LiveSession): Row {
+  return {
+    instance,
+    id,
+    session: null,
+    title: null,
+    cwd,
+    cwdMissing: false,
+    uid: live.processes[0]?.uid() ?? ownUid(),
+    live,
+  };
+}
+
+/** Two paths to one file are one session. It is listed where it runs, else in the store that really holds it. */
+function withoutAliases(rows: readonly Row[]): Row[] {
+  const fileOf = ({ session }: Row): string => realPath(session?.source.path ?? '');
+  return [...groupBy(rows, ({ id }) => id).values()].flatMap((copies) => {
+    if (copies.length === 1) return copies;
+    return [...groupBy(copies, fileOf)].flatMap(([file, aliases]) => {
+      const running = aliases.filter(({ live }) => live);
+      return running.length > 0
+        ? running
+        : (aliases.find(({ instance }) => isWithin(file, realPath(instance.dir))) ?? aliases[0]);
+    });
+  });
+}

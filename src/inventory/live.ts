@@ -1,0 +1,144 @@
+// What is running: each handler's claims, checked against the process table and merged by session.
+import type { Claim, Hold, Running } from '../kit/handler.ts';
+import { groupBy, sum, unique } from '../model/collections.ts';
+import { errorMessage, type Problem } from '../model/errors.ts';
+import type { Process } from '../model/process.ts';
+import { STATUSES } from '../model/session.ts';
+import { ProcessTable } from '../system/processes.ts';
+import { findPanes, isTmuxServer, type Pane } from '../system/tmux.ts';
+import { whereaboutsOf } from '../system/whereabouts.ts';
+import { type FoundAgent, findAgents } from './agents.ts';
+import type { Instance } from './instances.ts';
+import type { Live } from './row.ts';
+import { readSessions } from './sessions.ts';
+import { storeOf } from './store.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface LiveSession {
+  instance: Instance;
+  id: string | null;
+  cwd: string | null;
+  live: Live;
+}
+
+export interface Activity {
+  table: ProcessTable;
+  agents: readonly FoundAgent[];
+  instances: readonly Instance[];
+  sessions: LiveSession[];
+  holds: (Hold & { instance: Instance })[];
+  /** The instances where something may be running unseen, because the evidence could not be read. */
+  unsure: Instance[];
+}
+
+type OwnedClaim = Claim & { instance: Instance };
+
+/** A file's mtime comes from a coarser clock than a process's start. */
+const MTIME_SLACK = 50;
+
+export async function readActivity(workspace: Workspace, problems: Problem[]): Promise<Activity> {
+  const table = new ProcessTable();
+  const { agents, instances, panes } = await findAgents(workspace, table, problems);
+  const answers = await Promise.all(
+    instances.map((instance) => askHandler(instance, agents, table, workspace, problems)),
+  );
+  const unsure = instances.filter(({ name }) => problems.some(({ agent, incomplete }) => agent === name && incomplete));
+  const holds = answers.flat().filter((answer) => 'held' in answer);
+  const claims = answers.flat().filter((answer) => 'pids' in answer);
+
+  const familyOf = new Map(agents.flatMap((agent) => agent.processes.map(({ pid }) => [pid, agent.processes])));
+  const processesOf = ({ pids }: Claim): Process[] => pids.flatMap((pid) => familyOf.get(pid) ?? table.get(pid) ?? []);
+  const claimed = new Set(claims.flatMap(processesOf));
+  for (const { role, process, instance, foreign } of agents) {
+    if (role !== 'agent' || claimed.has(process)) continue;
+    const evidence = foreign ? "another user's process" : 'no session found';
+    claims.push({ instance, session: null, pids: [process.pid], match: 'inferred', evidence, status: 'unknown' });
+  }
+  for (const [pid, pane] of await findPanes(
+    [...claimed].filter(({ pid }) => !familyOf.has(pid)),
+    table,
+  ))
+    panes.set(pid, pane);
+
+  const isSeparate = (process: Process): boolean =>
+    familyOf.has(process.pid) || claimed.has(process) || isTmuxServer(process);
+  const groups = groupBy(claims, (claim) =>
+    claim.session ? `${instances.indexOf(claim.instance)}:${claim.session}` : claim,
+  );
+  const sessions = [...groups.values()].flatMap((group): LiveSession[] => {
+    const [{ instance, session, daemonPid }] = group;
+    const processes = unique(group.flatMap(processesOf)).sort((a, b) => a.pid - b.pid);
+    if (processes.length === 0 && daemonPid === undefined) return [];
+    const variable = instance.handler.sessionVariable;
+    const hostedTools = daemonPid && variable ? table.withDescendants(table.children(daemonPid), () => false) : [];
+    const ownTools = hostedTools.filter((tool) => tool.env(variable ?? '') === session && !isSeparate(tool));
+    const tree = table.withDescendants([...processes, ...ownTools], isSeparate);
+    const cwd = group.find((claim) => claim.cwd)?.cwd ?? processes.at(-1)?.cwd() ?? null;
+    return [{ instance, id: session, cwd, live: mergeClaims(group, processes, tree, panes, table) }];
+  });
+  return { table, agents, instances, sessions, holds, unsure };
+}
+
+async function askHandler(
+  instance: Instance,
+  agents: readonly FoundAgent[],
+  table: ProcessTable,
+  { places }: Workspace,
+  problems: Problem[],
+): Promise<((Claim | Hold) & { instance: Instance })[]> {
+  const own = agents.filter((agent) => agent.instance === instance && !agent.foreign);
+  const running: Running = {
+    agents: own.filter(({ role }) => role === 'agent'),
+    helpers: own.filter(({ role }) => role === 'helper'),
+    process: (pid) => table.get(pid),
+    children: (pid) => table.children(pid),
+    pidNamespace: table.pidNamespace,
+    writtenSince: (time) => readSessions(instance, places.cache, problems, { writtenSince: time - MTIME_SLACK }),
+  };
+  try {
+    const answers = (await instance.handler.claims?.(running, storeOf(instance, problems))) ?? [];
+    return answers.map((answer) => ({ ...answer, instance }));
+  } catch (error) {
+    problems.push({
+      agent: instance.name,
+      message: `cannot tell what is running: ${errorMessage(error)}`,
+      incomplete: true,
+    });
+    return [];
+  }
+}
+
+/** Two processes can hold one session. It is then as urgent as the more urgent, and as certain as the less certain. */
+function mergeClaims(
+  claims: readonly [OwnedClaim, ...OwnedClaim[]],
+  processes: readonly Process[],
+  tree: readonly Process[],
+  panes: ReadonlyMap<number, Pane>,
+  table: ProcessTable,
+): Live {
+  const urgent = claims.reduce((a, b) => (STATUSES.indexOf(b.status) < STATUSES.indexOf(a.status) ? b : a));
+  const weakest = claims.find(({ match }) => match !== 'exact') ?? claims[0];
+  const job = claims.find((claim) => claim.job)?.job;
+  // A background worker descends from whichever terminal first started its daemon.
+  const pane = job ? null : (processes.map(({ pid }) => panes.get(pid)).find(Boolean) ?? null);
+  return {
+    processes,
+    tree,
+    rssBytes: processes.length > 0 ? sum(tree, (process) => process.rssBytes()) : null,
+    daemonPid: claims.find(({ daemonPid }) => daemonPid)?.daemonPid ?? null,
+    match: weakest.session === null ? null : weakest.match,
+    evidence: weakest.evidence,
+    status: urgent.status,
+    waitingFor: urgent.status === 'blocked' ? (urgent.waitingFor ?? null) : null,
+    where: job ? `bg:${job}` : placeOf(processes, pane, table),
+    pane,
+    attach: claims.find(({ attach }) => attach)?.attach ?? null,
+    stops: claims.flatMap(({ stop }) => stop ?? []),
+  };
+}
+
+export function placeOf(processes: readonly Process[], pane: Pane | null, table: ProcessTable): string | null {
+  if (pane) return `tmux:${pane.target}`;
+  const outermost = processes.find(({ parentPid }) => !processes.some(({ pid }) => pid === parentPid));
+  return outermost ? whereaboutsOf(outermost, table) : null;
+}

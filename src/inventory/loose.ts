@@ -1,0 +1,53 @@
+import { basename } from 'node:path';
+import type { Process } from '../model/process.ts';
+import { readOverview } from '../system/overview.ts';
+import { findPanes, isTmuxServer } from '../system/tmux.ts';
+import { isAgentps } from '../system/whereabouts.ts';
+import { type Activity, type LiveSession, placeOf } from './live.ts';
+
+/** Processes whose command line mentions an agent, and that nothing else accounts for. */
+export async function findLoose({ table, agents, instances, sessions }: Activity): Promise<LiveSession[]> {
+  const accounted = new Set<Process | undefined>([
+    ...agents.flatMap(({ processes }) => processes),
+    ...sessions.flatMap(({ live }) => live.tree),
+    ...table.ancestors(process.pid),
+  ]);
+  const mentions = instances.map((instance) => ({ instance, word: basename(instance.handler.command).toLowerCase() }));
+  const matches = [...(await readOverview()).values()].flatMap(({ pid, commandLine }) => {
+    const found = table.get(pid);
+    if (!found || accounted.has(found) || isTmuxServer(found) || found.argv.slice(0, 2).some(isAgentps)) return [];
+    const words = commandLine
+      .toLowerCase()
+      .split(/[^a-z0-9]+/)
+      .join(' ');
+    const mention = mentions.find(({ word }) => ` ${words} `.includes(` ${word.replaceAll('-', ' ')} `));
+    return mention ? [{ ...mention, found }] : [];
+  });
+
+  const panes = await findPanes(
+    matches.map(({ found }) => found),
+    table,
+  );
+  return matches.map(({ instance, word, found }) => {
+    const pane = panes.get(found.pid) ?? null;
+    return {
+      instance,
+      id: null,
+      cwd: found.cwd(),
+      live: {
+        processes: [found],
+        tree: [found],
+        rssBytes: found.rssBytes(),
+        daemonPid: null,
+        match: 'loose',
+        evidence: `${found.name} mentions ${word}`,
+        status: 'unknown',
+        waitingFor: null,
+        where: placeOf([found], pane, table),
+        pane,
+        attach: null,
+        stops: [],
+      },
+    };
+  });
+}

@@ -1,0 +1,27 @@
+import { compareText } from '../model/collections.ts';
+import type { SortOrder } from './config.ts';
+import type { Row } from './row.ts';
+import { activityTime } from './select.ts';
+
+/** A past session whose directory is gone. A running one still needs its user, so it stays with the living. */
+export function isOrphan({ live, cwdMissing }: Row): boolean {
+  return cwdMissing && !live;
+}
+
+function rankOf(row: Row): number {
+  if (row.live) return row.live.status === 'blocked' ? 0 : 1;
+  return row.cwdMissing ? 3 : 2;
+}
+
+/** Blocked rows, the other live ones, the past, then orphans; and within each, the order asked for. */
+export function sortRows(rows: readonly Row[], order: SortOrder): Row[] {
+  const keyed = rows.map((row) => ({ row, rank: rankOf(row), time: activityTime(row) }));
+  keyed.sort(
+    (a, b) =>
+      a.rank - b.rank ||
+      (order === 'path' && compareText(a.row.cwd ?? '\uffff', b.row.cwd ?? '\uffff')) ||
+      b.time - a.time ||
+      compareText(a.row.id ?? '', b.row.id ?? ''),
+  );
+  return keyed.map(({ row }) => row);
+}

@@ -1,0 +1,56 @@
+import type { Command, Stop } from '../kit/handler.ts';
+import { shortId } from '../model/ids.ts';
+import type { Process } from '../model/process.ts';
+import type { Session, Status } from '../model/session.ts';
+import type { Pane } from '../system/tmux.ts';
+import type { Instance } from './instances.ts';
+
+/** A session joined with the processes that hold it, or a running agent that has no session yet. */
+export interface Row {
+  instance: Instance;
+  /** An agent may know its session's id before it has stored anything. */
+  id: string | null;
+  session: Session | null;
+  title: string | null;
+  cwd: string | null;
+  cwdMissing: boolean;
+  uid: number | null;
+  live: Live | null;
+}
+
+export interface Live {
+  /** Its own, lowest PID first. A session that a service runs with no terminal attached has none. */
+  processes: readonly Process[];
+  /** Those and their tools, without shared services and other agents. */
+  tree: readonly Process[];
+  rssBytes: number | null;
+  daemonPid: number | null;
+  /** Null for an agent that is tied to no session. */
+  match: 'exact' | 'inferred' | 'loose' | null;
+  evidence: string;
+  status: Status;
+  waitingFor: string | null;
+  where: string | null;
+  pane: Pane | null;
+  attach: Command | null;
+  stops: readonly Stop[];
+}
+
+export function isListed({ session, live }: Row): boolean {
+  return live !== null || (session?.hidden === null && session.parent === null);
+}
+
+/** The same for a row in any two inventories. */
+export function keyOf({ instance, id, live }: Row): string {
+  const [process] = live?.processes ?? [];
+  return `${instance.name}\0${instance.dir}\0${id ?? `pid:${process?.pid}:${process?.startTicks}`}`;
+}
+
+export function pidsOf({ live }: Row): number[] {
+  return live?.processes.map(({ pid }) => pid) ?? [];
+}
+
+/** A selector for this row, as a person would type it. */
+export function labelOf(row: Row): string {
+  return row.id === null ? `pid:${pidsOf(row)[0]}` : shortId(row.id);
+}

@@ -1,0 +1,126 @@
+import { Failure } from '../model/errors.ts';
+import { idMatches } from '../model/ids.ts';
+import { isWithin } from '../model/paths.ts';
+import type { Filters, Selection, Selector } from '../model/selection.ts';
+import { LIVE_ONLY, type Scope } from './inventory.ts';
+import { isListed, pidsOf, type Row } from './row.ts';
+
+export interface Selected {
+  rows: Row[];
+  /** The rows that an id or a PID names. The others were swept up by a path or a filter. */
+  named: ReadonlySet<Row>;
+  /** Ids and PIDs that match nothing. */
+  unmatched: Selector[];
+}
+
+export interface Candidate {
+  agent: string;
+  id: string;
+  title: string | null;
+}
+
+export function candidateOf({ instance, id, title }: Row): Candidate {
+  return { agent: instance.name, id: id ?? '', title };
+}
+
+export class Ambiguous extends Failure {
+  constructor(
+    typed: string,
+    readonly candidates: readonly Candidate[],
+  ) {
+    const wayOut =
+      new Set(candidates.map(({ id }) => id)).size > 1 ? 'give more of an id' : 'pick a copy with INSTANCE:ID';
+    super(`"${typed}" is ambiguous: ${wayOut}`);
+  }
+}
+
+/** The least that must be read to answer a selection. */
+export function scopeOf({ selectors, filters }: Selection): Scope {
+  const ids = selectors.flatMap((selector) => (selector.kind === 'id' ? selector.id : []));
+  const sweeps = selectors.length === 0 || selectors.some(({ kind }) => kind === 'path');
+  if (sweeps && !filters.live && !filters.statuses) return {};
+  return { past: ids.length === 0 ? LIVE_ONLY : (id) => ids.some((typed) => idMatches(id, typed)) };
+}
+
+export interface SelectOptions {
+  /** An id also finds an archived or empty session, if it finds no other. */
+  hidden?: boolean;
+  /** An id finds every copy of its session. */
+  copies?: boolean;
+}
+
+export function select(all: readonly Row[], { selectors, filters }: Selection, options: SelectOptions = {}): Selected {
+  const listed = all.filter(isListed);
+  const named = new Set<Row>();
+  const unmatched: Selector[] = [];
+  for (const selector of selectors) {
+    if (selector.kind === 'path') continue;
+    let found = rowsNamed(listed, selector, options);
+    if (found.length === 0 && options.hidden)
+      found = rowsNamed(
+        all.filter(({ session }) => !session?.parent),
+        selector,
+        options,
+      );
+    if (found.length === 0) unmatched.push(selector);
+    for (const row of found) named.add(row);
+  }
+  const paths = selectors.flatMap((selector) => (selector.kind === 'path' ? selector.paths : []));
+  const candidates =
+    selectors.length === 0 ? listed : [...new Set([...named, ...listed.filter(({ cwd }) => isInAny(cwd, paths))])];
+  return { rows: candidates.filter((row) => passes(row, filters)), named, unmatched };
+}
+
+function rowsNamed(
+  rows: readonly Row[],
+  selector: Selector & { kind: 'id' | 'pid' },
+  { copies }: SelectOptions,
+): Row[] {
+  if (selector.kind === 'pid') return rows.filter((row) => pidsOf(row).includes(selector.pid));
+  return findById(rows, selector, candidateOf, copies);
+}
+
+/** The item that an id selector means, if any. A full id wins over the longer ones that it begins. */
+export function findById<T>(
+  items: readonly T[],
+  selector: Selector & { kind: 'id' },
+  describe: (item: T) => Candidate,
+  copies = false,
+): T[] {
+  const matching = items.filter((item) => {
+    const { agent, id } = describe(item);
+    return (selector.instance ?? agent) === agent && idMatches(id, selector.id);
+  });
+  const exact = matching.filter((item) => describe(item).id === selector.id);
+  const found = exact.length > 0 ? exact : matching;
+  const meanings = copies ? new Set(found.map((item) => describe(item).id)).size : found.length;
+  if (meanings > 1) throw new Ambiguous(selector.typed, found.map(describe));
+  return found;
+}
+
+export function isInAny(cwd: string | null, paths: readonly string[]): boolean {
+  return cwd !== null && paths.some((path) => isWithin(cwd, path));
+}
+
+export function passes(row: Row, filters: Filters): boolean {
+  const { agents, places, statuses, since, olderThan } = filters;
+  const time = activityTime(row);
+  return (
+    (!agents || agents.includes(row.instance.name)) &&
+    (!filters.live || row.live !== null) &&
+    (!filters.orphans || row.cwdMissing) &&
+    (!statuses || (row.live !== null && statuses.includes(row.live.status))) &&
+    (since === undefined || time >= since) &&
+    (olderThan === undefined || time < olderThan) &&
+    places.every((paths) => isInAny(row.cwd, paths))
+  );
+}
+
+/** An agent that has no conversation yet counts from its start. */
+export function activityTime({ session, live }: Row): number {
+  return session?.lastUsed ?? live?.processes[0]?.started ?? Date.now();
+}
+
+export function notFound({ kind, typed }: Selector): string {
+  return `${kind === 'pid' ? 'no agent runs as' : 'no session matches'} "${typed}": "agentps list" shows what there is`;
+}

@@ -1,0 +1,108 @@
+// From a store to its sessions: discover, summarise what the cache lacks, and fold sub-agents into their parents.
+import { statSync } from 'node:fs';
+import type { Store } from '../kit/handler.ts';
+import type { Problem } from '../model/errors.ts';
+import type { Session, Source, Summary } from '../model/session.ts';
+import { toTitle } from '../model/text.ts';
+import type { Instance } from './instances.ts';
+import { storeOf } from './store.ts';
+import { SummaryCache } from './summary-cache.ts';
+
+/** A part of a store. A handler need not apply `id` exactly, so more may be read than was asked for. */
+export interface Part {
+  id?: (id: string) => boolean;
+  writtenSince?: number;
+}
+
+/** Up to this many transcripts are read in less time than a large cache. */
+const FEW = 8;
+
+export async function readSessions(
+  instance: Instance,
+  cacheDir: string,
+  problems: Problem[],
+  part?: Part,
+): Promise<Session[]> {
+  const store = storeOf(instance, problems);
+  const problemsBefore = problems.length;
+  const discovered = await discover(instance, store, part?.id ?? (() => true));
+  if (!discovered) return [];
+  const since = part?.writtenSince;
+  const sources = since === undefined ? discovered : discovered.filter(({ modified }) => modified >= since);
+  const cache = part && sources.length <= FEW ? null : new SummaryCache(cacheDir, instance);
+
+  const sessions: Session[] = [];
+  for (const source of sources) {
+    let summary = cache?.get(source);
+    if (!summary) {
+      try {
+        summary = await instance.handler.summarise(source, store);
+      } catch (error) {
+        store.unreadable(source.path, error);
+        continue;
+      }
+      summary = { ...summary, title: summary.title && toTitle(summary.title) };
+      cache?.set(source, summary);
+    }
+    sessions.push(toSession(source, summary));
+  }
+  if (!part && !problems.slice(problemsBefore).some(({ incomplete }) => incomplete)) cache?.keepOnly(sources);
+  cache?.save();
+  return foldSubagents(sessions);
+}
+
+/** Null where there is no store, which is all that an agent that is not installed costs. */
+async function discover(instance: Instance, store: Store, wanted: (id: string) => boolean): Promise<Source[] | null> {
+  try {
+    const stats = statSync(store.dir, { throwIfNoEntry: false });
+    if (stats && !stats.isDirectory()) throw new Error('not a directory');
+    return stats ? await instance.handler.discover(store, wanted) : null;
+  } catch (error) {
+    store.unreadable(store.dir, error);
+    return null;
+  }
+}
+
+const NOTHING_KNOWN: Summary = {};
+const NO_BASES: readonly string[] = [];
+
+function toSession(source: Source, summary: Summary): Session {
+  const { known = NOTHING_KNOWN } = source;
+  return {
+    id: summary.id ?? source.id,
+    source,
+    cwd: known.cwd ?? summary.cwd ?? null,
+    title: (known.title && toTitle(known.title)) || summary.title || null,
+    model: withoutProvider(known.model ?? summary.model),
+    branch: known.branch ?? summary.branch ?? null,
+    lastUsed: known.lastUsed ?? summary.lastUsed ?? source.modified,
+    parent: known.parent ?? summary.parent ?? null,
+    hidden: known.hidden ?? summary.hidden ?? null,
+    builtOn: summary.builtOn ?? NO_BASES,
+    subagents: [],
+  };
+}
+
+export function withoutProvider(model: string | undefined): string | null {
+  return model?.slice(model.lastIndexOf('/') + 1) || null;
+}
+
+/** A sub-agent whose parent is gone stays in the list, with its `parent` set, and is never a row. */
+function foldSubagents(sessions: Session[]): Session[] {
+  const subagents = sessions.filter(({ parent }) => parent !== null);
+  if (subagents.length === 0) return sessions;
+  const byId = new Map(sessions.map((session) => [session.id, session]));
+  const lineageOf = (session: Session): Session[] => {
+    const lineage = new Set([session]);
+    for (const { parent } of lineage) lineage.add(byId.get(parent ?? '') ?? session);
+    return [...lineage];
+  };
+  const folded = new Set<Session>();
+  for (const lineage of subagents.map(lineageOf).sort((a, b) => a.length - b.length)) {
+    const [subagent, root] = [lineage[0], lineage.at(-1)];
+    if (!subagent || !root || root === subagent || folded.has(root)) continue;
+    root.subagents.push(subagent);
+    folded.add(subagent);
+  }
+  return sessions.filter((session) => !folded.has(session));
+}

@@ -1,0 +1,59 @@
+// Whether a directory is known to be gone, as opposed to out of reach.
+import { existsSync, lstatSync, opendirSync, readlinkSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { isWithin } from '../model/paths.ts';
+import type { Mounts } from './mounts.ts';
+
+/** A path on a remote mount gets no verdict here, only that mount's name. */
+export type Verdict = 'gone' | 'not gone' | { remote: string };
+
+const PLACE_FOR_DRIVES = /^(\/|\/mnt|(\/run)?\/media(\/[^/]+)?)$/;
+const MAX_SYMLINKS = 40;
+
+/** Walks the path a step at a time, so that a symlink cannot lead onto a hung mount or hide an absent one. */
+export function judge(path: string, mounts: Mounts): Verdict {
+  if (!isAbsolute(path)) return 'not gone';
+  const steps = path.split('/');
+  let reached = '/';
+  let symlinks = 0;
+  try {
+    for (let step = steps.shift(); step !== undefined; step = steps.shift()) {
+      const next = join(reached, step);
+      if (mounts.remote.includes(next)) return { remote: next };
+      const stats = lstatSync(next, { throwIfNoEntry: false });
+      if (!stats) return mayBeAbsentDrive(reached, join(next, ...steps), mounts) ? 'not gone' : 'gone';
+      if (!stats.isSymbolicLink()) {
+        reached = next;
+        continue;
+      }
+      if (++symlinks > MAX_SYMLINKS) return 'not gone';
+      const target = readlinkSync(next);
+      steps.unshift(...target.split('/'));
+      if (isAbsolute(target)) reached = '/';
+    }
+  } catch {
+    // Any error but ENOENT says nothing about whether it exists.
+  }
+  return 'not gone';
+}
+
+function mayBeAbsentDrive(ancestor: string, path: string, mounts: Mounts): boolean {
+  if (PLACE_FOR_DRIVES.test(ancestor) || mounts.automounted.includes(ancestor)) return true;
+  // This folder exists only once a drive has been plugged in since boot.
+  if (ancestor === '/run' && isWithin(path, '/run/media')) return true;
+  if (mounts.vacant.some((point) => isWithin(path, point))) return true;
+  return ancestor !== '/tmp' && isEmpty(ancestor) && !isInCheckout(ancestor);
+}
+
+function isEmpty(path: string): boolean {
+  const directory = opendirSync(path);
+  try {
+    return directory.readSync() === null;
+  } finally {
+    directory.closeSync();
+  }
+}
+
+function isInCheckout(path: string): boolean {
+  return existsSync(`${path}/.git`) || (path !== '/' && isInCheckout(dirname(path)));
+}

@@ -1,0 +1,178 @@
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import { groupBy, lazy } from '../model/collections.ts';
+import type { Process } from '../model/process.ts';
+import { SECOND } from '../model/time.ts';
+
+/** Linux reports times to programs in hundredths of a second, whatever the kernel's own clock. */
+const TICK_MS = 10;
+const KERNEL_THREAD = 0x00200000;
+/** Positions in /proc/PID/stat, counted from the field after the name. */
+const STAT = { state: 0, parent: 1, group: 2, foregroundGroup: 5, flags: 6, startTicks: 19 } as const;
+
+/** A process can end, or belong to someone else, at any read. */
+function attempt<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}
+
+const scratch = Buffer.allocUnsafe(8192);
+
+/** One read into a shared buffer is a third of readFileSync's cost on the small files that every process has. */
+function readSmall(path: string): string | null {
+  return attempt(() => {
+    const fd = openSync(path, 'r');
+    try {
+      const length = readSync(fd, scratch);
+      return length < scratch.length ? scratch.toString('utf8', 0, length) : readFileSync(path, 'utf8');
+    } finally {
+      closeSync(fd);
+    }
+  });
+}
+
+function readLink(path: string): string | null {
+  return attempt(() => readlinkSync(path).replace(/ \(deleted\)$/, ''));
+}
+
+class LinuxProcess implements Process {
+  readonly parentPid: number;
+  readonly groupId: number;
+  readonly startTicks: number;
+  readonly started: number;
+  readonly state: string;
+  readonly foreground: boolean;
+  readonly argv: readonly string[];
+  private environ?: string;
+  private files?: string[];
+
+  constructor(
+    readonly pid: number,
+    readonly name: string,
+    stat: readonly string[],
+    bootTime: number,
+  ) {
+    this.parentPid = Number(stat[STAT.parent]);
+    this.groupId = Number(stat[STAT.group]);
+    this.startTicks = Number(stat[STAT.startTicks]);
+    this.started = bootTime + this.startTicks * TICK_MS;
+    this.state = stat[STAT.state] ?? '';
+    this.foreground = stat[STAT.foregroundGroup] === stat[STAT.group];
+    this.argv = (readSmall(`/proc/${pid}/cmdline`) ?? '').split('\0');
+    // A program that sets its own title pads it with NULs.
+    this.argv = this.argv.slice(0, this.argv.findLastIndex(Boolean) + 1);
+  }
+
+  private status(field: string): number | null {
+    const value = new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(readSmall(`/proc/${this.pid}/status`) ?? '')?.[1];
+    return value === undefined ? null : Number(value);
+  }
+
+  uid(): number | null {
+    return this.status('Uid');
+  }
+
+  rssBytes(): number {
+    return (this.status('VmRSS') ?? 0) * 1024;
+  }
+
+  executable(): string | null {
+    return readLink(`/proc/${this.pid}/exe`);
+  }
+
+  cwd(): string | null {
+    return readLink(`/proc/${this.pid}/cwd`);
+  }
+
+  /** An environment holds secrets, so it is never handed out whole. */
+  readonly env = (name: string): string | undefined => {
+    this.environ ??= `\0${readSmall(`/proc/${this.pid}/environ`) ?? ''}\0`;
+    const at = this.environ.indexOf(`\0${name}=`);
+    const start = at + name.length + 2;
+    return (at >= 0 && this.environ.slice(start, this.environ.indexOf('\0', start))) || undefined;
+  };
+
+  openFiles(): readonly string[] {
+    const directory = `/proc/${this.pid}/fd`;
+    this.files ??= (attempt(() => readdirSync(directory)) ?? []).flatMap((fd) => readLink(`${directory}/${fd}`) ?? []);
+    return this.files;
+  }
+}
+
+function bootTimeNow(): number {
+  return Date.now() - Number.parseFloat(readFileSync('/proc/uptime', 'utf8')) * SECOND;
+}
+
+/** Null for a kernel thread, and for a process that has ended, whether or not its parent has noticed. */
+function readProcess(pid: number, bootTime: number): Process | null {
+  const line = readSmall(`/proc/${pid}/stat`);
+  if (!line) return null;
+  // The name is in parentheses, and may itself hold spaces and parentheses.
+  const nameEnd = line.lastIndexOf(')');
+  const stat = line.slice(nameEnd + 2).split(' ', STAT.startTicks + 1);
+  if (Number(stat[STAT.flags]) & KERNEL_THREAD || stat[STAT.state] === 'Z') return null;
+  return new LinuxProcess(pid, line.slice(line.indexOf('(') + 1, nameEnd), stat, bootTime);
+}
+
+/** The same process as it is now, or null if it has ended, even if its PID is in use again. */
+export function reread(process: Process): Process | null {
+  const current = readProcess(process.pid, bootTimeNow());
+  return current?.startTicks === process.startTicks ? current : null;
+}
+
+const bootSecond = lazy(() => Number(/^btime (\d+)/m.exec(readFileSync('/proc/stat', 'utf8'))?.[1]));
+
+/** The start as `ps` gives it: up to a second early, but the same on every run. */
+export function startSecond({ startTicks }: Process): number {
+  return bootSecond() + Math.floor((startTicks * TICK_MS) / SECOND);
+}
+
+export function controlGroupOf({ pid }: Process): string {
+  return readSmall(`/proc/${pid}/cgroup`) ?? '';
+}
+
+/** Every process at one moment. */
+export class ProcessTable {
+  readonly pidNamespace = readLink('/proc/self/ns/pid') ?? '';
+  private readonly byPid = new Map<number, Process>();
+  private readonly byParent = lazy(() => groupBy(this.all, ({ parentPid }) => parentPid));
+
+  constructor() {
+    const bootTime = bootTimeNow();
+    for (const name of readdirSync('/proc')) {
+      const process = Number(name) > 0 ? readProcess(Number(name), bootTime) : null;
+      if (process) this.byPid.set(process.pid, process);
+    }
+  }
+
+  get all(): Iterable<Process> {
+    return this.byPid.values();
+  }
+
+  get(pid: number): Process | undefined {
+    return this.byPid.get(pid);
+  }
+
+  children(pid: number): readonly Process[] {
+    return this.byParent().get(pid) ?? [];
+  }
+
+  /** Nearest first. */
+  ancestors(pid: number): Process[] {
+    const found = new Set<Process>();
+    let parent = this.get(this.get(pid)?.parentPid ?? 0);
+    for (; parent && !found.has(parent); parent = this.get(parent.parentPid)) found.add(parent);
+    return [...found];
+  }
+
+  /** These processes and all under them, less the branches that `isSeparate` cuts off. */
+  withDescendants(roots: readonly Process[], isSeparate: (process: Process) => boolean): Process[] {
+    const found = new Set(roots);
+    for (const process of found) {
+      for (const child of this.children(process.pid)) if (!isSeparate(child)) found.add(child);
+    }
+    return [...found];
+  }
+}
