@@ -1,0 +1,19 @@
+import type { Row } from '../inventory/row.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import { DAY } from '../model/time.ts';
+import { holdingsOf, labelFor } from './holdings.ts';
+import { compareEntry, newId, Trash } from './trash/trash.ts';
+
+/** Keeps a copy of a session in the trash, unless today's copy of it is there already. Returns the entry's id. */
+export async function backUp({ places }: Workspace, row: Row): Promise<string> {
+  const trash = new Trash(places.data);
+  const holdings = await holdingsOf(row);
+  return trash.locked(() => {
+    const last = trash.entries().find(({ session, store }) => session === row.id && store === row.instance.dir);
+    const isCurrent =
+      last && Date.now() - last.created < DAY && last.bytes === holdings.bytes && compareEntry(last) === 'same';
+    return isCurrent
+      ? last.id
+      : trash.save({ ...labelFor(row), batch: newId(), reason: 'backup', needs: [] }, holdings).id;
+  });
+}

@@ -1,0 +1,142 @@
+import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
+import { keyOf, type Row } from '../inventory/row.ts';
+import { readSessions } from '../inventory/sessions.ts';
+import { strictStoreOf } from '../inventory/store.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import { closeReaders } from '../kit/sqlite.ts';
+import { errorCode } from '../model/errors.ts';
+import { MINUTE, SECOND } from '../model/time.ts';
+import { capture, type Launch } from '../system/programs.ts';
+import { findLaunch, installedVersion, invocationOf } from './agent-programs.ts';
+import { type DeleteOptions, type DeleteStep, neededBy, planDeleteOf } from './delete-plan.ts';
+import { labelFor } from './holdings.ts';
+import { type Outcome, outcomeOf, type Plan, Refusal, setAside } from './plan.ts';
+import { checkClosed } from './protection.ts';
+import { type Entry, rowsPath } from './trash/entry.ts';
+import { checkSaved, removeFiles } from './trash/files.ts';
+import { removeRows } from './trash/rows.ts';
+import { newId, Trash } from './trash/trash.ts';
+
+/** How long a look at the running agents is trusted during a long batch. */
+const ACTIVITY_LIFE = SECOND / 2;
+
+export async function applyDelete(
+  workspace: Workspace,
+  plan: Plan<DeleteStep>,
+  options: DeleteOptions,
+): Promise<Outcome> {
+  const outcome = outcomeOf(plan);
+  const trash = new Trash(workspace.places.data);
+  await trash.expire(workspace.config.trashDays);
+  if (plan.planned.length === 0) return outcome;
+  const work = (): Promise<void> => deleteAll(workspace, plan.planned, options, options.purge ? null : trash, outcome);
+  // A purge writes nothing, so that it works on a full disk.
+  await (options.purge ? work() : trash.locked(work));
+
+  // Reading a store again drops the deleted sessions' titles from the cache.
+  for (const instance of new Set(plan.planned.map(({ row }) => row.instance))) {
+    await readSessions(instance, workspace.places.cache, []);
+  }
+  return outcome;
+}
+
+async function deleteAll(
+  workspace: Workspace,
+  confirmed: readonly DeleteStep[],
+  options: DeleteOptions,
+  trash: Trash | null,
+  outcome: Outcome,
+): Promise<void> {
+  let lookedAt = Date.now();
+  let inventory = await takeInventory(workspace);
+  const steps = await planAgain(confirmed, inventory, options, outcome);
+  const batch = newId();
+  const stayed: DeleteStep[] = [];
+  for (const step of steps) {
+    try {
+      const dependent = stayed.find(({ needs }) => needs.includes(step.session ?? ''));
+      if (dependent?.session) throw neededBy(dependent.session);
+      const ownCommand = options.dupes ? null : await findOwnCommand(step.row, inventory);
+      if (Date.now() - lookedAt > ACTIVITY_LIFE) {
+        lookedAt = Date.now();
+        inventory = await takeInventory(workspace, { past: LIVE_ONLY });
+        checkClosed(step.row, step.named, inventory);
+      }
+      closeReaders();
+      const trashId = trash ? await moveToTrash(step, ownCommand, trash, batch) : await remove(step, ownCommand, null);
+      outcome.done.push({ ...step, trashId: trashId ?? null });
+    } catch (error) {
+      stayed.push(step);
+      setAside(outcome, step, explain(error));
+    }
+  }
+}
+
+/** Everything is checked again after the confirmation, and only what was confirmed, unchanged, can go. */
+async function planAgain(
+  confirmed: readonly DeleteStep[],
+  inventory: Inventory,
+  options: DeleteOptions,
+  outcome: Outcome,
+): Promise<DeleteStep[]> {
+  const current = new Map(inventory.rows.map((row) => [keyOf(row), row]));
+  const named = new Set<Row>();
+  const rows = confirmed.flatMap((step) => {
+    const row = current.get(keyOf(step.row));
+    const isAsPlanned =
+      row?.session?.source.stamp === step.row.session?.source.stamp && row?.cwdMissing === step.row.cwdMissing;
+    if (row && step.named) named.add(row);
+    if (row && (row.live || isAsPlanned)) return [row];
+    setAside(outcome, step, new Refusal('changed', row ? 'has changed since the plan: try again' : 'is already gone'));
+    return [];
+  });
+  const again = await planDeleteOf(rows, named, inventory, options);
+  outcome.skipped.push(...again.skipped);
+  outcome.failed.push(...again.failed);
+  return again.planned;
+}
+
+async function findOwnCommand({ instance, session }: Row, { activity }: Inventory): Promise<Launch | null> {
+  if (!session || session.id.startsWith('-')) return null;
+  const helpers = activity.agents.filter(
+    (agent) => agent.role === 'helper' && agent.instance.handler === instance.handler,
+  );
+  const context = { helpers, installedVersion: () => installedVersion(instance) };
+  const command = await instance.handler.deleteCommand?.(session, strictStoreOf(instance), context);
+  return command ? findLaunch(invocationOf(instance, command, instance.dir)) : null;
+}
+
+async function moveToTrash(step: DeleteStep, ownCommand: Launch | null, trash: Trash, batch: string): Promise<string> {
+  const entry = trash.save({ ...labelFor(step.row), batch, reason: 'delete', needs: step.needs }, step.holdings);
+  try {
+    await remove(step, ownCommand, entry);
+  } catch (error) {
+    trash.undo(entry);
+    throw error;
+  }
+  trash.finish(entry);
+  return entry.id;
+}
+
+async function remove({ holdings }: DeleteStep, ownCommand: Launch | null, entry: Entry | null): Promise<undefined> {
+  if (entry) checkSaved(entry.files, entry.dir);
+  if (ownCommand) {
+    // Its refusal stands: the agent may know of a writer that we cannot see.
+    const { ok, complaint } = await capture(ownCommand, 2 * MINUTE);
+    if (!ok)
+      throw new Refusal(
+        'error',
+        `was not deleted by "${[ownCommand.name, ...ownCommand.args].join(' ')}": ${complaint}`,
+      );
+  }
+  for (const [index, group] of holdings.rows.entries())
+    removeRows(group, entry && !ownCommand ? rowsPath(entry.dir, index) : null);
+  removeFiles(holdings.files);
+}
+
+function explain(error: unknown): unknown {
+  const isFull = ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(errorCode(error) ?? '');
+  return isFull
+    ? new Refusal('error', 'does not fit in the trash: run "agentps trash empty", or delete with --purge')
+    : error;
+}

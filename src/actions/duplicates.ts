@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { dirname, relative } from 'node:path';
+import type { Row } from '../inventory/row.ts';
+import { realPath } from '../kit/files.ts';
+import { groupBy } from '../model/collections.ts';
+import { holdingsOf } from './holdings.ts';
+import { Refusal } from './plan.ts';
+import type { Holdings } from './trash/entry.ts';
+import { startsWith } from './trash/files.ts';
+import { hasAllRows } from './trash/rows.ts';
+
+interface Copy {
+  row: Row;
+  path: string;
+  holdings: Holdings;
+}
+
+/** Each copy of a session other than its fullest, with the reason to keep it where there is one. */
+export async function findSpareCopies(rows: readonly Row[]): Promise<Map<Row, unknown>> {
+  const spare = new Map<Row, unknown>();
+  const stored = rows.filter(({ session }) => session?.parent === null);
+  for (const group of groupBy(stored, ({ instance, id }) => `${instance.handler.name} ${id}`).values()) {
+    if (group.length === 1) continue;
+    try {
+      const copies = await Promise.all(
+        group.map(async (row) => ({ row, path: row.session?.source.path ?? '', holdings: await holdingsOf(row) })),
+      );
+      // Among equals, the one that runs stays, then one that is not archived, then that of the first instance.
+      const standing = ({ row }: Copy): number => (row.live ? 2 : 0) + (row.session?.hidden ? 0 : 1);
+      copies.sort((a, b) => b.holdings.bytes - a.holdings.bytes || standing(b) - standing(a));
+      const [fullest, ...others] = copies;
+      for (const copy of others)
+        spare.set(copy.row, fullest && !contains(fullest, copy) ? divergedFrom(fullest) : null);
+    } catch (error) {
+      for (const row of group) spare.set(row, error);
+    }
+  }
+  return spare;
+}
+
+function divergedFrom({ row }: Copy): Refusal {
+  return new Refusal('diverged', `has diverged from the copy in ${row.instance.name}, so both are kept`);
+}
+
+/** Whether every byte of the lesser copy is also in the fuller one. */
+function contains(fuller: Copy, lesser: Copy): boolean {
+  const counterparts = (path: string): string[] => [
+    ...(path === lesser.path ? [fuller.path] : []),
+    `${dirname(fuller.path)}/${relative(dirname(lesser.path), path)}`,
+    `${fuller.row.instance.dir}/${relative(lesser.row.instance.dir, path)}`,
+  ];
+  const hasFile = (path: string): boolean =>
+    counterparts(path).some(
+      (other) => existsSync(other) && realPath(other) !== realPath(path) && startsWith(other, path),
+    );
+  const { files, rows } = lesser.holdings;
+  return (
+    files.every(({ path, size }) => size === 0 || hasFile(path)) &&
+    rows.every((group) => group.database !== lesser.path || hasAllRows(fuller.path, group))
+  );
+}

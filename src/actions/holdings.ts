@@ -1,0 +1,32 @@
+import type { Row } from '../inventory/row.ts';
+import { strictStoreOf } from '../inventory/store.ts';
+import { sum } from '../model/collections.ts';
+import { Refusal } from './plan.ts';
+import type { Holdings, Label } from './trash/entry.ts';
+import { isInsideStore, listFiles } from './trash/files.ts';
+import { measureRows } from './trash/rows.ts';
+
+/** Asks the handler, and keeps only what really lies inside the store. */
+export async function holdingsOf({ instance, session }: Row): Promise<Holdings> {
+  if (!session || !instance.handler.owns)
+    throw new Refusal('unsupported', `cannot be deleted: ${instance.name} has no way to`);
+  const { paths, rows = [], lines = [] } = await instance.handler.owns(session, strictStoreOf(instance));
+  const inside = paths.filter((path) => isInsideStore(path, instance.dir));
+  const main = session.source.path;
+  if (paths.includes(main) && !inside.includes(main)) {
+    throw new Refusal('outside_store', `lies outside ${instance.dir}, behind a symlink, where nothing is removed`);
+  }
+  const files = listFiles(inside);
+  const measured = rows.map((group) => ({ group, bytes: measureRows(group) })).filter(({ bytes }) => bytes > 0);
+  return {
+    files,
+    rows: measured.map(({ group }) => group),
+    lines: lines.filter((log) => log.lines.length > 0),
+    bytes: sum(files, ({ size }) => size) + sum(measured, ({ bytes }) => bytes),
+  };
+}
+
+/** How the trash names the session. */
+export function labelFor({ instance, id, title, cwd }: Row): Omit<Label, 'batch' | 'reason' | 'needs'> {
+  return { agent: instance.name, handler: instance.handler.name, store: instance.dir, session: id ?? '', title, cwd };
+}

@@ -1,0 +1,189 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
+import { keyOf, type Live, labelOf, pidsOf, type Row } from '../inventory/row.ts';
+import { notFound, scopeOf, select } from '../inventory/select.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import type { Stop } from '../kit/handler.ts';
+import { errorCode, errorMessage } from '../model/errors.ts';
+import { identityOf, type Process } from '../model/process.ts';
+import type { Selection } from '../model/selection.ts';
+import { SECOND } from '../model/time.ts';
+import { reread } from '../system/processes.ts';
+import { capture } from '../system/programs.ts';
+import { isTmuxServer } from '../system/tmux.ts';
+import { invocationOf, requireLaunch } from './agent-programs.ts';
+import {
+  emptyPlan,
+  missing,
+  type Outcome,
+  outcomeOf,
+  type Plan,
+  Refusal,
+  setAside,
+  type Target,
+  targetOf,
+} from './plan.ts';
+
+export interface KillStep extends Target {
+  row: Row;
+  live: Live;
+}
+
+const STOP_PATIENCE = 15 * SECOND;
+const FORCED_STOP_PATIENCE = 3 * SECOND;
+const EXIT_PATIENCE = 5 * SECOND;
+const POLL = 40;
+
+export async function planKill(workspace: Workspace, selection: Selection): Promise<Plan<KillStep>> {
+  const scope = scopeOf({ ...selection, filters: { ...selection.filters, live: true } });
+  let inventory = await takeInventory(workspace, scope);
+  let selected = select(inventory.rows, selection);
+  if (selected.unmatched.some(({ kind }) => kind === 'pid')) {
+    inventory = await takeInventory(workspace, { ...scope, loose: true });
+    selected = select(inventory.rows, selection);
+  }
+  const rows = selected.rows.filter((row) => selected.named.has(row) || (row.live && row.live.match !== 'loose'));
+  const plan = planKillOf(rows, selected.named, inventory);
+  plan.failed.push(...selected.unmatched.map(notFound).map(missing));
+  return plan;
+}
+
+export function planKillOf(rows: readonly Row[], named: ReadonlySet<Row>, inventory: Inventory): Plan<KillStep> {
+  const plan = emptyPlan<KillStep>(inventory.problems);
+  const going = new Set(rows);
+  // Sparing one session spares its processes, and with them any other session that they hold.
+  for (let before = -1; before !== going.size; ) {
+    before = going.size;
+    for (const row of going) {
+      const refusal = refusalOf(row, going, inventory);
+      if (refusal && going.delete(row)) setAside(plan, targetOf(row, named.has(row)), refusal);
+    }
+  }
+  plan.planned = [...going].flatMap((row) =>
+    row.live ? { ...targetOf(row, named.has(row)), row, live: row.live } : [],
+  );
+  return plan;
+}
+
+function refusalOf(row: Row, going: ReadonlySet<Row>, { rows, activity }: Inventory): Refusal | null {
+  const { live, instance } = row;
+  if (!live) return new Refusal('not_running', 'is not running');
+  const ours = activity.table.ancestors(process.pid);
+  const ownSession = process.env[instance.handler.sessionVariable ?? ''];
+  if (live.tree.some((member) => ours.includes(member)) || (row.id !== null && row.id === ownSession)) {
+    return new Refusal('own_session', 'is the session that agentps runs under');
+  }
+  const bystander = rows.find(
+    (other) =>
+      other.live &&
+      !going.has(other) &&
+      live.processes.some(({ pid }) => pid === other.live?.daemonPid || pidsOf(other).includes(pid)),
+  );
+  if (bystander)
+    return new Refusal('shared_process', `shares its process with ${labelOf(bystander)}: select both to stop them`);
+  if (live.processes.some(isTmuxServer)) return new Refusal('shared_process', 'is claimed by a tmux server');
+  if (live.processes.length === 0 && (live.stops.length === 0 || live.status === 'idle')) {
+    return new Refusal('no_process', `has no process of its own, and the service with PID ${live.daemonPid} is shared`);
+  }
+  return null;
+}
+
+export async function applyKill(workspace: Workspace, plan: Plan<KillStep>, force: boolean): Promise<Outcome> {
+  const outcome = outcomeOf(plan);
+  const steps = await confirmSteps(workspace, plan.planned, outcome);
+  const results = await Promise.allSettled(steps.map((step) => stopSession(workspace, step, force)));
+  for (const [at, step] of steps.entries()) {
+    const result = results[at];
+    if (result?.status === 'rejected') setAside(outcome, step, result.reason);
+    else outcome.done.push(step);
+  }
+  return outcome;
+}
+
+/** Time has passed since the plan: a PID may be another's, and a process may have moved to another session. */
+async function confirmSteps(workspace: Workspace, steps: readonly KillStep[], outcome: Outcome): Promise<KillStep[]> {
+  const loose = steps.some(({ live }) => live.match === 'loose');
+  const inventory = await takeInventory(workspace, { past: LIVE_ONLY, loose });
+  const current = new Map(inventory.rows.map((row) => [keyOf(row), row]));
+  const named = new Set<Row>();
+  const rows = steps.flatMap((step) => {
+    const row = current.get(keyOf(step.row));
+    const confirmed = step.live.processes.map(identityOf);
+    if (row?.live?.processes.every((process) => confirmed.includes(identityOf(process)))) {
+      if (step.named) named.add(row);
+      return [row];
+    }
+    const hasEnded = !row && !step.live.processes.some(reread);
+    setAside(
+      outcome,
+      step,
+      hasEnded
+        ? new Refusal('not_running', 'has ended meanwhile')
+        : new Refusal('changed', 'has changed since the plan: try again'),
+    );
+    return [];
+  });
+  const again = planKillOf(rows, named, inventory);
+  outcome.skipped.push(...again.skipped);
+  return again.planned;
+}
+
+async function stopSession(workspace: Workspace, { row, live }: KillStep, force: boolean): Promise<void> {
+  for (const stop of live.stops) {
+    try {
+      await runStop(row, stop, force ? FORCED_STOP_PATIENCE : STOP_PATIENCE);
+    } catch (error) {
+      // A signal would not do instead: the turn would run on unseen, or the worker come back.
+      if (!force)
+        throw new Refusal('stop_failed', `was not stopped by its agent (${errorMessage(error)}): try --force`);
+    }
+  }
+  const doomed = force ? live.tree : live.processes;
+  if (force) signalAll(doomed, 'SIGKILL');
+  else if (live.processes.length > live.stops.filter(({ endsProcesses }) => endsProcesses).length)
+    signalAll(doomed, 'SIGTERM');
+
+  if (!(await eventually(() => !doomed.some(reread)))) {
+    const pids = doomed
+      .filter(reread)
+      .map(({ pid }) => pid)
+      .join(', ');
+    throw new Refusal('survived', `is still running as PID ${pids}${force ? '' : ': try --force'}`);
+  }
+  if (live.daemonPid !== null && !(await eventually(() => isAtRest(workspace, row)))) {
+    throw new Refusal('survived', `is still working in the service with PID ${live.daemonPid}`);
+  }
+}
+
+async function runStop({ instance }: Row, stop: Stop, patience: number): Promise<void> {
+  if ('request' in stop) return stop.request(AbortSignal.timeout(patience));
+  const { ok, complaint } = await capture(requireLaunch(invocationOf(instance, stop.command)), patience);
+  if (!ok) throw new Error(complaint);
+}
+
+function signalAll(targets: readonly Process[], signal: 'SIGTERM' | 'SIGKILL'): void {
+  for (const target of targets) {
+    const current = reread(target);
+    try {
+      if (current) process.kill(current.pid, signal);
+      // A suspended process acts on SIGTERM only once it runs again.
+      if (current?.state === 'T') process.kill(current.pid, 'SIGCONT');
+    } catch (error) {
+      if (errorCode(error) === 'EPERM') throw new Refusal('survived', `runs as another user, in PID ${target.pid}`);
+      if (errorCode(error) !== 'ESRCH') throw error;
+    }
+  }
+}
+
+async function isAtRest(workspace: Workspace, row: Row): Promise<boolean> {
+  const { rows } = await takeInventory(workspace, { past: LIVE_ONLY });
+  const status = rows.find((other) => keyOf(other) === keyOf(row))?.live?.status;
+  return status === undefined || status === 'idle';
+}
+
+async function eventually(holds: () => boolean | Promise<boolean>): Promise<boolean> {
+  for (const deadline = Date.now() + EXIT_PATIENCE; !(await holds()); await sleep(POLL)) {
+    if (Date.now() > deadline) return false;
+  }
+  return true;
+}

@@ -1,0 +1,90 @@
+// Opening a session in the user's terminal: resuming a past one, or joining a running one.
+import { statSync } from 'node:fs';
+import type { Inventory } from '../inventory/inventory.ts';
+import { type Live, labelOf, pidsOf, type Row } from '../inventory/row.ts';
+import { strictStoreOf } from '../inventory/store.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import { Failure } from '../model/errors.ts';
+import type { Pane } from '../system/tmux.ts';
+import { type Invocation, installedVersion, invocationOf } from './agent-programs.ts';
+import { findSecondWriter } from './protection.ts';
+
+export interface Opening {
+  row: Row;
+  invocation: Invocation;
+  warnings: string[];
+  /** True when the agent may remove the session as it starts. */
+  needsBackup: boolean;
+}
+
+function isDirectory(path: string | null): path is string {
+  try {
+    return path !== null && statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function describeRunning(row: Row, { daemonPid, where }: Live): string {
+  const holder = pidsOf(row).length > 0 ? `as PID ${pidsOf(row).join(', ')}` : `in the service with PID ${daemonPid}`;
+  return `${labelOf(row)} is running ${holder}${where ? ` (${where})` : ''}`;
+}
+
+function ownAttach(row: Row, { attach }: Live): Opening | null {
+  const invocation = attach && invocationOf(row.instance, attach, isDirectory(row.cwd) ? row.cwd : undefined);
+  return invocation && { row, invocation, warnings: [], needsBackup: false };
+}
+
+export async function planResume(row: Row, inventory: Inventory, chosenDirectory?: string): Promise<Opening> {
+  const { instance, session, live } = row;
+  const label = labelOf(row);
+  if (live) {
+    const opening = ownAttach(row, live);
+    if (opening) return opening;
+    throw new Failure(
+      `${describeRunning(row, live)}, and a second writer could damage it: use "agentps attach ${label}"`,
+    );
+  }
+  if (!session || !instance.handler.resume) throw new Failure(`${instance.name} cannot resume a session`);
+  if (session.id.startsWith('-')) throw new Failure(`${instance.name} would take the id "${session.id}" for an option`);
+
+  const cwd = chosenDirectory ?? session.cwd;
+  if (!isDirectory(cwd)) {
+    if (chosenDirectory) throw new Failure(`${chosenDirectory} is not a directory`);
+    const cause = cwd
+      ? `ran in ${cwd}, which ${row.cwdMissing ? 'is gone' : 'cannot be reached'}`
+      : 'has no recorded directory';
+    throw new Failure(`${label} ${cause}: choose one with --in DIR`);
+  }
+  const options = { cwd, installedVersion: () => installedVersion(instance) };
+  const resumption = await instance.handler.resume(session, options, strictStoreOf(instance));
+  const doubt = findSecondWriter(row, inventory);
+  return {
+    row,
+    invocation: invocationOf(instance, resumption, cwd),
+    warnings: [resumption.warning, doubt && `${label} ${doubt}`].flatMap((warning) => warning ?? []),
+    needsBackup: resumption.mayPrune === true,
+  };
+}
+
+/** Returns the trash id of the copy, where one was needed. */
+export async function backUpIfNeeded(workspace: Workspace, { row, needsBackup }: Opening): Promise<string | null> {
+  return needsBackup ? (await import('./backup.ts')).backUp(workspace, row) : null;
+}
+
+export function planAttach(row: Row): Opening {
+  const { live } = row;
+  if (!live) throw new Failure(`${labelOf(row)} is not running: use "agentps resume ${labelOf(row)}"`);
+  if (live.pane) return { row, invocation: joinPane(live.pane), warnings: [], needsBackup: false };
+  const opening = ownAttach(row, live);
+  if (opening) return opening;
+  throw new Failure(`${describeRunning(row, live)}, outside tmux: go to its terminal, or stop it and resume it here`);
+}
+
+/** Given a pane, tmux selects its session, its window and the pane itself. */
+function joinPane({ id, server }: Pane): Invocation {
+  const isInside = process.env.TMUX?.split(',').at(-2) === String(server.pid);
+  const args = ['-S', server.socket, isInside ? 'switch-client' : 'attach-session', '-t', id];
+  // From a pane of another server, tmux agrees to nest only once it cannot tell.
+  return { program: server.program, args, env: isInside ? {} : { TMUX: null } };
+}

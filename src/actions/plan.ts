@@ -1,0 +1,113 @@
+// An action first says what it would do, as data. The confirmation, --dry-run and --json all show that.
+import { pidsOf, type Row } from '../inventory/row.ts';
+import { errorMessage, type Problem } from '../model/errors.ts';
+
+export interface Target {
+  agent: string | null;
+  session: string | null;
+  pids: number[];
+  title: string | null;
+  cwd: string | null;
+  bytes: number | null;
+  trashId: string | null;
+  /** True when an id or a PID asked for it, and not a path or a filter. */
+  named: boolean;
+}
+
+/** The codes are part of the JSON contract. docs/scripting.md says what each means. */
+export type Code =
+  | 'not_found'
+  | 'not_running'
+  | 'live'
+  | 'may_be_open'
+  | 'other_namespace'
+  | 'needed'
+  | 'outside_store'
+  | 'unsupported'
+  | 'diverged'
+  | 'changed'
+  | 'shared_process'
+  | 'own_session'
+  | 'no_process'
+  | 'survived'
+  | 'stop_failed'
+  | 'conflict'
+  | 'already_there'
+  | 'error';
+
+/** Why a target is passed over or failed. The reason completes "The session …", or stands alone. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: Code,
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
+export interface Refused extends Target {
+  code: Code;
+  reason: string;
+}
+
+export interface Plan<Step extends Target = Target> {
+  planned: Step[];
+  skipped: Refused[];
+  failed: Refused[];
+  problems: Problem[];
+}
+
+export interface Outcome extends Plan {
+  done: Target[];
+}
+
+export function missing(reason: string): Refused {
+  const nobody = {
+    agent: null,
+    session: null,
+    pids: [],
+    title: null,
+    cwd: null,
+    bytes: null,
+    trashId: null,
+    named: true,
+  };
+  return { ...nobody, code: 'not_found', reason };
+}
+
+export function emptyPlan<Step extends Target>(problems: readonly Problem[]): Plan<Step> {
+  return {
+    planned: [],
+    skipped: [],
+    failed: [],
+    // A file that is no session is the listing's business, and would have cron send mail every night.
+    problems: problems.filter(({ incomplete }) => incomplete),
+  };
+}
+
+export function outcomeOf({ planned, skipped, failed, problems }: Plan): Outcome {
+  return { planned, done: [], skipped: [...skipped], failed: [...failed], problems: [...problems] };
+}
+
+export function targetOf(row: Row, named: boolean): Target {
+  const { instance, id, title, cwd } = row;
+  return { agent: instance.name, session: id, pids: pidsOf(row), title, cwd, bytes: null, trashId: null, named };
+}
+
+export function refused(target: Target, error: unknown): Refused {
+  return { ...target, code: error instanceof Refusal ? error.code : 'error', reason: errorMessage(error) };
+}
+
+const FAILURES: readonly Code[] = ['error', 'survived', 'stop_failed', 'conflict'];
+
+/** Files a target under `skipped` if it was left alone on purpose, and under `failed` otherwise. */
+export function setAside(plan: Plan, target: Target, error: unknown): void {
+  const entry = refused(target, error);
+  (FAILURES.includes(entry.code) ? plan.failed : plan.skipped).push(entry);
+}
+
+/** Whether all that was asked for happened. A sweep may skip a protected session; naming one is asking for it. */
+export function succeeded({ skipped, failed, problems }: Plan): boolean {
+  const denied = skipped.some(({ named, code }) => named && code !== 'already_there');
+  return !denied && failed.length === 0 && !problems.some(({ incomplete }) => incomplete);
+}

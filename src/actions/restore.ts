@@ -1,0 +1,112 @@
+import { findById, isInAny } from '../inventory/select.ts';
+import { groupBy } from '../model/collections.ts';
+import type { Problem } from '../model/errors.ts';
+import type { Selector } from '../model/selection.ts';
+import { emptyPlan, missing, type Outcome, outcomeOf, type Plan, Refusal, setAside, type Target } from './plan.ts';
+import type { Entry } from './trash/entry.ts';
+import { compareEntry, putBack, type Trash } from './trash/trash.ts';
+
+export interface EntryStep extends Target {
+  entry: Entry;
+}
+
+export function stepOf(entry: Entry, named: boolean): EntryStep {
+  const { agent, session, title, cwd, bytes, id } = entry;
+  return { agent, session, pids: [], title, cwd, bytes, trashId: id, named, entry };
+}
+
+/** `wanted` is selectors, or the last batch that was deleted. */
+export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last'): Plan<EntryStep> {
+  const problems: Problem[] = [];
+  const entries = trash.entries(problems);
+  const newest = Array.from(
+    groupBy(entries, ({ store, session }) => `${store}\0${session}`).values(),
+    ([entry]) => entry,
+  );
+  const chosen = new Map<Entry, boolean>();
+  const unmatched: Selector[] = [];
+
+  const lastBatch = entries.find(({ reason }) => reason === 'delete')?.batch;
+  if (wanted === 'last')
+    for (const entry of entries.filter(({ batch }) => batch === lastBatch)) chosen.set(entry, false);
+  for (const selector of wanted === 'last' ? [] : wanted) {
+    const found = entriesFor(selector, entries, newest);
+    if (found.length === 0 && selector.kind !== 'path') unmatched.push(selector);
+    for (const entry of found) chosen.set(entry, chosen.get(entry) === true || selector.kind !== 'path');
+  }
+
+  // An entry that cannot be read matters only if it may be the one that was asked for.
+  const plan = emptyPlan<EntryStep>(unmatched.length > 0 || wanted === 'last' ? problems : []);
+  plan.failed = unmatched.map(({ typed }) =>
+    missing(`nothing in the trash matches "${typed}": "agentps trash" shows what is there`),
+  );
+  const basesOf = ({ needs, store }: Entry): Entry[] =>
+    newest.filter((base) => base.store === store && needs.includes(base.session));
+  const withBases = new Set(chosen.keys());
+  for (const entry of withBases) for (const base of basesOf(entry)) withBases.add(base);
+
+  for (const entry of [...withBases].reverse()) {
+    const step = stepOf(entry, chosen.get(entry) === true);
+    try {
+      checkRestorable(entry);
+      plan.planned.push(step);
+    } catch (error) {
+      // A base that is back already, even if it has grown since, is all that its fork needs.
+      if (chosen.has(entry)) setAside(plan, step, error);
+    }
+  }
+  return plan;
+}
+
+function entriesFor(selector: Selector, entries: readonly Entry[], newest: readonly Entry[]): Entry[] {
+  if (selector.kind === 'path') return newest.filter(({ cwd }) => isInAny(cwd, selector.paths));
+  if (selector.kind === 'pid') return [];
+  const exact = entries.filter(({ id }) => id === selector.id);
+  return exact.length > 0
+    ? exact
+    : findById(newest, selector, ({ agent, session, title }) => ({ agent, id: session, title }));
+}
+
+function checkRestorable(entry: Entry): void {
+  const state = compareEntry(entry);
+  if (state === 'same') throw new Refusal('already_there', 'is in its store already');
+  if (state === 'differs')
+    throw new Refusal(
+      'conflict',
+      `has changed in its store since, so both versions stay: the older is in ${entry.dir}`,
+    );
+}
+
+/** The entry stays in the trash, in case the agent sweeps the session away again. */
+export function applyRestore(trash: Trash, plan: Plan<EntryStep>): Promise<Outcome> {
+  return applyToEntries(trash, plan, (entry) => {
+    checkRestorable(entry);
+    putBack(entry);
+  });
+}
+
+export function planEmptying(trash: Trash): Plan<EntryStep> {
+  const problems: Problem[] = [];
+  const planned = trash.entries(problems).map((entry) => stepOf(entry, false));
+  return { ...emptyPlan(problems), planned };
+}
+
+export function applyEmptying(trash: Trash, plan: Plan<EntryStep>): Promise<Outcome> {
+  return applyToEntries(trash, plan, (entry) => trash.destroy(entry));
+}
+
+async function applyToEntries(trash: Trash, plan: Plan<EntryStep>, apply: (entry: Entry) => void): Promise<Outcome> {
+  const outcome = outcomeOf(plan);
+  if (plan.planned.length === 0) return outcome;
+  await trash.locked(() => {
+    for (const step of plan.planned) {
+      try {
+        apply(step.entry);
+        outcome.done.push(step);
+      } catch (error) {
+        setAside(outcome, step, error);
+      }
+    }
+  });
+  return outcome;
+}

@@ -1,0 +1,92 @@
+// One entry of the trash on disk. docs/trash.md describes the format.
+import { readText } from '../../kit/files.ts';
+import type { RowGroup } from '../../kit/handler.ts';
+import { asNumber, asObjects, asText, asTexts, type Fields, parseObject } from '../../kit/json.ts';
+import { writeAtomically } from '../../system/writing.ts';
+import type { OwnedFile } from './files.ts';
+import type { SavedRows } from './rows.ts';
+
+const FORMAT = 1;
+
+/** What a session has on disk, as found at one moment. */
+export interface Holdings {
+  files: OwnedFile[];
+  rows: RowGroup[];
+  lines: { path: string; lines: string[] }[];
+  bytes: number;
+}
+
+export interface Label {
+  /** Shared by the entries of one command. */
+  batch: string;
+  /** A backup is a copy of a session that was left in place. */
+  reason: 'delete' | 'backup';
+  agent: string;
+  handler: string;
+  store: string;
+  session: string;
+  title: string | null;
+  cwd: string | null;
+  /** Sessions without which this one cannot be resumed. */
+  needs: string[];
+}
+
+export interface Manifest extends Label, Omit<Holdings, 'rows'> {
+  /** Epoch milliseconds. */
+  created: number;
+  rows: SavedRows[];
+}
+
+export interface Entry extends Manifest {
+  id: string;
+  dir: string;
+}
+
+export const manifestPath = (entryDir: string): string => `${entryDir}/manifest.json`;
+export const rowsPath = (entryDir: string, index: number): string => `${entryDir}/rows-${index}.sqlite`;
+/** Exists from before an entry is complete until the originals are all gone. */
+export const unfinishedMark = (entryDir: string): string => `${entryDir}/unfinished`;
+
+export function writeManifest(entryDir: string, manifest: Manifest): void {
+  writeAtomically(manifestPath(entryDir), JSON.stringify({ format: FORMAT, ...manifest }, null, 1), { durable: true });
+}
+
+function required<T>(value: T | undefined): T {
+  if (value === undefined) throw new Error('its manifest is damaged');
+  return value;
+}
+
+const requiredObjects = (value: unknown): Fields[] => asObjects(required(Array.isArray(value) ? value : undefined));
+
+export function readManifest(entryDir: string): Manifest {
+  const fields = parseObject(readText(manifestPath(entryDir)));
+  const format = required(asNumber(fields.format));
+  if (format > FORMAT) throw new Error(`it has format ${format}, from a newer agentps: upgrade to use it`);
+  return {
+    batch: required(asText(fields.batch)),
+    reason: required((['delete', 'backup'] as const).find((reason) => reason === fields.reason)),
+    created: required(asNumber(fields.created)),
+    agent: required(asText(fields.agent)),
+    handler: required(asText(fields.handler)),
+    store: required(asText(fields.store)),
+    session: required(asText(fields.session)),
+    title: asText(fields.title) ?? null,
+    cwd: asText(fields.cwd) ?? null,
+    bytes: asNumber(fields.bytes) ?? 0,
+    needs: asTexts(fields.needs),
+    files: requiredObjects(fields.files).map((file) => ({
+      path: required(asText(file.path)),
+      kind: required((['file', 'symlink', 'directory'] as const).find((kind) => kind === file.kind)),
+      mode: required(asNumber(file.mode)),
+      size: asNumber(file.size) ?? 0,
+      target: asText(file.target),
+    })),
+    rows: requiredObjects(fields.rows).map((rows) => ({
+      database: required(asText(rows.database)),
+      tables: asTexts(rows.tables),
+      borrowed: asTexts(rows.borrowed),
+      expendable: rows.expendable === true,
+    })),
+    lines: asObjects(fields.lines).map(({ path, lines }) => ({ path: required(asText(path)), lines: asTexts(lines) })),
+  };
+}

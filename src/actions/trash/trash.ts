@@ -1,0 +1,164 @@
+import { appendFileSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readOptional } from '../../kit/files.ts';
+import { errorMessage, isAbsent, type Problem } from '../../model/errors.ts';
+import { DAY } from '../../model/time.ts';
+import { withLock } from '../../system/lock.ts';
+import { flush, makePrivateDirectory, PRIVATE_FILE, randomHex } from '../../system/writing.ts';
+import { Refusal } from '../plan.ts';
+import {
+  type Entry,
+  type Holdings,
+  type Label,
+  manifestPath,
+  readManifest,
+  rowsPath,
+  unfinishedMark,
+  writeManifest,
+} from './entry.ts';
+import { type Comparison, compare, makeSavedPrivate, putBackFiles, saveFiles, slotOf } from './files.ts';
+import { compareRows, putBackRows, saveRows } from './rows.ts';
+
+/** An id that sorts by time, such as `20261225T120000-1f3a9c`. */
+export function newId(): string {
+  return `${new Date().toISOString().slice(0, 19).replace(/[-:]/g, '')}-${randomHex(6)}`;
+}
+
+/**
+ * An entry is complete on disk before anything is removed, so a crash leaves either the session or a whole copy
+ * of it. All that changes the trash must run inside `locked`.
+ */
+export class Trash {
+  readonly dir: string;
+
+  constructor(private readonly dataDir: string) {
+    this.dir = `${dataDir}/trash`;
+  }
+
+  locked<T>(work: () => T | Promise<T>): Promise<T> {
+    return withLock(this.dataDir, work);
+  }
+
+  private ids(): string[] {
+    return existsSync(this.dir) ? readdirSync(this.dir) : [];
+  }
+
+  /** Newest first. An entry that cannot be read is reported, and is never expired or emptied. */
+  entries(problems: Problem[] = []): Entry[] {
+    const entries = this.ids().flatMap((id) => {
+      const dir = `${this.dir}/${id}`;
+      try {
+        return [{ ...readManifest(dir), id, dir }];
+      } catch (error) {
+        if (!isAbsent(error))
+          problems.push({ agent: null, message: `cannot use ${dir}: ${errorMessage(error)}`, incomplete: true });
+        return [];
+      }
+    });
+    return entries.sort((a, b) => b.created - a.created);
+  }
+
+  /** Saves a session and leaves it in place. A deletion then removes it, and calls `finish` or `undo`. */
+  save(label: Label, { files, rows, lines, bytes }: Holdings): Entry {
+    const id = newId();
+    const dir = `${this.dir}/${id}`;
+    const isDeletion = label.reason === 'delete';
+    try {
+      makePrivateDirectory(dir);
+      writeFileSync(unfinishedMark(dir), '', { mode: PRIVATE_FILE });
+      saveFiles(files, dir, { link: isDeletion });
+      const savedRows = rows.map((group, index) => saveRows(group, rowsPath(dir, index)));
+      const manifest = { ...label, created: Date.now(), bytes, files, rows: savedRows, lines };
+      writeManifest(dir, manifest);
+      flush(this.dir);
+      if (!isDeletion) rmSync(unfinishedMark(dir));
+      return { ...manifest, id, dir };
+    } catch (error) {
+      rmSync(dir, { recursive: true, force: true });
+      throw error;
+    }
+  }
+
+  finish(entry: Entry): void {
+    makeSavedPrivate(entry.files, entry.dir);
+    rmSync(unfinishedMark(entry.dir));
+  }
+
+  /** Takes back a deletion that did not get to its end. If the session has moved on since, both versions stay. */
+  undo(entry: Entry): void {
+    if (compareEntry(entry) === 'differs') {
+      rmSync(unfinishedMark(entry.dir));
+      return;
+    }
+    putBack(entry);
+    this.destroy(entry);
+  }
+
+  private unfinishedIds(): string[] {
+    return this.ids().filter((id) => existsSync(unfinishedMark(`${this.dir}/${id}`)));
+  }
+
+  /** Cleans up after a crash. */
+  async recover(): Promise<void> {
+    if (this.unfinishedIds().length === 0) return;
+    await this.locked(() => {
+      const unfinished = this.unfinishedIds();
+      for (const entry of this.entries().filter(({ id }) => unfinished.includes(id))) {
+        try {
+          this.undo(entry);
+        } catch {
+          // The entry is whole and stays. Restoring it by name says what is in the way.
+        }
+      }
+      for (const id of unfinished) this.removeIfLitter(id);
+    });
+  }
+
+  /** A folder without a manifest was never complete, or was being destroyed. */
+  private removeIfLitter(id: string): void {
+    const dir = `${this.dir}/${id}`;
+    const isLitter = existsSync(unfinishedMark(dir)) && !existsSync(manifestPath(dir));
+    if (isLitter) rmSync(dir, { recursive: true, force: true });
+  }
+
+  /** Once the manifest has become the mark, what remains is litter. A rename also works on a full disk. */
+  destroy({ dir }: Entry): void {
+    renameSync(manifestPath(dir), unfinishedMark(dir));
+    for (const name of readdirSync(dir)) if (`${dir}/${name}` !== unfinishedMark(dir)) rmSync(`${dir}/${name}`);
+    rmSync(dir, { recursive: true });
+  }
+
+  async expire(days: number): Promise<void> {
+    const expired = (): Entry[] => this.entries().filter((entry) => expiryOf(entry, days) < Date.now());
+    if (expired().length === 0) return;
+    await this.locked(() => {
+      for (const entry of expired()) this.destroy(entry);
+    });
+  }
+}
+
+export function expiryOf({ created }: Entry, days: number): number {
+  return created + days * DAY;
+}
+
+/** 'differs' if any part has changed since it was saved, else 'absent' if any part is to be put back. */
+export function compareEntry({ dir, files, rows }: Entry): Comparison {
+  const lost = files.find((file, index) => file.kind === 'file' && !existsSync(slotOf(dir, index, file)));
+  if (lost) throw new Refusal('error', `has lost its copy of ${lost.path}`);
+  const parts = [
+    ...files.map((file, index) => compare(file, slotOf(dir, index, file))),
+    ...rows.map((saved, index) => compareRows(saved, rowsPath(dir, index))),
+  ];
+  return parts.includes('differs') ? 'differs' : parts.includes('absent') ? 'absent' : 'same';
+}
+
+/** Adds what is missing and replaces nothing, so that it can be run again after a crash. */
+export function putBack({ dir, files, rows, lines }: Entry): void {
+  putBackFiles(files, dir);
+  for (const [index, saved] of rows.entries()) putBackRows(saved, rowsPath(dir, index));
+  for (const log of lines) {
+    const present = readOptional(log.path);
+    const missing = log.lines.filter((line) => !present.includes(line));
+    const separator = present === '' || present.endsWith('\n') ? '' : '\n';
+    if (missing.length > 0) appendFileSync(log.path, `${separator}${missing.join('\n')}\n`, { mode: PRIVATE_FILE });
+  }
+}
