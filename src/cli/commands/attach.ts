@@ -1,0 +1,9 @@
+import { planAttach } from '../../actions/open.ts';
+import type { Run } from '../definitions.ts';
+import { launchOrPrint } from '../launch.ts';
+import { findOne } from '../one-session.ts';
+
+export const run: Run = async (args, workspace) => {
+  const { row } = await findOne(args.words, workspace, { live: true });
+  return launchOrPrint(planAttach(row).invocation, args, { agent: row.instance.name, session: row.id });
+};

@@ -1,0 +1,24 @@
+import { isatty } from 'node:tty';
+import { applyDelete } from '../../actions/delete.ts';
+import { planDelete } from '../../actions/delete-plan.ts';
+import { Trash } from '../../actions/trash/trash.ts';
+import { type Action, carryOut } from '../confirm.ts';
+import type { Run } from '../definitions.ts';
+import { parseNarrowSelection } from '../selection.ts';
+
+export const run: Run = async (args, workspace) => {
+  const options = { dupes: args.flag('dupes'), purge: args.flag('purge') };
+  const selection = parseNarrowSelection(args, workspace, options.dupes);
+  if (!args.flag('dry-run')) await new Trash(workspace.places.data).recover();
+  const plan = await planDelete(workspace, selection, options);
+  const action: Action = {
+    plan,
+    apply: () => applyDelete(workspace, plan, options),
+    question: (count) => (options.purge ? `Destroy ${count} for good?` : `Move ${count} to the trash?`),
+    result: (count) =>
+      options.purge ? `Destroyed ${count}.` : `Moved ${count} to the trash. "agentps restore --last" undoes this.`,
+    // This is the one that is made for cron, and it can be undone.
+    unasked: selection.filters.orphans && !options.purge && !isatty(0),
+  };
+  return carryOut(action, args, workspace);
+};

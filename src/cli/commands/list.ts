@@ -1,0 +1,47 @@
+import { SORT_ORDERS } from '../../inventory/config.ts';
+import { type Inventory, takeInventory } from '../../inventory/inventory.ts';
+import { sortRows } from '../../inventory/order.ts';
+import { isListed } from '../../inventory/row.ts';
+import { notFound, scopeOf, select } from '../../inventory/select.ts';
+import { tracesOf } from '../../inventory/traces.ts';
+import { UsageError } from '../../model/errors.ts';
+import { printable } from '../../model/text.ts';
+import { rowJson } from '../../view/json.ts';
+import type { Run } from '../definitions.ts';
+import { print, printJson, reportProblems, warn } from '../output.ts';
+import { parseSelection } from '../selection.ts';
+
+export const run: Run = async (args, workspace) => {
+  const selection = parseSelection(args, workspace);
+  const [json, quiet, traces] = [args.flag('json'), args.flag('quiet'), args.flag('traces')];
+  const order = args.choice('sort', SORT_ORDERS) ?? workspace.config.ui.sort;
+  const limit = args.count('limit');
+  if (json && quiet) throw new UsageError('--json and --quiet exclude each other: give one');
+  // A script that reads JSON should not wait for the code that draws.
+  const table = json || quiet ? null : await (await import('../table-options.ts')).prepareTable(args, workspace);
+
+  const scope = traces ? {} : scopeOf(selection);
+  const inventory = await takeInventory(workspace, { ...scope, loose: args.flag('all') });
+  const selected = select(inventory.rows, selection, { copies: true });
+  const rows = sortRows(selected.rows, order);
+  if (json) printJson(rows.slice(0, limit).map(rowJson));
+  else if (quiet) print(rows.slice(0, limit).flatMap(({ id }) => (id === null ? [] : printable(id))));
+  else if (rows.length > 0) table?.print(rows, limit);
+
+  const isBarren = !scope.past && !inventory.rows.some(isListed);
+  if (traces) await printTraces(inventory, table ? process.stdout : process.stderr);
+  else if (table && isBarren) {
+    warn('no sessions found. It looked in:');
+    await printTraces(inventory, process.stderr);
+  } else if (table && rows.length === 0 && selected.unmatched.length === 0) warn('no session matches');
+
+  for (const selector of selected.unmatched) warn(notFound(selector));
+  const { agents } = selection.filters;
+  const status = reportProblems(inventory.problems.filter(({ agent }) => !agents || !agent || agents.includes(agent)));
+  return selected.unmatched.length > 0 ? 1 : status;
+};
+
+async function printTraces(inventory: Inventory, stream: NodeJS.WriteStream): Promise<void> {
+  const { traceLines } = await import('../../view/listing.ts');
+  print([...(stream === process.stdout ? [''] : []), ...traceLines(tracesOf(inventory), Date.now())], stream);
+}

@@ -1,0 +1,18 @@
+import { backUpIfNeeded, planResume } from '../../actions/open.ts';
+import { labelOf } from '../../inventory/row.ts';
+import type { Run } from '../definitions.ts';
+import { launchOrPrint } from '../launch.ts';
+import { findOne } from '../one-session.ts';
+import { warn } from '../output.ts';
+import { absolutePath } from '../selection.ts';
+
+export const run: Run = async (args, workspace) => {
+  const directory = args.text('in');
+  const { row, inventory } = await findOne(args.words, workspace);
+  const opening = await planResume(row, inventory, directory && absolutePath(directory, workspace));
+  for (const warning of opening.warnings) warn(warning);
+  const trashId = await backUpIfNeeded(workspace, opening);
+  if (trashId)
+    warn(`${row.instance.name} may prune this session as it starts: "agentps restore ${labelOf(row)}" brings it back`);
+  return launchOrPrint(opening.invocation, args, { agent: row.instance.name, session: row.id, trash_id: trashId });
+};

@@ -1,0 +1,39 @@
+import { applyEmptying, planEmptying } from '../../actions/restore.ts';
+import { Trash } from '../../actions/trash/trash.ts';
+import type { Workspace } from '../../inventory/workspace.ts';
+import { type Problem, UsageError } from '../../model/errors.ts';
+import { entryJson, trashLines } from '../../view/trash.ts';
+import type { Arguments } from '../arguments.ts';
+import { type Action, carryOut } from '../confirm.ts';
+import type { Run } from '../definitions.ts';
+import { print, printJson, reportProblems, warn } from '../output.ts';
+import { tableOptionsFor } from '../table-options.ts';
+
+export const run: Run = async (args, workspace) => {
+  const trash = new Trash(workspace.places.data);
+  const verb = args.words.join(' ');
+  if (verb === 'empty') return empty(trash, args, workspace);
+  if (verb !== '' && verb !== 'list')
+    throw new UsageError(`trash does not know "${verb}": use "trash" or "trash empty"`);
+
+  const problems: Problem[] = [];
+  const entries = trash.entries(problems);
+  const { trashDays } = workspace.config;
+  if (args.flag('json')) printJson(entries.map((entry) => entryJson(entry, trashDays)));
+  else if (entries.length > 0) print(trashLines(entries, workspace, tableOptionsFor(process.stdout)));
+  else if (problems.length === 0) warn('the trash is empty');
+  return reportProblems(problems);
+};
+
+async function empty(trash: Trash, args: Arguments, workspace: Workspace): Promise<number> {
+  // An entry left by a crash may hold the only copy of a part of a session that is still listed.
+  if (!args.flag('dry-run')) await trash.recover();
+  const plan = planEmptying(trash);
+  const action: Action = {
+    plan,
+    apply: () => applyEmptying(trash, plan),
+    question: (count) => `Destroy ${count} for good?`,
+    result: (count) => `Destroyed ${count}.`,
+  };
+  return carryOut(action, args, workspace);
+}

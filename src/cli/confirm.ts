@@ -1,0 +1,61 @@
+// The course of every action: show the plan, ask, apply, report.
+import { createInterface } from 'node:readline';
+import { type Outcome, outcomeOf, type Plan, succeeded } from '../actions/plan.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import { countTargets, outcomeJson, planLines, refusalText } from '../view/plans.ts';
+import type { Arguments } from './arguments.ts';
+import { print, printJson, reportProblems, warn } from './output.ts';
+import { tableOptionsFor } from './table-options.ts';
+
+export interface Action {
+  plan: Plan;
+  apply(): Promise<Outcome>;
+  /** Each takes a count such as "2 sessions (1.2M)". */
+  question(count: string): string;
+  result(count: string): string;
+  /** True where no answer is needed even without --yes. */
+  unasked?: boolean;
+}
+
+async function ask(question: string): Promise<string | null> {
+  process.stderr.write(`${question} [y/N] `);
+  const lines = createInterface({ input: process.stdin, terminal: false });
+  const { value, done } = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  process.stdin.destroy();
+  if (done || !process.stdin.isTTY) process.stderr.write('\n');
+  return done ? null : value;
+}
+
+async function isConfirmed(question: string): Promise<boolean> {
+  const answer = await ask(question);
+  if (answer !== null && /^y(es)?$/i.test(answer.trim())) return true;
+  warn(answer === null ? 'no answer came, so nothing was done: add --yes to go ahead without one' : 'nothing was done');
+  return false;
+}
+
+function reportRefusals({ skipped, failed }: Plan, reported?: Plan): void {
+  for (const refusal of skipped.slice(reported?.skipped.length)) warn(refusalText(refusal, 'skipped'));
+  for (const refusal of failed.slice(reported?.failed.length)) warn(refusalText(refusal, 'failed'));
+}
+
+/** Resolves to the exit status. With nothing to do it prints nothing, so that cron sends no mail. */
+export async function carryOut(action: Action, args: Arguments, { places }: Workspace): Promise<number> {
+  const { plan } = action;
+  const [json, dryRun] = [args.flag('json'), args.flag('dry-run')];
+  const asks = plan.planned.length > 0 && !dryRun && !action.unasked && !args.flag('yes');
+  if (plan.planned.length > 0 && (!json || asks)) {
+    const stream = json ? process.stderr : process.stdout;
+    print(planLines(plan.planned, places.home, tableOptionsFor(stream)), stream);
+  }
+  reportProblems(plan.problems);
+  reportRefusals(plan);
+
+  const declined = asks && !(await isConfirmed(action.question(countTargets(plan.planned))));
+  const outcome = dryRun || declined ? outcomeOf(plan) : await action.apply();
+  reportRefusals(outcome, plan);
+  if (json) printJson(outcomeJson(outcome, dryRun));
+  else if (outcome.done.length > 0) print([action.result(countTargets(outcome.done))]);
+  else if (dryRun && plan.planned.length > 0) print([`Dry run: nothing was done to ${countTargets(plan.planned)}.`]);
+  return !declined && succeeded(outcome) ? 0 : 1;
+}

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { Ambiguous } from '../inventory/select.ts';
+import { openWorkspace } from '../inventory/workspace.ts';
+import { errorMessage, Failure, UsageError } from '../model/errors.ts';
+import { printable } from '../model/text.ts';
+import { LIST } from './definitions.ts';
+import { print, warn } from './output.ts';
+import { helpFor, parse } from './parse.ts';
+
+/** Set by the bundler. */
+declare const VERSION: string;
+
+const CANDIDATES_SHOWN = 20;
+
+async function dispatch(argv: readonly string[]): Promise<number> {
+  const { command, args } = parse(argv);
+  if (args.flag('help') || args.flag('version')) {
+    print([args.flag('help') ? await helpFor(command) : VERSION]);
+    return 0;
+  }
+  if (process.platform !== 'linux' || !existsSync('/proc/self/stat')) {
+    throw new Failure('agentps needs /proc to see processes, so it runs on Linux only (WSL 2 will do)');
+  }
+  const workspace = await openWorkspace(args.text('config'));
+  for (const warning of workspace.config.warnings) warn(warning);
+  const { run } = await (command ?? LIST).load();
+  return run(args, workspace);
+}
+
+function explain(error: unknown): number {
+  warn(errorMessage(error));
+  if (error instanceof Ambiguous) {
+    const lines = error.candidates.map(({ agent, id, title }) =>
+      printable(`  ${agent}:${id}  ${title ?? ''}`).trimEnd(),
+    );
+    const rest = lines.length > CANDIDATES_SHOWN ? [`  and ${lines.length - CANDIDATES_SHOWN} more`] : [];
+    print([...lines.slice(0, CANDIDATES_SHOWN), ...rest], process.stderr);
+  }
+  return error instanceof UsageError ? 2 : 1;
+}
+
+// process.exit would cut piped output short.
+void dispatch(process.argv.slice(2))
+  .catch(explain)
+  .then((status) => {
+    process.exitCode ||= status;
+  });

@@ -1,0 +1,29 @@
+import { type Inventory, takeInventory } from '../inventory/inventory.ts';
+import type { Row } from '../inventory/row.ts';
+import { Ambiguous, candidateOf, notFound, scopeOf, select } from '../inventory/select.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import { Failure, UsageError } from '../model/errors.ts';
+import { NO_FILTERS } from '../model/selection.ts';
+import { reportProblems } from './output.ts';
+import { parseSelector } from './selection.ts';
+
+/** For the commands that take exactly one session. With `live`, a path means the one that runs there. */
+export async function findOne(
+  words: readonly string[],
+  workspace: Workspace,
+  { live = false } = {},
+): Promise<{ row: Row; inventory: Inventory }> {
+  const [word, ...others] = words;
+  if (word === undefined || others.length > 0) throw new UsageError('give one session id, or the start of one');
+  const selector = parseSelector(word, workspace);
+  const selection = { selectors: [selector], filters: { ...NO_FILTERS, live: live && selector.kind === 'path' } };
+  const inventory = await takeInventory(workspace, scopeOf(selection));
+  const { rows } = select(inventory.rows, selection, { hidden: true });
+  const [row] = rows;
+  if (!row) {
+    reportProblems(inventory.problems);
+    throw new Failure(notFound(selector));
+  }
+  if (rows.length > 1) throw new Ambiguous(word, rows.map(candidateOf));
+  return { row, inventory };
+}

@@ -1,0 +1,41 @@
+import { errorCode, type Problem } from '../model/errors.ts';
+import { printable } from '../model/text.ts';
+import { type Json, jsonText } from '../view/json.ts';
+
+/** Null in a pipe. */
+export function windowOf(stream: NodeJS.WriteStream): { columns: number; rows: number } | null {
+  return stream.isTTY ? { columns: stream.columns || 80, rows: stream.rows || 24 } : null;
+}
+
+const guarded = new WeakSet<NodeJS.WriteStream>();
+
+/** Lines must be safe to print already. A reader that has had enough is no failure, and stops no work under way. */
+export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
+  if (!guarded.has(stream)) {
+    guarded.add(stream);
+    stream.on('error', (error) => {
+      if (errorCode(error) === 'EPIPE') return;
+      process.exitCode = 1;
+      if (stream !== process.stderr) warn(`cannot write the output: ${error.message}`);
+    });
+  }
+  if (lines.length > 0) stream.write(`${lines.join('\n')}\n`);
+}
+
+export function printJson(value: Json): void {
+  print([jsonText(value, process.stdout.isTTY ? 2 : undefined)]);
+}
+
+export function warn(message: string): void {
+  print([`agentps: ${printable(message)}`], process.stderr);
+}
+
+const PROBLEMS_SHOWN = 10;
+
+/** Returns the exit status that they call for. */
+export function reportProblems(problems: readonly Problem[]): number {
+  const ordered = problems.toSorted((a, b) => Number(b.incomplete) - Number(a.incomplete));
+  for (const { agent, message } of ordered.slice(0, PROBLEMS_SHOWN)) warn(agent ? `${agent}: ${message}` : message);
+  if (ordered.length > PROBLEMS_SHOWN) warn(`and ${ordered.length - PROBLEMS_SHOWN} more like these`);
+  return ordered[0]?.incomplete ? 1 : 0;
+}

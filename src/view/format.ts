@@ -1,0 +1,20 @@
+import { DAY, HOUR, MINUTE, SECOND } from '../model/time.ts';
+
+const TIME_UNITS = [
+  ['d', DAY],
+  ['h', HOUR],
+  ['m', MINUTE],
+] as const;
+
+/** `45s`, `12m`, `3h`, `20d` */
+export function formatDuration(milliseconds: number): string {
+  const [letter, unit] = TIME_UNITS.find(([, length]) => milliseconds >= length) ?? ['s', SECOND];
+  return `${Math.max(0, Math.floor(milliseconds / unit))}${letter}`;
+}
+
+/** As `du -h` does: `512B`, `1.5K`, `240M` */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  const amount = bytes / 1024 ** power;
+  return `${amount.toFixed(power > 0 && amount < 9.95 ? 1 : 0)}${'BKMGT'[power]}`;
+}

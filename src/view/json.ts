@@ -1,0 +1,56 @@
+// The JSON contract. Keys may be added, never renamed or dropped.
+import { hostname } from 'node:os';
+import { pidsOf, type Row } from '../inventory/row.ts';
+import { lazy } from '../model/collections.ts';
+import { shortId } from '../model/ids.ts';
+import { busiestState } from '../model/process.ts';
+import { HIGH_CONTROLS } from '../model/text.ts';
+import { epochSeconds } from '../model/time.ts';
+import { startSecond } from '../system/processes.ts';
+import { userName } from '../system/users.ts';
+
+export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+export type JsonObject = { readonly [key: string]: Json };
+
+export const thisHost = lazy(hostname);
+const UNESCAPED_CONTROLS = new RegExp(`[${HIGH_CONTROLS}]`, 'g');
+
+/** JSON.stringify leaves C1 controls and bidi marks as they are, and JSON is often read in a terminal. */
+export function jsonText(value: Json, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    UNESCAPED_CONTROLS,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function rowJson(row: Row): JsonObject {
+  const { instance, id, session, live } = row;
+  const pids = pidsOf(row);
+  return {
+    agent: instance.name,
+    handler: instance.handler.name,
+    host: thisHost(),
+    session: id,
+    short_id: id && shortId(id),
+    session_path: session?.source.path ?? null,
+    title: row.title,
+    cwd: row.cwd,
+    cwd_missing: row.cwdMissing,
+    user: row.uid === null ? null : userName(row.uid),
+    model: session?.model ?? null,
+    git_branch: session?.branch ?? null,
+    last_used: session && epochSeconds(session.lastUsed),
+    live: live !== null,
+    pid: pids[0] ?? null,
+    pids,
+    daemon_pid: live?.daemonPid ?? null,
+    match: live?.match ?? null,
+    evidence: live?.evidence ?? null,
+    state: live && busiestState(live.processes),
+    started: live && pids.length > 0 ? Math.min(...live.processes.map(startSecond)) : null,
+    rss_bytes: live?.rssBytes ?? null,
+    status: live?.status ?? null,
+    where: live?.where ?? null,
+    pane: live?.pane?.target ?? null,
+  };
+}

@@ -1,0 +1,60 @@
+import type { Outcome, Refused, Target } from '../actions/plan.ts';
+import { sum } from '../model/collections.ts';
+import { shortId } from '../model/ids.ts';
+import { abbreviateHome } from '../model/paths.ts';
+import { plural } from '../model/text.ts';
+import { formatBytes } from './format.ts';
+import { type JsonObject, thisHost } from './json.ts';
+import { type Heading, type TableOptions, tableLines } from './table.ts';
+
+function nameOf({ session, pids }: Target): string {
+  return session === null ? `pid:${pids[0]}` : shortId(session);
+}
+
+export function planLines(targets: readonly Target[], home: string, options: TableOptions): string[] {
+  const hasSizes = targets.some(({ bytes }) => bytes !== null);
+  const headings: Heading[] = [
+    { name: 'AGENT' },
+    { name: 'SESSION' },
+    { name: hasSizes ? 'SIZE' : 'PID', align: 'right' },
+    { name: 'CWD', keep: 'end' },
+    { name: 'TITLE', keep: 'start' },
+  ];
+  const rows = targets.map(({ agent, session, bytes, pids, cwd, title }) => [
+    agent,
+    session && shortId(session),
+    hasSizes ? formatBytes(bytes ?? 0) : pids.join(','),
+    cwd && abbreviateHome(cwd, home),
+    title,
+  ]);
+  return tableLines(headings, rows, options);
+}
+
+/** `3 sessions (1.2M)` */
+export function countTargets(targets: readonly Target[]): string {
+  const bytes = sum(targets, (target) => target.bytes ?? 0);
+  return plural(targets.length, 'session') + (bytes > 0 ? ` (${formatBytes(bytes)})` : '');
+}
+
+export function refusalText(refusal: Refused, verdict: 'skipped' | 'failed'): string {
+  return refusal.agent === null ? refusal.reason : `${verdict} ${refusal.agent} ${nameOf(refusal)}: ${refusal.reason}`;
+}
+
+function targetJson({ agent, session, pids, trashId, title, cwd, bytes }: Target): JsonObject {
+  return { host: thisHost(), agent, session, pids, trash_id: trashId, title, cwd, bytes };
+}
+
+export function outcomeJson({ planned, done, skipped, failed }: Outcome, dryRun: boolean): JsonObject {
+  const refusalJson = (refusal: Refused): JsonObject => ({
+    ...targetJson(refusal),
+    code: refusal.code,
+    reason: refusal.reason,
+  });
+  return {
+    dry_run: dryRun,
+    planned: planned.map(targetJson),
+    done: done.map(targetJson),
+    skipped: skipped.map(refusalJson),
+    failed: failed.map(refusalJson),
+  };
+}

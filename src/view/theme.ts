@@ -1,0 +1,18 @@
+import { Chalk, type ChalkInstance } from 'chalk';
+
+export interface Theme {
+  /** Only the sixteen colours that a terminal's own scheme chooses, so that light and dark both read well. */
+  paint: ChalkInstance;
+  ellipsis: string;
+  rule: string;
+}
+
+export function themeFor(isTerminal: boolean): Theme {
+  const { NO_COLOR, TERM, LC_ALL, LC_CTYPE, LANG } = process.env;
+  const unicode = /utf-?8/i.test(LC_ALL || LC_CTYPE || LANG || '');
+  return {
+    paint: new Chalk({ level: isTerminal && !NO_COLOR && TERM !== 'dumb' ? 1 : 0 }),
+    ellipsis: unicode ? '…' : '..',
+    rule: unicode ? '─' : '-',
+  };
+}

@@ -1,0 +1,53 @@
+import type { Entry } from '../actions/trash/entry.ts';
+import { expiryOf } from '../actions/trash/trash.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import { shortId } from '../model/ids.ts';
+import { abbreviateHome } from '../model/paths.ts';
+import { epochSeconds } from '../model/time.ts';
+import { formatBytes, formatDuration } from './format.ts';
+import { type JsonObject, thisHost } from './json.ts';
+import { type Heading, type TableOptions, tableLines } from './table.ts';
+
+const HEADINGS: readonly Heading[] = [
+  { name: 'AGENT' },
+  { name: 'SESSION' },
+  { name: 'WHY' },
+  { name: 'AGO', align: 'right' },
+  { name: 'EXPIRES', align: 'right' },
+  { name: 'SIZE', align: 'right' },
+  { name: 'CWD', keep: 'end' },
+  { name: 'TITLE', keep: 'start' },
+];
+
+export function trashLines(entries: readonly Entry[], { config, places }: Workspace, options: TableOptions): string[] {
+  const rows = entries.map((entry) => [
+    entry.agent,
+    shortId(entry.session),
+    entry.reason,
+    formatDuration(Date.now() - entry.created),
+    formatDuration(expiryOf(entry, config.trashDays) - Date.now()),
+    formatBytes(entry.bytes),
+    entry.cwd && abbreviateHome(entry.cwd, places.home),
+    entry.title,
+  ]);
+  return tableLines(HEADINGS, rows, options);
+}
+
+export function entryJson(entry: Entry, trashDays: number): JsonObject {
+  const { id, batch, reason, agent, handler, session, title, cwd, bytes } = entry;
+  return {
+    trash_id: id,
+    batch,
+    reason,
+    host: thisHost(),
+    agent,
+    handler,
+    session,
+    short_id: shortId(session),
+    title,
+    cwd,
+    bytes,
+    created: epochSeconds(entry.created),
+    expires: epochSeconds(expiryOf(entry, trashDays)),
+  };
+}
