@@ -104,6 +104,8 @@ function readHead(file: LineFile, facts: Facts): string | undefined {
     if (!record) continue;
     facts.records++;
     noteTitles(record, facts);
+    // Where a huge line has put the last prompt out of reach, the first is better than none.
+    facts.promptHint ??= facts.prompt ?? typedPrompt(record);
     const cwd = asText(record.cwd);
     if (cwd) return cwd;
   }

@@ -3,6 +3,8 @@ import { SIZE_LIMIT } from './files.ts';
 import { type Fields, isObject, parseJson } from './json.ts';
 
 const STEP = 64 * 1024;
+/** What a summary wants from the head of a file is mostly in its first line or two. */
+const FIRST_STEP = 8 * 1024;
 /** How far a summary reads from either end of a transcript. */
 export const SUMMARY_REACH = 4 * 1024 * 1024;
 const OPENING_LENGTH = 320;
@@ -10,40 +12,75 @@ const NEWLINE = 0x0a;
 const OPEN_BRACE = 0x7b;
 const LEADING_JUNK = /^[\0\uFEFF]+/;
 
-/** One line of a file. It points into the reader's buffer, so it is good only until the next line is taken. */
+/** The part of a file that is in memory. */
+interface Chunk {
+  bytes: Bytes;
+  data: Buffer;
+  start: number;
+}
+
+/**
+ * One line of a file. It points into the reader's buffer, so it is good only until the next line is taken. A line
+ * that spans several buffers is read only if it is asked for, and one past the size limit counts as empty.
+ */
 export class Line {
   constructor(
-    private readonly buffer: Buffer,
-    private readonly from: number,
-    private readonly to: number,
-    /** Where the line starts in its file. */
+    private chunk: Chunk,
+    /** Where it starts in its file. */
     readonly offset: number,
+    /** Where its newline is, or the file's size. */
+    readonly end: number,
   ) {}
 
-  get length(): number {
-    return this.to - this.from;
+  get isOversized(): boolean {
+    return this.end - this.offset > SIZE_LIMIT;
+  }
+
+  /** Brings the line into memory up to `end`, and returns where it starts in the buffer. */
+  private load(end: number): number {
+    const { bytes, data, start } = this.chunk;
+    if (start <= this.offset && end <= start + data.length) return this.offset - start;
+    this.chunk = readChunk(bytes, Buffer.allocUnsafe(end - this.offset), this.offset, end);
+    return 0;
+  }
+
+  private content(): Buffer {
+    const end = this.isOversized ? this.offset : this.end;
+    const from = this.load(end);
+    return this.chunk.data.subarray(from, from + end - this.offset);
   }
 
   /** The first few hundred bytes: enough to tell a kind of record that is not worth parsing. */
   get opening(): string {
-    return this.buffer.toString('latin1', this.from, Math.min(this.to, this.from + OPENING_LENGTH));
+    const length = Math.min(this.end - this.offset, OPENING_LENGTH);
+    const from = this.load(this.offset + length);
+    return this.chunk.data.toString('latin1', from, from + length);
   }
 
   includes(text: string): boolean {
-    return this.buffer.subarray(this.from, this.to).includes(text);
+    return this.content().includes(text);
   }
 
   text(): string {
-    return this.buffer.toString('utf8', this.from, this.to);
+    return this.content().toString();
   }
 
   /** The JSON object on this line. A crash can leave NUL bytes before it, and an editor a byte-order mark. */
   record(): Fields | undefined {
     const text = this.text();
-    const value = parseJson(this.buffer[this.from] === OPEN_BRACE ? text : text.replace(LEADING_JUNK, ''));
+    const value = parseJson(text.charCodeAt(0) === OPEN_BRACE ? text : text.replace(LEADING_JUNK, ''));
     return isObject(value) ? value : undefined;
   }
 }
+
+function readChunk(bytes: Bytes, buffer: Buffer, start: number, end: number): Chunk {
+  const target = buffer.length === end - start ? buffer : buffer.subarray(0, end - start);
+  const length = bytes.read(target, start);
+  return { bytes, start, data: length === target.length ? target : target.subarray(0, length) };
+}
+
+// A listing reads thousands of files, and a fresh buffer for each would outrun the garbage collector.
+const spareBuffers: Buffer[] = [];
 
 /** Reads a file of lines from either end. Lines split on the newline byte alone, and empty ones are passed over. */
 export class LineFile {
@@ -53,92 +90,53 @@ export class LineFile {
     return this.bytes.size;
   }
 
-  /** The lines that start in the first `reach` bytes. */
-  *head(reach = SUMMARY_REACH): Generator<Line> {
-    const window = borrowWindow();
+  /** The lines that start before `reach`, from the one at `from` on. */
+  *head(reach = SUMMARY_REACH, from = 0): Generator<Line> {
+    const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(STEP);
     try {
-      for (let start = 0; start < Math.min(this.size, reach); ) {
-        const chunk = this.fill(window, start, Math.min(this.size, start + STEP));
-        let from = 0;
-        for (let to = chunk.indexOf(NEWLINE); to >= 0 && start + from < reach; to = chunk.indexOf(NEWLINE, from)) {
-          if (to > from) yield new Line(chunk, from, to, start + from);
-          from = to + 1;
+      let lineStart = from;
+      for (let start = from, step = FIRST_STEP; start < this.size && lineStart < reach; start += step, step = STEP) {
+        const end = Math.min(this.size, start + step);
+        const chunk = readChunk(this.bytes, buffer, start, end);
+        for (
+          let at = chunk.data.indexOf(NEWLINE);
+          at >= 0 && lineStart < reach;
+          at = chunk.data.indexOf(NEWLINE, at + 1)
+        ) {
+          if (start + at > lineStart) yield new Line(chunk, lineStart, start + at);
+          lineStart = start + at + 1;
         }
-        if (from === 0) {
-          const end = this.nextNewline(window, start + chunk.length);
-          yield* this.longLine(start, end);
-          from = end + 1 - start;
-        }
-        start += from;
+        if (end === this.size && lineStart < Math.min(end, reach)) yield new Line(chunk, lineStart, end);
       }
     } finally {
-      spareWindows.push(window);
+      spareBuffers.push(buffer);
     }
   }
 
   /** The lines that lie wholly in the last `reach` bytes, last first. */
   *tail(reach = SUMMARY_REACH): Generator<Line> {
     const floor = Math.max(0, this.size - reach);
-    const window = borrowWindow();
+    const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(STEP);
     try {
-      for (let end = this.size; end > floor; ) {
+      let lineEnd = this.size;
+      for (let end = this.size; end > floor; end -= STEP) {
         const start = Math.max(floor, end - STEP);
-        const chunk = this.fill(window, start, end);
-        let to = chunk.length;
-        while (to > 0) {
-          const newline = chunk.lastIndexOf(NEWLINE, to - 1);
-          if (newline < 0 && start > 0) break;
-          if (to > newline + 1) yield new Line(chunk, newline + 1, to, start + newline + 1);
-          to = newline;
+        const chunk = readChunk(this.bytes, buffer, start, end);
+        for (
+          let at = chunk.data.lastIndexOf(NEWLINE);
+          at >= 0;
+          at = at > 0 ? chunk.data.lastIndexOf(NEWLINE, at - 1) : -1
+        ) {
+          if (lineEnd > start + at + 1) yield new Line(chunk, start + at + 1, lineEnd);
+          lineEnd = start + at;
         }
-        if (to < chunk.length) {
-          end = start + to;
-          continue;
-        }
-        const newline = this.previousNewline(window, start, floor);
-        if (newline < 0 && floor > 0) return;
-        yield* this.longLine(newline + 1, end);
-        end = newline;
+        if (start === 0 && lineEnd > 0) yield new Line(chunk, 0, lineEnd);
       }
     } finally {
-      spareWindows.push(window);
+      spareBuffers.push(buffer);
     }
-  }
-
-  private fill(window: Buffer, start: number, end: number): Buffer {
-    const target = window.subarray(0, end - start);
-    const length = this.bytes.read(target, start);
-    return length === target.length ? target : target.subarray(0, length);
-  }
-
-  private nextNewline(window: Buffer, from: number): number {
-    for (let start = from; start < this.size; start += STEP) {
-      const at = this.fill(window, start, Math.min(this.size, start + STEP)).indexOf(NEWLINE);
-      if (at >= 0) return start + at;
-    }
-    return this.size;
-  }
-
-  private previousNewline(window: Buffer, before: number, floor: number): number {
-    for (let end = before; end > floor; end -= STEP) {
-      const start = Math.max(floor, end - STEP);
-      const at = this.fill(window, start, end).lastIndexOf(NEWLINE);
-      if (at >= 0) return start + at;
-    }
-    return -1;
-  }
-
-  /** A line that fits no window is measured first, so that one past the limit costs no memory. */
-  private *longLine(start: number, end: number): Generator<Line> {
-    if (end - start > SIZE_LIMIT) return;
-    const content = this.fill(Buffer.allocUnsafe(end - start), start, end);
-    yield new Line(content, 0, content.length, start);
   }
 }
-
-// A listing reads thousands of files, and a fresh buffer for each would outrun the garbage collector.
-const spareWindows: Buffer[] = [];
-const borrowWindow = (): Buffer => spareWindows.pop() ?? Buffer.allocUnsafe(STEP);
 
 export function withLines<T>(path: string, read: (file: LineFile) => T): T {
   const bytes = openBytes(path);

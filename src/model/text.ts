@@ -16,7 +16,8 @@ export function printable(text: string): string {
 
 /** The first `length` characters, never half of one. */
 export function firstCharacters(text: string, length: number): string {
-  return text.length <= length ? text : [...text.slice(0, 2 * length)].slice(0, length).join('');
+  const start = text.slice(0, length);
+  return /[\ud800-\udbff]/.test(start) ? [...text.slice(0, 2 * length)].slice(0, length).join('') : start;
 }
 
 export function oneLine(text: string): string {
