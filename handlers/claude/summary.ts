@@ -30,7 +30,7 @@ interface Facts {
 }
 
 // Records that are bulky and say nothing about the session, told by their first bytes.
-const BOILERPLATE = /"type":"(api-request|file-history-)|"attachment":\{"type":"(?!queued_command)/;
+const BOILERPLATE = /"type":"(api-request|file-history-)|"attachment":\{"type":"(?!queued_command)\w+"/;
 const TOOL_RESULT = /"tool_use_id"|"tool_result"/;
 const REPLY = /"role":"assistant"/;
 /** Claude writes its titles again as a file grows, so they are never far behind the last prompt. */
