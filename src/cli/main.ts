@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Ambiguous } from '../inventory/select.ts';
 import { openWorkspace } from '../inventory/workspace.ts';
+import { filesWithSkippedLines } from '../kit/lines.ts';
 import { errorMessage, Failure, UsageError } from '../model/errors.ts';
 import { printable } from '../model/text.ts';
 import { LIST } from './definitions.ts';
@@ -43,5 +44,6 @@ function explain(error: unknown): number {
 void dispatch(process.argv.slice(2))
   .catch(explain)
   .then((status) => {
+    for (const path of filesWithSkippedLines) warn(`${path}: a line is larger than 128 MiB, and was skipped`);
     process.exitCode ||= status;
   });

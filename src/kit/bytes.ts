@@ -5,6 +5,7 @@ import { NotUnderstood, openFile, readWhole, SIZE_LIMIT } from './files.ts';
 
 /** Random access to a file's content. */
 export interface Bytes {
+  path: string;
   size: number;
   /** Fills `target` from `position`, and returns how much there was. */
   read(target: Buffer, position: number): number;
@@ -15,10 +16,11 @@ export interface Bytes {
 export function openBytes(path: string): Bytes {
   if (path.endsWith('.zst')) {
     const content = unpack(readWhole(path));
-    return { size: content.length, read: (target, position) => content.copy(target, 0, position), close() {} };
+    return { path, size: content.length, read: (target, position) => content.copy(target, 0, position), close() {} };
   }
   const { fd, size } = openFile(path);
   return {
+    path,
     size,
     read: (target, position) => readSync(fd, target, 0, target.length, position),
     close: () => closeSync(fd),

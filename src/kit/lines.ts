@@ -12,6 +12,9 @@ const NEWLINE = 0x0a;
 const OPEN_BRACE = 0x7b;
 const LEADING_JUNK = /^[\0\uFEFF]+/;
 
+/** The files in which a line was wanted, and was past the size limit. The command warns of them as it ends. */
+export const filesWithSkippedLines = new Set<string>();
+
 /** The part of a file that is in memory. */
 interface Chunk {
   bytes: Bytes;
@@ -45,6 +48,7 @@ export class Line {
   }
 
   private content(): Buffer {
+    if (this.isOversized) filesWithSkippedLines.add(this.chunk.bytes.path);
     const end = this.isOversized ? this.offset : this.end;
     const from = this.load(end);
     return this.chunk.data.subarray(from, from + end - this.offset);
