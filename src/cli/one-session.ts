@@ -1,6 +1,6 @@
 import { type Inventory, takeInventory } from '../inventory/inventory.ts';
 import type { Row } from '../inventory/row.ts';
-import { Ambiguous, candidateOf, notFound, scopeOf, select } from '../inventory/select.ts';
+import { Ambiguous, choiceOf, notFound, scopeOf, select } from '../inventory/select.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { NO_FILTERS } from '../model/selection.ts';
@@ -20,10 +20,9 @@ export async function findOne(
   const inventory = await takeInventory(workspace, scopeOf(selection));
   const { rows } = select(inventory.rows, selection, { hidden: true });
   const [row] = rows;
-  if (!row) {
-    reportProblems(inventory.problems);
-    throw new Failure(notFound(selector));
-  }
-  if (rows.length > 1) throw new Ambiguous(word, rows.map(candidateOf));
+  // What could not be read may hide the session, or the process that has it open.
+  reportProblems(inventory.problems.filter(({ agent }) => !row || agent === row.instance.name));
+  if (!row) throw new Failure(notFound(selector));
+  if (rows.length > 1) throw new Ambiguous(word, rows.map(choiceOf));
   return { row, inventory };
 }

@@ -25,12 +25,12 @@ function spellingsOf(path: string): string[] {
 }
 
 /** An instance that shares its directory with another is listed under that one's name. */
-function listedName(name: string, { instances }: Workspace): string {
+function listedName(name: string, { instances, config }: Workspace): string {
   const instance = instances.find((known) => known.name === name);
-  return (
-    (instance && distinctStores(instances).find((store) => isStoreOf(store, instance.handler, instance.dir))?.name) ??
-    name
-  );
+  if (!instance) return name;
+  const listed = distinctStores(instances).find((store) => isStoreOf(store, instance.handler, instance.dir));
+  if (!listed) throw new UsageError(`${name} is turned off: remove it from [agents] in ${config.path}`);
+  return listed.name;
 }
 
 export function parseSelector(typed: string, workspace: Workspace): Selector {

@@ -126,11 +126,14 @@ function readExtra(table: Table, base: string, home: string): Extra {
   if (!/^[\p{L}\d_][\p{L}\d_.@+-]*$/u.test(name) || name === 'all' || name === 'pid') {
     table.fail('name', 'must be one word of letters, digits, ".", "_" or "-", other than "all" and "pid"');
   }
+  const dir = table.requiredText('dir');
+  // It would pass for a relative path, and the store for an absent one.
+  if (/^(\$|~[^/])/.test(dir)) table.fail('dir', 'cannot begin with a variable or ~user: write ~/ or the full path');
   const env = table.table('env');
   return {
     name,
     handler: table.requiredText('handler'),
-    dir: resolve(base, expandHome(table.requiredText('dir'), home)),
+    dir: resolve(base, expandHome(dir, home)),
     env: Object.fromEntries(env.keys.map((key) => [key, expandHome(env.text(key) ?? '', home)])),
   };
 }

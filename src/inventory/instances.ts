@@ -26,9 +26,11 @@ function pointingVariables(handler: Handler, dir: string, inherited: Environment
   const isUsual = dir === resolve(handler.locate((name) => (name === 'HOME' ? inherited(name) : undefined)));
   // Naming the usual directory is not the same as leaving it unnamed: Claude then looks for its login elsewhere.
   const entries = Object.entries(handler.pointAt?.(dir) ?? {});
-  return Object.fromEntries(
-    entries.map(([name, value]) => [name, isUsual && inherited(name) !== value ? null : value]),
-  );
+  const isNamed = (name: string, value: string | null): boolean => {
+    const given = inherited(name);
+    return given !== undefined && resolve(given) === value;
+  };
+  return Object.fromEntries(entries.map(([name, value]) => [name, isUsual && !isNamed(name, value) ? null : value]));
 }
 
 /** The instance that an environment leads to: ours, for the default instance, or that of a running agent. */

@@ -23,13 +23,18 @@ export function candidateOf({ instance, id, title }: Row): Candidate {
   return { agent: instance.name, id: id ?? '', title };
 }
 
+/** A row as a choice for the user. An agent with no session yet can be named only by its PID. */
+export function choiceOf(row: Row): Candidate {
+  return row.id === null ? { agent: 'pid', id: String(pidsOf(row)[0]), title: row.instance.name } : candidateOf(row);
+}
+
 export class Ambiguous extends Failure {
   constructor(
     typed: string,
     readonly candidates: readonly Candidate[],
   ) {
     const wayOut =
-      new Set(candidates.map(({ id }) => id)).size > 1 ? 'give more of an id' : 'pick a copy with INSTANCE:ID';
+      new Set(candidates.map(({ id }) => id)).size > 1 ? 'give one of these' : 'pick a copy with INSTANCE:ID';
     super(`"${typed}" is ambiguous: ${wayOut}`);
   }
 }

@@ -2,12 +2,15 @@ import { existsSync } from 'node:fs';
 import { groupBy } from '../model/collections.ts';
 import type { Instance } from './instances.ts';
 import type { Inventory } from './inventory.ts';
+import { isListed } from './row.ts';
 
 /** What was found where an instance keeps its sessions. */
 export interface Trace {
   instance: Instance;
   state: 'absent' | 'empty' | 'unreadable' | 'present';
   sessions: number;
+  /** Archived and empty sessions, and sub-agents whose parent is gone. */
+  unlisted: number;
   /** Session files only: a store's other files include credentials. */
   newest: { path: string; modified: number }[];
 }
@@ -18,7 +21,9 @@ const NEWEST = 3;
 export function tracesOf({ rows, activity, problems }: Inventory): Trace[] {
   const byInstance = groupBy(rows, ({ instance }) => instance);
   return activity.instances.map((instance) => {
-    const sources = (byInstance.get(instance) ?? []).flatMap(({ session }) => session?.source ?? []);
+    const own = byInstance.get(instance) ?? [];
+    const unlisted = own.filter((row) => !isListed(row)).length;
+    const sources = own.flatMap(({ session }) => session?.source ?? []);
     const files = groupBy(
       sources.sort((a, b) => b.modified - a.modified),
       ({ path }) => path,
@@ -28,7 +33,8 @@ export function tracesOf({ rows, activity, problems }: Inventory): Trace[] {
     return {
       instance,
       state: failed ? 'unreadable' : sources.length > 0 ? 'present' : lacking,
-      sessions: sources.length,
+      sessions: sources.length - unlisted,
+      unlisted,
       newest: [...files.values()].slice(0, NEWEST).map(([{ path, modified }]) => ({ path, modified })),
     };
   });

@@ -41,10 +41,12 @@ export function listingLines(rows: readonly Row[], options: ListingOptions): str
 }
 
 export function traceLines(traces: readonly Trace[], now: number): string[] {
+  const contents = ({ state, sessions, unlisted }: Trace): string =>
+    state === 'present' ? plural(sessions, 'session') + (unlisted > 0 ? `, and ${unlisted} not listed` : '') : state;
   return traces
-    .flatMap(({ instance, state, sessions, newest }) => [
-      `${instance.name}: ${instance.dir} (${state === 'present' ? plural(sessions, 'session') : state})`,
-      ...newest.map(({ path, modified }) => `  ${formatDuration(now - modified).padStart(4)} ago  ${path}`),
+    .flatMap((trace) => [
+      `${trace.instance.name}: ${trace.instance.dir} (${contents(trace)})`,
+      ...trace.newest.map(({ path, modified }) => `  ${formatDuration(now - modified).padStart(4)} ago  ${path}`),
     ])
     .map(printable);
 }
