@@ -1,0 +1,47 @@
+import { symlinkSync } from 'node:fs';
+import { expect } from 'vitest';
+import { eventually, hasTmux, test } from '../support/machine.ts';
+import { startClaude, startTmux } from '../support/stand-ins.ts';
+import { claudeSession } from '../support/stores.ts';
+
+/** A `claude` on PATH that only waits. */
+const installClaude = (machine) => machine.install('claude', '#!/usr/bin/env node\nsetInterval(() => {}, 1e6);');
+const places = async (machine, options = {}) =>
+  Object.fromEntries((await machine.json('list', options)).map(({ cwd, where }) => [cwd.split('/').at(-1), where]));
+
+test.skipIf(!hasTmux)('a pane is found on any tmux server, even with the bare PATH of cron', async ({ machine }) => {
+  installClaude(machine);
+  const [usual, other] = [await startTmux(machine), await startTmux(machine, { socket: 'my other' })];
+  await other.run('rename-session', '-t', 'work', 'work日本');
+  await usual.open('claude', 'one');
+  await other.run('split-window', '-c', machine.mkdir('two'), 'claude; true');
+  await eventually(() => places(machine, { env: { PATH: '/nowhere', LANG: 'C', TMUX_TMPDIR: '' } })).toEqual({
+    one: 'tmux:work:1.0',
+    two: 'tmux:work日本:0.1',
+  });
+  expect(await machine.json('list', './one')).toMatchObject([{ pane: 'work:1.0' }]);
+});
+
+test('outside tmux it names screen, ssh, cron or the script that launched it', async ({ machine }) => {
+  installClaude(machine);
+  for (const name of ['screen', 'sshd-session', 'cron']) {
+    symlinkSync('/bin/sh', `${machine.root}/bin/${name}`);
+    await machine.start([name, '-c', 'sh -c "claude; true"; true'], { cwd: machine.mkdir(name) });
+  }
+  await machine.start([machine.install('nightly.sh', '#!/bin/sh -e\nsh -c "claude; true"; true')], {
+    cwd: machine.mkdir('script'),
+  });
+  (await machine.start(['sh'], { cwd: machine.mkdir('typed') })).type('claude\n');
+  await eventually(() => places(machine)).toEqual({
+    screen: 'screen',
+    'sshd-session': 'ssh',
+    cron: 'via:cron',
+    script: 'via:nightly.sh',
+    typed: null,
+  });
+});
+
+test('a background job goes by its id', async ({ machine }) => {
+  await startClaude(machine, claudeSession(machine), { args: ['bg-spare'], entry: { kind: 'bg', jobId: '3f9c01aa' } });
+  expect(await machine.json('list')).toMatchObject([{ where: 'bg:3f9c01aa', pane: null, match: 'exact' }]);
+});
