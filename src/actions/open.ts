@@ -30,9 +30,15 @@ function describeRunning(row: Row, { daemonPid, where }: Live): string {
   return `${labelOf(row)} is running ${holder}${where ? ` (${where})` : ''}`;
 }
 
+function refuseOptionLikeId({ instance, id }: Row): void {
+  if (id?.startsWith('-')) throw new Failure(`${instance.name} would take the id "${id}" for an option`);
+}
+
 function ownAttach(row: Row, { attach }: Live): Opening | null {
-  const invocation = attach && invocationOf(row.instance, attach, isDirectory(row.cwd) ? row.cwd : undefined);
-  return invocation && { row, invocation, warnings: [], needsBackup: false };
+  if (!attach) return null;
+  refuseOptionLikeId(row);
+  const invocation = invocationOf(row.instance, attach, isDirectory(row.cwd) ? row.cwd : undefined);
+  return { row, invocation, warnings: [], needsBackup: false };
 }
 
 export async function planResume(row: Row, inventory: Inventory, chosenDirectory?: string): Promise<Opening> {
@@ -46,7 +52,7 @@ export async function planResume(row: Row, inventory: Inventory, chosenDirectory
     );
   }
   if (!session || !instance.handler.resume) throw new Failure(`${instance.name} cannot resume a session`);
-  if (session.id.startsWith('-')) throw new Failure(`${instance.name} would take the id "${session.id}" for an option`);
+  refuseOptionLikeId(row);
 
   const cwd = chosenDirectory ?? session.cwd;
   if (!isDirectory(cwd)) {

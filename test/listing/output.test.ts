@@ -90,6 +90,12 @@ test('blocked rows come first, then the live, the past, and below a separator th
   expect(linesOf(await machine.agentps('--columns', 'agent', '--no-headers'))).toEqual([...agents, 'opencode']);
 });
 
+test('-q passes over an agent that has no id yet, and --limit counts the ids', async ({ machine }) => {
+  const { id } = claudeSession(machine);
+  await startAgent(machine, 'gemini');
+  expect(await machine.agentps('-q', '--limit', '1')).toMatchObject({ status: 0, stdout: `${id}\n` });
+});
+
 test('--columns picks columns or adds to the usual ones', async ({ machine }) => {
   const session = claudeSession(machine, { at: Date.now() - 3.5 * HOUR });
   const { pid } = await startClaude(machine, session);

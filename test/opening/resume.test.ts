@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import { AGENTPS, test } from '../support/machine.ts';
-import { installRecorder, startAgent, startClaude } from '../support/stand-ins.ts';
+import { AGENTPS, hasTmux, test } from '../support/machine.ts';
+import { installRecorder, startAgent, startClaude, startTmux } from '../support/stand-ins.ts';
 import { claudeSession, codexSession, DAY, geminiSession, opencodeSession } from '../support/stores.ts';
 
 const CONFIG = '.config/agentps/config.toml';
@@ -118,6 +118,20 @@ test("Ctrl-C is the agent's to act on, SIGTERM is passed on, and a death by sign
   await job.prints('still here');
   await machine.sh(`kill ${job.pid}`);
   expect(await job.ended).toMatchObject({ signal: 'SIGTERM', stdout: 'ready\ninterrupted\nstill here\n' });
+});
+
+test.skipIf(!hasTmux).for([
+  ['its process group', "0, 'SIGTSTP'"],
+  ['only itself', "process.pid, 'SIGSTOP'"],
+])('an agent that suspends %s gives the shell back, and fg returns to it', async ([, target], { machine }) => {
+  const { id } = claudeSession(machine);
+  installRecorder(machine, 'claude', `process.kill(${target}); setTimeout(() => process.exit(7), 200);`);
+  const tmux = await startTmux(machine);
+  const { pane } = await tmux.open('bash --norc');
+  await tmux.run('send-keys', '-t', pane, `agentps resume ${id}`, 'Enter');
+  await tmux.shows(pane, 'Stopped');
+  await tmux.run('send-keys', '-t', pane, 'fg; echo "status $?"', 'Enter');
+  await tmux.shows(pane, 'status 7');
 });
 
 test('--print gives a line that a shell runs as it stands, whatever is in the paths', async ({ machine }) => {

@@ -25,7 +25,7 @@ export const run: Run = async (args, workspace) => {
   const selected = select(inventory.rows, selection, { copies: true });
   const rows = sortRows(selected.rows, order);
   if (json) printJson(rows.slice(0, limit).map(rowJson));
-  else if (quiet) print(rows.slice(0, limit).flatMap(({ id }) => (id === null ? [] : printable(id))));
+  else if (quiet) print(rows.flatMap(({ id }) => (id === null ? [] : printable(id))).slice(0, limit));
   else if (rows.length > 0) table?.print(rows, limit);
 
   const isBarren = !scope.past && !inventory.rows.some(isListed);
