@@ -21,12 +21,25 @@ export function pairUniquely<K, V>(candidates: ReadonlyMap<K, readonly V[]>): Ma
 
 /** Two starts closer than this may finish starting up in either order. */
 const CLEAR_GAP = 1.5 * SECOND;
+/** A mark may come this long after its agent's start, and seldom takes longer. */
+const USUAL_START_UP = 6 * SECOND;
+const LONGEST_START_UP = 30 * SECOND;
 /** The error in a process's start time. */
 const CLOCK_SLACK = 30;
 
 /** Whether something that happened at `time` can be the doing of this agent. */
 export function isAfterStart(time: number, agent: Agent): boolean {
   return time >= agent.process.started - CLOCK_SLACK;
+}
+
+/** An agent may relaunch itself, after a dialog for instance, and it is the innermost process that leaves the mark. */
+function launchTime({ processes }: Agent): number {
+  return Math.max(...processes.map(({ started }) => started)) - CLOCK_SLACK;
+}
+
+/** The times between which an agent leaves the mark of its start. */
+export function startUpSpan(agent: Agent): [from: number, until: number] {
+  return [launchTime(agent), launchTime(agent) + LONGEST_START_UP];
 }
 
 /**
@@ -38,30 +51,42 @@ export function pairByStart<T>(
   marks: readonly T[],
   timeOf: (mark: T) => number,
 ): Map<Agent, T> {
-  const waiting = agents.toSorted((a, b) => a.process.started - b.process.started);
   const ordered = marks.toSorted((a, b) => timeOf(a) - timeOf(b));
   const pairs = new Map<Agent, T>();
-
-  for (let first = waiting.shift(); first; first = waiting.shift()) {
-    const leader = first;
-    const later = ordered.filter((mark) => isAfterStart(timeOf(mark), leader));
-    // The agents that were starting up together: each began before the one ahead of it had left its mark.
-    const group = [leader];
-    const markTime = (at: number): number => (later[at] === undefined ? Infinity : timeOf(later[at]));
-    while (waiting[0] && isAfterStart(markTime(group.length - 1), waiting[0])) group.push(...waiting.splice(0, 1));
-
-    const own = later.slice(0, group.length);
-    const starts = group.map(({ process }) => process.started);
-    const lastStart = Math.max(...starts);
-    const lastMark = markTime(group.length - 1);
-    const rival = markTime(group.length);
-    const rivalExplained = waiting[0] !== undefined && isAfterStart(rival, waiting[0]);
-    // One more mark about as prompt as the last could be the real one, and the first that of an exited agent.
-    const contested = !rivalExplained && rival - lastMark < Math.max(SECOND / 2, (lastMark - lastStart) * 0.75);
-    if (own.length < group.length || contested || !areApart(starts) || !areApart(own.map(timeOf))) continue;
-    for (const [at, mark] of own.entries()) pairs.set(group[at] ?? leader, mark);
+  // Latest first, so that the marks of later agents are out of the way.
+  for (const group of overlappingStarts(agents, ordered.map(timeOf)).reverse()) {
+    const starts = group.map(launchTime);
+    const taken = new Set(pairs.values());
+    const free = ordered.filter((mark) => timeOf(mark) >= Math.min(...starts) && !taken.has(mark));
+    if (!areInStep(starts, free.map(timeOf))) continue;
+    for (const [at, agent] of group.entries()) pairs.set(agent, free[at] as T);
   }
   return pairs;
+}
+
+/** Groups the agents that were starting up together: each began before the one ahead of it had left its mark. */
+function overlappingStarts(agents: readonly Agent[], markTimes: readonly number[]): Agent[][] {
+  const groups: Agent[][] = [];
+  for (const agent of agents.toSorted((a, b) => launchTime(a) - launchTime(b))) {
+    const group = groups.at(-1) ?? [];
+    const starts = group.map(launchTime);
+    const lastMark = markTimes.filter((time) => time >= Math.min(...starts))[group.length - 1] ?? Infinity;
+    const settled = Math.min(lastMark, Math.max(...starts) + LONGEST_START_UP);
+    if (launchTime(agent) <= settled) group.push(agent);
+    else groups.push([agent]);
+  }
+  return groups;
+}
+
+/** Whether the first marks can only be those of these starts, in the same order. */
+function areInStep(starts: readonly number[], markTimes: readonly number[]): boolean {
+  const own = markTimes.slice(0, starts.length);
+  const lastStart = Math.max(...starts);
+  const delay = Math.max(...own) - lastStart;
+  // One more mark that came soon enough could be the real one, and the first that of an agent that has exited.
+  const rivalDelay = (markTimes[starts.length] ?? Infinity) - lastStart;
+  const isContested = rivalDelay < Math.max(USUAL_START_UP, 2 * delay);
+  return own.length === starts.length && delay <= LONGEST_START_UP && !isContested && areApart(starts) && areApart(own);
 }
 
 function areApart(times: readonly number[]): boolean {
