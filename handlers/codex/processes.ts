@@ -22,21 +22,8 @@ import { type OpenThread, runningTurns, threadsOf } from './threads.ts';
 const PROGRAM = /(^|\/)codex(\.js|-(x86_64|aarch64)-[\w-]+)?$/;
 const HELPER_PROGRAM = /(^|\/)codex-(linux-sandbox|code-mode-host)$/;
 const OPTIONS_WITH_VALUE = [
-  ...[
-    '-c',
-    '--config',
-    '-m',
-    '--model',
-    '-p',
-    '--profile',
-    '-s',
-    '--sandbox',
-    '-a',
-    '--ask-for-approval',
-    '-C',
-    '--cd',
-  ],
-  ...['-i', '--image', '--enable', '--disable', '--add-dir', '--remote', '--env', '--local-provider'],
+  ...['-c', '--config', '-m', '--model', '-p', '--profile', '-s', '--sandbox', '-a', '--ask-for-approval'],
+  ...['-C', '--cd', '-i', '--image', '--enable', '--disable', '--add-dir', '--remote', '--env', '--local-provider'],
 ];
 /** Any other first word is a session's subcommand, or its prompt. */
 const NOT_SESSIONS = new Set([
@@ -141,7 +128,7 @@ async function stopTurns(thread: OpenThread, store: Store, signal: AbortSignal):
 function possibleThreads(client: Agent, threads: readonly OpenThread[]): OpenThread[] {
   const cwd = client.cwd && resolve(client.cwd, optionValue(client.args, '-C', '--cd') ?? '.');
   const fits = (thread: OpenThread): boolean =>
-    client.args.includes(thread.id) || ((thread.cwd ?? cwd) === cwd && isAfterStart(creationTime(thread.id), client));
+    client.args.includes(thread.id) || ((thread.cwd ?? cwd) === cwd && isAfterStart(thread.opened, client));
   const titled = threads.filter((thread) => titleNames(client, thread));
   if (titled.length > 0) return titled.length > 1 && titled.some(fits) ? titled.filter(fits) : titled;
 
@@ -165,9 +152,4 @@ function titleNames(client: Agent, { name }: OpenThread): boolean {
     .join(' | ');
   const start = /^(.+)(\.\.\.|…)$/.exec(shown)?.[1];
   return name !== undefined && (start ? name.startsWith(start) : name === shown);
-}
-
-/** A version 7 UUID begins with its time. */
-function creationTime(id: string): number {
-  return Number.parseInt(id.replace('-', '').slice(0, 12), 16);
 }

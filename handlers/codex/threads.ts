@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import {
   type Agent,
   asText,
@@ -17,6 +18,8 @@ import { rolloutIdOf, threadOf } from './store.ts';
 export interface OpenThread extends DaemonThread {
   /** Absent before the first prompt. */
   rollout?: string;
+  /** When it was begun or resumed. */
+  opened: number;
   subagents: OpenThread[];
 }
 
@@ -37,9 +40,16 @@ export async function threadsOf(holder: Agent, store: Store, isDaemon: boolean):
   const threads = Array.from(rollouts, ([id, rollout]) => ({
     ...(answers.find((answer) => answer.id === id) ?? fromRollout(id, rollout)),
     rollout,
+    opened: openingTime(id, root),
     subagents: [],
   }));
   return foldSubagents(threads.filter(({ ephemeral }) => !ephemeral));
+}
+
+/** A thread's lock is made as it opens. Failing that, a version 7 UUID begins with the time that it was made. */
+function openingTime(id: string, root: string): number {
+  const lock = statSync(`${root}/thread-writer-locks/${id}.lock`, { throwIfNoEntry: false });
+  return Math.max(lock?.mtimeMs ?? 0, Number.parseInt(id.replace('-', '').slice(0, 12), 16));
 }
 
 function fromRollout(id: string, rollout: string | undefined): DaemonThread {
