@@ -2,8 +2,9 @@
 import { basename, dirname, isAbsolute } from 'node:path';
 import { asText, type Handler, isAtLeast, replayOption, type Variables } from '../../src/kit/index.ts';
 import { owns } from './belongings.ts';
+import { claims } from './claims.ts';
 import { discover, type OpencodeSource, sessionRow } from './database.ts';
-import { claims, recognise } from './processes.ts';
+import { recognise } from './processes.ts';
 import { serviceCommand, serviceOf } from './service.ts';
 import { summarise } from './summary.ts';
 

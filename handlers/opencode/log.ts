@@ -1,5 +1,6 @@
 // The log that all 1.x processes share. Each writes under a random run id, and never its PID.
-import { type Agent, asTime, groupBy, isAfterStart, pairByStart, withLines } from '../../src/kit/index.ts';
+import { type Agent, asTime, groupBy, hasOption, isAfterStart, pairByStart, withLines } from '../../src/kit/index.ts';
+import { directoryOf, isHeadless } from './processes.ts';
 
 export interface Run {
   began?: number;
@@ -9,6 +10,14 @@ export interface Run {
   /** When it last asked for permission, if it has not moved on since. */
   asked?: number;
   movedOn: boolean;
+  /** It follows its own events over HTTP, as `opencode run` does and a plain terminal does not. */
+  hasListener?: boolean;
+}
+
+export interface Log {
+  runs: Run[];
+  /** Each agent's own run, where the order of their starts tells. */
+  runOf: Map<Agent, Run>;
 }
 
 const REACH = 16 * 1024 * 1024;
@@ -16,8 +25,13 @@ const ENTRY = /^timestamp=(\S+) level=\w+ run=(\w+) message=(.*)/;
 const SESSION = /(?:^created id=| session\.id=)(ses_\w+)/;
 const DIRECTORY = /^"creating instance" directory=(?:"(.*)"|(\S+))/;
 
+export function readLog(path: string, agents: readonly Agent[]): Log {
+  const runs = agents.length > 0 ? readRuns(path, agents) : [];
+  return { runs, runOf: pairRuns(agents, runs) };
+}
+
 /** The runs since the first of these agents started. */
-export function readRuns(path: string, agents: readonly Agent[]): Run[] {
+function readRuns(path: string, agents: readonly Agent[]): Run[] {
   const runs = new Map<string, Run>();
   try {
     withLines(path, (file) => {
@@ -40,6 +54,7 @@ export function readRuns(path: string, agents: readonly Agent[]): Run[] {
 
 function note(message: string, time: number, run: Run): void {
   if (message.startsWith('asking ') && !run.movedOn) run.asked ??= time;
+  if (message.startsWith('"event connected"')) run.hasListener = true;
   const session = SESSION.exec(message)?.[1];
   if (session && !run.sessions.includes(session)) run.sessions.push(session);
   // The title is written while the turn goes on.
@@ -50,14 +65,15 @@ function note(message: string, time: number, run: Run): void {
   run.directory = quoted?.replace(/\\(.)/g, '$1') ?? bare;
 }
 
-export function pairRuns(
-  agents: readonly Agent[],
-  runs: readonly Run[],
-  directoryOf: (agent: Agent) => string | null,
-): Map<Agent, Run> {
+export function mayBeOf(run: Run, agent: Agent): boolean {
+  const mayListen = isHeadless(agent) || hasOption(agent.args, '--port', '--hostname', '--mdns');
+  return run.directory === directoryOf(agent) && isAfterStart(run.began ?? 0, agent) && (mayListen || !run.hasListener);
+}
+
+function pairRuns(agents: readonly Agent[], runs: readonly Run[]): Map<Agent, Run> {
   return new Map(
-    [...groupBy(agents, directoryOf)].flatMap(([directory, neighbours]) => {
-      const marks = runs.filter((run) => run.directory === directory);
+    [...groupBy(agents, directoryOf).values()].flatMap((neighbours) => {
+      const marks = runs.filter((run) => neighbours.some((agent) => mayBeOf(run, agent)));
       return [...pairByStart(neighbours, marks, ({ began = 0 }) => began)];
     }),
   );
