@@ -6,7 +6,6 @@ const agents = {
   include: ['test/agents/**/*.test.ts'],
   testTimeout: 300_000,
   hookTimeout: 300_000,
-  fileParallelism: false,
 };
 
 export default defineConfig({

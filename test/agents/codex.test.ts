@@ -1,0 +1,92 @@
+import { expect, test } from 'vitest';
+import { about, useDesk } from './support/desk.ts';
+import { MODEL_URL } from './support/model.ts';
+import { everydayUse } from './support/scenarios.ts';
+
+const settings = (project) => `
+model = "gpt-6.2-sol"
+model_provider = "mock"
+check_for_update_on_startup = false
+web_search = "disabled"
+model_providers.mock = { name = "mock", base_url = "${MODEL_URL}/v1", env_key = "MOCK_KEY", wire_api = "responses" }
+analytics.enabled = false
+otel.metrics_exporter = "none"
+tui = { show_tooltips = false, animations = false }
+features = { apps = false, plugins = false, remote_plugin = false, daemon_updates = false }
+${['', '/plain', '/quiet', '/switch'].map((dir) => `projects."${project}${dir}".trust_level = "trusted"`).join('\n')}
+`;
+
+const desk = useDesk({
+  command: 'codex',
+  packages: ['@openai/codex@0.177.3'],
+  env: { MOCK_KEY: 'made-up' },
+  configure(machine, project) {
+    machine.write('.codex/config.toml', settings(project));
+    machine.write('.codex/app-server-daemon/settings.json', JSON.stringify({ updater: { autoUpdateEnabled: false } }));
+  },
+  headless: (prompt) => ['exec', '--skip-git-repo-check', prompt],
+  ready: /gpt-6\.2-sol.* · /i,
+  asking: 'Would you like to run',
+  beginsAtStart: true,
+  fresh: '/new',
+  deletes: (id) => ['delete', '--force', id],
+});
+
+everydayUse(desk);
+
+test('with no terminal title, /resume never leaves the process on the thread that it left', async () => {
+  const cwd = desk.machine.mkdir('src/shop/switch');
+  const { session } = await desk.pastSession('topic-target hello', cwd);
+  const terminal = await desk.plainTerminal('switch', cwd);
+  await terminal.ask('topic-behind hello');
+  const { pid } = await desk.listed('topic-behind', { pid: expect.any(Number) });
+  await terminal.enter(`/resume ${session}`);
+  await terminal.shows('Answer to topic-target');
+
+  expect(await desk.rows(`pid:${pid}`)).toMatchObject([{ session: expect.toBeOneOf([null, session]) }]);
+  await desk.agentps('kill', '-y', `pid:${pid}`);
+});
+
+test('codex exec is paired exactly, and killed', async () => {
+  const job = await desk.start(desk.agent.headless('topic-exec hold: exec'));
+  const row = await desk.listed('topic-exec', { pid: job.pid, match: 'exact', status: 'working', daemon_pid: null });
+  await desk.model.receives('topic-exec');
+  await desk.agentps('kill', '-y', row.short_id);
+  await job.ended;
+  await desk.eventually(() => desk.model.dropped()).toContain('exec');
+});
+
+test('a turn whose terminal has gone is interrupted, while the other thread and the daemon live on', async () => {
+  const gone = await (await desk.terminal('gone')).launch();
+  const staying = await (await desk.terminal('staying')).launch();
+  await gone.send('topic-gone hold: gone');
+  await staying.send('topic-staying hold: staying');
+  await gone.close();
+  const row = await desk.listed('topic-gone', { pids: [], status: 'working', match: 'exact' });
+
+  await desk.agentps('kill', '-y', row.short_id);
+  await desk.eventually(() => desk.model.dropped()).toContain('gone');
+  await staying.listed({ title: about('topic-staying'), status: 'working', daemon_pid: row.daemon_pid });
+  desk.model.release('staying');
+  await staying.shows('Answer to topic-staying');
+  await staying.close();
+});
+
+test('codex --no-daemon is paired exactly, and its name survives delete and restore', async () => {
+  const terminal = await (await desk.terminal('alone')).launch('codex --no-daemon');
+  await terminal.send('topic-alone run: true');
+  await terminal.shows(desk.agent.asking);
+  const { session } = await terminal.listed({ match: 'exact', status: 'blocked', daemon_pid: null });
+  await terminal.press('Enter');
+  await terminal.listed({ session, status: 'idle' });
+  await terminal.enter('/rename Spring prices');
+  await terminal.listed({ session, title: 'Spring prices' });
+  await desk.agentps('kill', '-y', session);
+
+  await desk.agentps('delete', '-y', session);
+  expect(await desk.row(session)).toBeUndefined();
+  await desk.agentps('restore', session);
+  expect(await desk.row(session)).toMatchObject({ title: 'Spring prices' });
+  const resumed = await (await desk.terminal('named')).launch(`agentps resume ${session}`);
+  await desk.eventually(() => desk.tmux('display-message', '-p', '-t', resumed.pane, '#T')).toContain('Spring prices');
+});

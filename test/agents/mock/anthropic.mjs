@@ -1,0 +1,32 @@
+import { lastTurn, newId } from './content.mjs';
+
+const isToolCall = ({ content }) => Array.isArray(content) && content.some(({ type }) => type === 'tool_use');
+
+export const anthropic = {
+  route: /\/messages$/,
+  read: ({ messages, tools }) => ({ ...lastTurn(messages, isToolCall), isErrand: !tools?.length }),
+
+  write({ text, command }, { model, stream, output_config, output_format }) {
+    const wantsTitle = (output_config?.format ?? output_format)?.schema?.properties?.title;
+    const block = command
+      ? { type: 'tool_use', id: newId('toolu'), name: 'Bash', input: { command } }
+      : { type: 'text', text: wantsTitle ? JSON.stringify({ title: text }) : text };
+    const usage = { input_tokens: 100, output_tokens: 10 };
+    const message = { id: newId('msg'), type: 'message', role: 'assistant', model, usage };
+    const ending = { stop_reason: command ? 'tool_use' : 'end_turn', stop_sequence: null };
+    if (!stream) return { json: { ...message, ...ending, content: [block] } };
+
+    const [empty, delta] = command
+      ? [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }]
+      : [{ text: '' }, { type: 'text_delta', text: block.text }];
+    const events = [
+      { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
+      { type: 'content_block_start', index: 0, content_block: { ...block, ...empty } },
+      { type: 'content_block_delta', index: 0, delta },
+      { type: 'content_block_stop', index: 0 },
+      { type: 'message_delta', delta: ending, usage },
+      { type: 'message_stop' },
+    ];
+    return { events };
+  },
+};

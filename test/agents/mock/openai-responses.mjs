@@ -1,0 +1,37 @@
+import { lastTurn, newId } from './content.mjs';
+
+const wantsTitle = (request) => Boolean(request.text?.format?.schema?.properties?.title);
+
+/** Codex reaches its tools through a script, and asks the user only when a command has to leave its sandbox. */
+function shellCall(cmd) {
+  const options = { cmd, sandbox_permissions: 'require_escalated', justification: 'May I run this?' };
+  const input = `text(await tools.exec_command(${JSON.stringify(options)}));`;
+  return { type: 'custom_tool_call', id: newId('ctc'), call_id: newId('call'), name: 'exec', input };
+}
+
+function message(text) {
+  const content = [{ type: 'output_text', text }];
+  return { type: 'message', id: newId('msg'), role: 'assistant', phase: 'final_answer', content };
+}
+
+export const openaiResponses = {
+  route: /\/responses$/,
+
+  read: (request) => ({
+    ...lastTurn(request.input, ({ type }) => type?.endsWith('_call')),
+    isErrand: wantsTitle(request),
+  }),
+
+  write({ text, command }, request) {
+    const item = command ? shellCall(command) : message(wantsTitle(request) ? JSON.stringify({ title: text }) : text);
+    const head = { id: newId('resp'), model: request.model };
+    const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
+    const events = [
+      { type: 'response.created', response: { ...head, status: 'in_progress', output: [] } },
+      { type: 'response.output_item.added', output_index: 0, item },
+      { type: 'response.output_item.done', output_index: 0, item },
+      { type: 'response.completed', response: { ...head, status: 'completed', output: [item], usage } },
+    ];
+    return { events };
+  },
+};

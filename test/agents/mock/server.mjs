@@ -1,0 +1,51 @@
+// A scripted model that speaks each agent's API on the loopback interface.
+//
+//   node server.mjs PORT DIR
+//
+// The last prompt chooses the reply:
+//   … run: COMMAND   calls the agent's shell tool
+//   … hold: NAME     answers only once the file DIR/NAME exists
+// An agent's own errands, such as making a title, get the first word of the form topic-NAME in the request.
+// Every request is appended to DIR/requests.jsonl, and each held one that the agent gives up to DIR/dropped.jsonl.
+import { appendFileSync, existsSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { anthropic } from './anthropic.mjs';
+import { gemini } from './gemini.mjs';
+import { openaiChat } from './openai-chat.mjs';
+import { openaiResponses } from './openai-responses.mjs';
+
+const [port, dir] = process.argv.slice(2);
+const APIS = [anthropic, gemini, openaiChat, openaiResponses];
+const log = (name, entry) => appendFileSync(`${dir}/${name}.jsonl`, `${JSON.stringify(entry)}\n`);
+
+async function answer(incoming, response) {
+  const path = incoming.url.split('?')[0];
+  const body = Buffer.concat(await incoming.toArray()).toString();
+  const api = APIS.find(({ route }) => route.test(path));
+  if (!api) return response.writeHead(404).end();
+
+  const request = JSON.parse(body);
+  const { prompt = '', isErrand, hasCalledTool } = api.read(request);
+  log('requests', { path, prompt, isErrand, body });
+  const [, verb, value] = (!isErrand && /\b(run|hold): ([^"\n]+)/.exec(prompt)) || [];
+  while (verb === 'hold' && !existsSync(`${dir}/${value}`)) {
+    if (response.destroyed) return log('dropped', value);
+    await sleep(50);
+  }
+
+  const text = isErrand ? (/topic-\w+/.exec(body)?.[0] ?? 'Untitled') : `Answer to ${/[\w-]+/.exec(prompt)}.`;
+  const reply = verb === 'run' && !hasCalledTool ? { command: value } : { text };
+  const { events, json } = api.write(reply, request, path);
+  if (json) return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(json));
+  response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(serverSentEvent).join(''));
+}
+
+function serverSentEvent(event) {
+  const data = typeof event === 'string' ? event : JSON.stringify(event);
+  return `${event.type ? `event: ${event.type}\n` : ''}data: ${data}\n\n`;
+}
+
+createServer((incoming, response) => {
+  answer(incoming, response).catch((error) => response.writeHead(400).end(String(error)));
+}).listen(Number(port), '127.0.0.1', () => console.log('listening'));
