@@ -44,7 +44,7 @@ export async function planDeleteOf(
   rows: readonly Row[],
   named: ReadonlySet<Row>,
   inventory: Inventory,
-  { dupes }: DeleteOptions,
+  { dupes, purge }: DeleteOptions,
 ): Promise<Plan<DeleteStep>> {
   const plan = emptyPlan<DeleteStep>(inventory.problems);
   const spare = dupes ? await findSpareCopies(inventory.rows) : null;
@@ -56,6 +56,7 @@ export async function planDeleteOf(
     try {
       if (spare?.get(row)) throw spare.get(row);
       const warning = checkClosed(row, target.named, inventory);
+      if (purge) checkDependentsKnown(row, inventory);
       const holdings = await holdingsOf(row);
       if (warning) plan.problems.push({ agent: row.instance.name, message: warning, incomplete: false });
       steps.push({ ...target, bytes: holdings.bytes, row, holdings, needs: [] });
@@ -67,6 +68,14 @@ export async function planDeleteOf(
     plan.planned.push(...(await inDependencyOrder(group, inventory, plan)));
   }
   return plan;
+}
+
+/** One bad file should not stop every delete. It does stop those that could not be undone. */
+function checkDependentsKnown({ instance }: Row, { problems }: Inventory): void {
+  const isPartlyUnread = problems.some(({ agent, incomplete }) => agent === instance.name && incomplete);
+  if (isPartlyUnread && instance.handler.dependencies) {
+    throw new Refusal('needed', 'may be needed by a session that cannot be read: delete it without --purge');
+  }
 }
 
 /** The steps of one instance, each before those that it depends on. Any that a staying session needs is set aside. */

@@ -10,7 +10,7 @@ import { capture, type Launch } from '../system/programs.ts';
 import { findLaunch, installedVersion, invocationOf } from './agent-programs.ts';
 import { type DeleteOptions, type DeleteStep, neededBy, planDeleteOf } from './delete-plan.ts';
 import { labelFor } from './holdings.ts';
-import { type Outcome, outcomeOf, type Plan, Refusal, setAside } from './plan.ts';
+import { type Outcome, outcomeOf, type Plan, Refusal, setAside, type Target } from './plan.ts';
 import { checkClosed } from './protection.ts';
 import { type Entry, rowsPath } from './trash/entry.ts';
 import { checkSaved, removeFiles } from './trash/files.ts';
@@ -56,15 +56,17 @@ async function deleteAll(
     try {
       const dependent = stayed.find(({ needs }) => needs.includes(step.session ?? ''));
       if (dependent?.session) throw neededBy(dependent.session);
-      const ownCommand = options.dupes ? null : await findOwnCommand(step.row, inventory);
+      // The agent's command could take the copy that is to stay, or follow a symlink to what has not been saved.
+      const isDirect = options.dupes || step.holdings.reachesOutside;
+      const ownCommand = isDirect ? null : await findOwnCommand(step.row, inventory);
       if (Date.now() - lookedAt > ACTIVITY_LIFE) {
         lookedAt = Date.now();
         inventory = await takeInventory(workspace, { past: LIVE_ONLY });
-        checkClosed(step.row, step.named, inventory);
       }
+      checkClosed(step.row, step.named, inventory);
       closeReaders();
-      const trashId = trash ? await moveToTrash(step, ownCommand, trash, batch) : await remove(step, ownCommand, null);
-      outcome.done.push({ ...step, trashId: trashId ?? null });
+      if (!trash) await remove(step, ownCommand, null);
+      outcome.done.push({ ...step, trashId: trash && (await moveToTrash(step, ownCommand, trash, batch)) });
     } catch (error) {
       stayed.push(step);
       setAside(outcome, step, explain(error));
@@ -93,6 +95,12 @@ async function planAgain(
   const again = await planDeleteOf(rows, named, inventory, options);
   outcome.skipped.push(...again.skipped);
   outcome.failed.push(...again.failed);
+  const settled = [...again.planned, ...outcome.skipped, ...outcome.failed];
+  const isSettled = (step: Target): boolean =>
+    settled.some(({ agent, session }) => agent === step.agent && session === step.session);
+  for (const step of options.dupes ? confirmed.filter((step) => !isSettled(step)) : []) {
+    setAside(outcome, step, new Refusal('changed', 'is no longer a spare copy'));
+  }
   return again.planned;
 }
 
@@ -118,20 +126,20 @@ async function moveToTrash(step: DeleteStep, ownCommand: Launch | null, trash: T
   return entry.id;
 }
 
-async function remove({ holdings }: DeleteStep, ownCommand: Launch | null, entry: Entry | null): Promise<undefined> {
+async function remove({ holdings }: DeleteStep, ownCommand: Launch | null, entry: Entry | null): Promise<void> {
   if (entry) checkSaved(entry.files, entry.dir);
-  if (ownCommand) {
-    // Its refusal stands: the agent may know of a writer that we cannot see.
-    const { ok, complaint } = await capture(ownCommand, 2 * MINUTE);
-    if (!ok)
-      throw new Refusal(
-        'error',
-        `was not deleted by "${[ownCommand.name, ...ownCommand.args].join(' ')}": ${complaint}`,
-      );
-  }
-  for (const [index, group] of holdings.rows.entries())
+  if (ownCommand) await runOwnCommand(ownCommand);
+  for (const [index, group] of holdings.rows.entries()) {
     removeRows(group, entry && !ownCommand ? rowsPath(entry.dir, index) : null);
+  }
   removeFiles(holdings.files);
+}
+
+/** Its refusal stands: the agent may know of a writer that we cannot see. */
+async function runOwnCommand(command: Launch): Promise<void> {
+  const { ok, complaint } = await capture(command, 2 * MINUTE);
+  const typed = [command.name, ...command.args].join(' ');
+  if (!ok) throw new Refusal('error', `was not deleted by "${typed}": ${complaint}`);
 }
 
 function explain(error: unknown): unknown {

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import type { Row } from '../inventory/row.ts';
-import { realPath } from '../kit/files.ts';
 import { groupBy } from '../model/collections.ts';
 import { holdingsOf } from './holdings.ts';
 import { Refusal } from './plan.ts';
@@ -28,14 +27,22 @@ export async function findSpareCopies(rows: readonly Row[]): Promise<Map<Row, un
       // Among equals, the one that runs stays, then one that is not archived, then that of the first instance.
       const standing = ({ row }: Copy): number => (row.live ? 2 : 0) + (row.session?.hidden ? 0 : 1);
       copies.sort((a, b) => b.holdings.bytes - a.holdings.bytes || standing(b) - standing(a));
-      const [fullest, ...others] = copies;
-      for (const copy of others)
-        spare.set(copy.row, fullest && !contains(fullest, copy) ? divergedFrom(fullest) : null);
+      const [fullest] = copies;
+      for (const copy of copies) {
+        if (!fullest || isSameFile(copy.path, fullest.path)) continue;
+        spare.set(copy.row, contains(fullest, copy) ? null : divergedFrom(fullest));
+      }
     } catch (error) {
       for (const row of group) spare.set(row, error);
     }
   }
   return spare;
+}
+
+/** Paths alone cannot tell: through a bind mount, removing the one would remove the other. */
+function isSameFile(one: string, other: string): boolean {
+  const [a, b] = [statSync(one, { bigint: true }), statSync(other, { bigint: true })];
+  return a.dev === b.dev && a.ino === b.ino;
 }
 
 function divergedFrom({ row }: Copy): Refusal {
@@ -50,9 +57,7 @@ function contains(fuller: Copy, lesser: Copy): boolean {
     `${fuller.row.instance.dir}/${relative(lesser.row.instance.dir, path)}`,
   ];
   const hasFile = (path: string): boolean =>
-    counterparts(path).some(
-      (other) => existsSync(other) && realPath(other) !== realPath(path) && startsWith(other, path),
-    );
+    counterparts(path).some((other) => existsSync(other) && !isSameFile(other, path) && startsWith(other, path));
   const { files, rows } = lesser.holdings;
   return (
     files.every(({ path, size }) => size === 0 || hasFile(path)) &&

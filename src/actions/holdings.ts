@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { Row } from '../inventory/row.ts';
 import { strictStoreOf } from '../inventory/store.ts';
+import { realPath } from '../kit/files.ts';
 import { sum } from '../model/collections.ts';
 import { Refusal } from './plan.ts';
 import type { Holdings, Label } from './trash/entry.ts';
@@ -13,7 +15,8 @@ export async function holdingsOf({ instance, session }: Row): Promise<Holdings> 
   const { paths, rows = [], lines = [] } = await instance.handler.owns(session, strictStoreOf(instance));
   const inside = paths.filter((path) => isInsideStore(path, instance.dir));
   const main = session.source.path;
-  if (paths.includes(main) && !inside.includes(main)) {
+  // A symlink to a file can go without its target. Rows can only be removed through it.
+  if (!isInsideStore(paths.includes(main) ? main : realPath(main), instance.dir)) {
     throw new Refusal('outside_store', `lies outside ${instance.dir}, behind a symlink, where nothing is removed`);
   }
   const files = listFiles(inside);
@@ -23,6 +26,7 @@ export async function holdingsOf({ instance, session }: Row): Promise<Holdings> 
     rows: measured.map(({ group }) => group),
     lines: lines.filter((log) => log.lines.length > 0),
     bytes: sum(files, ({ size }) => size) + sum(measured, ({ bytes }) => bytes),
+    reachesOutside: paths.some((path) => existsSync(path) && !isInsideStore(realPath(path), instance.dir)),
   };
 }
 

@@ -35,8 +35,13 @@ const EXIT_PATIENCE = 5 * SECOND;
 const POLL = 40;
 
 export async function planKill(workspace: Workspace, selection: Selection): Promise<Plan<KillStep>> {
-  const scope = scopeOf({ ...selection, filters: { ...selection.filters, live: true } });
+  let scope = scopeOf({ ...selection, filters: { ...selection.filters, live: true } });
   let inventory = await takeInventory(workspace, scope);
+  if (mayRunUnderSubagent(inventory)) {
+    // Only the whole store says whose sub-agent that is.
+    scope = {};
+    inventory = await takeInventory(workspace, scope);
+  }
   let selected = select(inventory.rows, selection);
   if (selected.unmatched.some(({ kind }) => kind === 'pid')) {
     inventory = await takeInventory(workspace, { ...scope, loose: true });
@@ -46,6 +51,15 @@ export async function planKill(workspace: Workspace, selection: Selection): Prom
   const plan = planKillOf(rows, selected.named, inventory);
   plan.failed.push(...selected.unmatched.map(notFound).map(missing));
   return plan;
+}
+
+/** The id that an agent gave agentps in its environment, if agentps is one of its tools. */
+function ownSessionIn({ instance }: Row): string | undefined {
+  return process.env[instance.handler.sessionVariable ?? ''];
+}
+
+function mayRunUnderSubagent({ rows }: Inventory): boolean {
+  return rows.map(ownSessionIn).some((own) => own && !rows.some(({ id }) => id === own));
 }
 
 export function planKillOf(rows: readonly Row[], named: ReadonlySet<Row>, inventory: Inventory): Plan<KillStep> {
@@ -66,11 +80,11 @@ export function planKillOf(rows: readonly Row[], named: ReadonlySet<Row>, invent
 }
 
 function refusalOf(row: Row, going: ReadonlySet<Row>, { rows, activity }: Inventory): Refusal | null {
-  const { live, instance } = row;
+  const { live } = row;
   if (!live) return new Refusal('not_running', 'is not running');
   const ours = activity.table.ancestors(process.pid);
-  const ownSession = process.env[instance.handler.sessionVariable ?? ''];
-  if (live.tree.some((member) => ours.includes(member)) || (row.id !== null && row.id === ownSession)) {
+  const isOwn = [row, ...(row.session?.subagents ?? [])].some(({ id }) => id === ownSessionIn(row));
+  if (isOwn || live.tree.some((member) => ours.includes(member))) {
     return new Refusal('own_session', 'is the session that agentps runs under');
   }
   const bystander = rows.find(
@@ -114,13 +128,8 @@ async function confirmSteps(workspace: Workspace, steps: readonly KillStep[], ou
       return [row];
     }
     const hasEnded = !row && !step.live.processes.some(reread);
-    setAside(
-      outcome,
-      step,
-      hasEnded
-        ? new Refusal('not_running', 'has ended meanwhile')
-        : new Refusal('changed', 'has changed since the plan: try again'),
-    );
+    if (hasEnded) setAside(outcome, step, new Refusal('not_running', 'has ended meanwhile'));
+    else setAside(outcome, step, new Refusal('changed', 'has changed since the plan: try again'));
     return [];
   });
   const again = planKillOf(rows, named, inventory);
@@ -139,16 +148,12 @@ async function stopSession(workspace: Workspace, { row, live }: KillStep, force:
     }
   }
   const doomed = force ? live.tree : live.processes;
-  if (force) signalAll(doomed, 'SIGKILL');
-  else if (live.processes.length > live.stops.filter(({ endsProcesses }) => endsProcesses).length)
-    signalAll(doomed, 'SIGTERM');
+  const endedByAgent = live.stops.filter(({ endsProcesses }) => endsProcesses).length;
+  if (force || doomed.length > endedByAgent) signalAll(doomed, force ? 'SIGKILL' : 'SIGTERM');
 
   if (!(await eventually(() => !doomed.some(reread)))) {
-    const pids = doomed
-      .filter(reread)
-      .map(({ pid }) => pid)
-      .join(', ');
-    throw new Refusal('survived', `is still running as PID ${pids}${force ? '' : ': try --force'}`);
+    const pids = doomed.filter(reread).map(({ pid }) => pid);
+    throw new Refusal('survived', `is still running as PID ${pids.join(', ')}${force ? '' : ': try --force'}`);
   }
   if (live.daemonPid !== null && !(await eventually(() => isAtRest(workspace, row)))) {
     throw new Refusal('survived', `is still working in the service with PID ${live.daemonPid}`);
@@ -161,7 +166,9 @@ async function runStop({ instance }: Row, stop: Stop, patience: number): Promise
   if (!ok) throw new Error(complaint);
 }
 
+/** One that is out of reach, such as a tool under sudo, does not spare the others. */
 function signalAll(targets: readonly Process[], signal: 'SIGTERM' | 'SIGKILL'): void {
+  const forbidden: number[] = [];
   for (const target of targets) {
     const current = reread(target);
     try {
@@ -169,10 +176,11 @@ function signalAll(targets: readonly Process[], signal: 'SIGTERM' | 'SIGKILL'): 
       // A suspended process acts on SIGTERM only once it runs again.
       if (current?.state === 'T') process.kill(current.pid, 'SIGCONT');
     } catch (error) {
-      if (errorCode(error) === 'EPERM') throw new Refusal('survived', `runs as another user, in PID ${target.pid}`);
-      if (errorCode(error) !== 'ESRCH') throw error;
+      if (errorCode(error) === 'EPERM') forbidden.push(target.pid);
+      else if (errorCode(error) !== 'ESRCH') throw error;
     }
   }
+  if (forbidden.length > 0) throw new Refusal('survived', `runs as another user, in PID ${forbidden.join(', ')}`);
 }
 
 async function isAtRest(workspace: Workspace, row: Row): Promise<boolean> {

@@ -1,4 +1,6 @@
 import { findById, isInAny } from '../inventory/select.ts';
+import { readSessions } from '../inventory/sessions.ts';
+import type { Workspace } from '../inventory/workspace.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Selector } from '../model/selection.ts';
@@ -78,11 +80,28 @@ function checkRestorable(entry: Entry): void {
 }
 
 /** The entry stays in the trash, in case the agent sweeps the session away again. */
-export function applyRestore(trash: Trash, plan: Plan<EntryStep>): Promise<Outcome> {
-  return applyToEntries(trash, plan, (entry) => {
+export async function applyRestore(workspace: Workspace, trash: Trash, plan: Plan<EntryStep>): Promise<Outcome> {
+  const outcome = await applyToEntries(trash, plan, (entry) => {
     checkRestorable(entry);
     putBack(entry);
   });
+  const restored = plan.planned.filter((step) => outcome.done.includes(step));
+  const unseen = new Set<Target>(await findUnseen(workspace, restored));
+  const reason = 'was put back, but its agent no longer looks there: its store has changed format since';
+  for (const step of unseen) setAside(outcome, step, new Refusal('conflict', reason));
+  return { ...outcome, done: outcome.done.filter((step) => !unseen.has(step)) };
+}
+
+/** An upgrade may have left behind the place that a session came from. */
+async function findUnseen({ instances, places }: Workspace, restored: readonly EntryStep[]): Promise<EntryStep[]> {
+  const unseen: EntryStep[] = [];
+  for (const instance of instances) {
+    const own = restored.filter(({ entry }) => entry.agent === instance.name && entry.store === instance.dir);
+    if (own.length === 0) continue;
+    const ids = new Set((await readSessions(instance, places.cache, [])).map(({ id }) => id));
+    unseen.push(...own.filter(({ entry }) => !ids.has(entry.session)));
+  }
+  return unseen;
 }
 
 export function planEmptying(trash: Trash): Plan<EntryStep> {

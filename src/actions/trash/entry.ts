@@ -14,6 +14,8 @@ export interface Holdings {
   rows: RowGroup[];
   lines: { path: string; lines: string[] }[];
   bytes: number;
+  /** True when a part of it was left out, for lying outside the store. */
+  reachesOutside: boolean;
 }
 
 export interface Label {
@@ -31,7 +33,7 @@ export interface Label {
   needs: string[];
 }
 
-export interface Manifest extends Label, Omit<Holdings, 'rows'> {
+export interface Manifest extends Label, Pick<Holdings, 'files' | 'lines' | 'bytes'> {
   /** Epoch milliseconds. */
   created: number;
   rows: SavedRows[];

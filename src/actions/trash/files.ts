@@ -22,7 +22,7 @@ import { basename, dirname } from 'node:path';
 import { openFile, realPath } from '../../kit/files.ts';
 import { errorCode, isAbsent } from '../../model/errors.ts';
 import { isWithin } from '../../model/paths.ts';
-import { flush, PRIVATE_DIRECTORY, PRIVATE_FILE, randomHex } from '../../system/writing.ts';
+import { flush, PRIVATE_DIRECTORY, PRIVATE_FILE } from '../../system/writing.ts';
 import { Refusal } from '../plan.ts';
 
 export interface OwnedFile {
@@ -70,9 +70,8 @@ export function listFiles(paths: readonly string[]): OwnedFile[] {
 
 /** Where an entry keeps its copy of a file. The name is only a help to someone who looks. */
 export function slotOf(entryDir: string, index: number, { path }: OwnedFile): string {
-  return `${entryDir}/${index}-${basename(path)
-    .replace(/[^\w.-]/g, '_')
-    .slice(-100)}`;
+  const name = basename(path).replace(/[^\w.-]/g, '_');
+  return `${entryDir}/${index}-${name.slice(-100)}`;
 }
 
 function copyDurably(from: string, to: string, mode: number): void {
@@ -163,7 +162,7 @@ export function putBackFiles(files: readonly OwnedFile[], entryDir: string): voi
   const missing = [...files.entries()].filter(([, { path }]) => !lstatIfThere(path));
   for (const [, { path, kind, mode }] of missing) {
     mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY });
-    if (kind === 'directory') mkdirSync(path, { mode: mode | PRIVATE_DIRECTORY });
+    if (kind === 'directory') mkdirSync(path, { recursive: true, mode: mode | PRIVATE_DIRECTORY });
   }
   for (const [index, file] of missing.toReversed()) {
     if (file.kind === 'file') putBackFile(file, slotOf(entryDir, index, file));
@@ -173,8 +172,9 @@ export function putBackFiles(files: readonly OwnedFile[], entryDir: string): voi
 }
 
 function putBackFile({ path, mode }: OwnedFile, slot: string): void {
-  // No agent takes this name for a session of its own.
-  const draft = `${dirname(path)}/.agentps-${randomHex(8)}.tmp`;
+  // No agent takes this name for a session of its own. It is always the same, so that one left by a crash goes.
+  const draft = `${dirname(path)}/.agentps-restoring.tmp`;
+  rmSync(draft, { force: true });
   try {
     copyDurably(slot, draft, mode);
     // Agents sweep away files that look old.

@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { readOptional } from '../../kit/files.ts';
 import { errorMessage, isAbsent, type Problem } from '../../model/errors.ts';
 import { DAY } from '../../model/time.ts';
@@ -70,6 +71,7 @@ export class Trash {
       const manifest = { ...label, created: Date.now(), bytes, files, rows: savedRows, lines };
       writeManifest(dir, manifest);
       flush(this.dir);
+      flush(this.dataDir);
       if (!isDeletion) rmSync(unfinishedMark(dir));
       return { ...manifest, id, dir };
     } catch (error) {
@@ -151,14 +153,22 @@ export function compareEntry({ dir, files, rows }: Entry): Comparison {
   return parts.includes('differs') ? 'differs' : parts.includes('absent') ? 'absent' : 'same';
 }
 
-/** Adds what is missing and replaces nothing, so that it can be run again after a crash. */
+/**
+ * Adds what is missing and replaces nothing, so that it can be run again after a crash. The parts that
+ * `compareEntry` does not look at come first, or the second run would find nothing left to do.
+ */
 export function putBack({ dir, files, rows, lines }: Entry): void {
+  for (const log of lines) putBackLines(log.path, log.lines);
+  for (const [index, saved] of rows.entries()) if (saved.expendable) putBackRows(saved, rowsPath(dir, index));
   putBackFiles(files, dir);
-  for (const [index, saved] of rows.entries()) putBackRows(saved, rowsPath(dir, index));
-  for (const log of lines) {
-    const present = readOptional(log.path);
-    const missing = log.lines.filter((line) => !present.includes(line));
-    const separator = present === '' || present.endsWith('\n') ? '' : '\n';
-    if (missing.length > 0) appendFileSync(log.path, `${separator}${missing.join('\n')}\n`, { mode: PRIVATE_FILE });
-  }
+  for (const [index, saved] of rows.entries()) if (!saved.expendable) putBackRows(saved, rowsPath(dir, index));
+}
+
+function putBackLines(path: string, lines: readonly string[]): void {
+  const present = readOptional(path);
+  const missing = lines.filter((line) => !present.includes(line));
+  if (missing.length === 0) return;
+  const separator = present === '' || present.endsWith('\n') ? '' : '\n';
+  makePrivateDirectory(dirname(path));
+  appendFileSync(path, `${separator}${missing.join('\n')}\n`, { mode: PRIVATE_FILE });
 }

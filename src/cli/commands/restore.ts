@@ -9,15 +9,17 @@ import { checkPrefixes, parseSelector } from '../selection.ts';
 export const run: Run = async (args, workspace) => {
   const selectors = args.words.map((word) => parseSelector(word, workspace));
   const last = args.flag('last');
-  if (last === selectors.length > 0)
+  if (last && selectors.length > 0) throw new UsageError('give either ids or --last, not both');
+  if (!last && selectors.length === 0) {
     throw new UsageError('give the ids to restore, or --last: "agentps trash" shows them');
+  }
   checkPrefixes(selectors);
   const trash = new Trash(workspace.places.data);
   const plan = planRestore(trash, last ? 'last' : selectors);
   if (plan.planned.length + plan.skipped.length + plan.failed.length === 0) warn('the trash holds nothing of the kind');
   const action: Action = {
     plan,
-    apply: () => applyRestore(trash, plan),
+    apply: () => applyRestore(workspace, trash, plan),
     question: (count) => `Restore ${count}?`,
     result: (count) => `Restored ${count}.`,
     unasked: !last && selectors.every(({ kind }) => kind === 'id'),
