@@ -1,0 +1,72 @@
+// For the tests of commands that change things: what a command did, and what a store holds before and after.
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { AGENTPS } from './machine.ts';
+import { codexSession, insert, jsonLines, withSqlite } from './stores.ts';
+
+export const TRASH = '.local/share/agentps/trash';
+export const OPENCODE = '.local/share/opencode';
+
+/** Ids for what was done, and `{ id: code }` for what was not. */
+function verdictOf({ status, stdout, stderr }) {
+  if (!stdout) throw new Error(`agentps printed no JSON: ${stderr}`);
+  const { done, skipped, failed } = JSON.parse(stdout);
+  const codes = (entries) => Object.fromEntries(entries.map(({ session, code }) => [session, code]));
+  return { status, done: done.map(({ session }) => session), skipped: codes(skipped), failed: codes(failed) };
+}
+
+/** Runs a command that is not to ask. Compare the result with `did`, `skipped` or `failed`. */
+export const act = async (machine, ...args) => verdictOf(await machine.agentps('--json', '--yes', ...args));
+
+/** Runs a command as far as its question. Resolves to a function that says yes, and then resolves as `act` does. */
+export async function untilAsked(machine, ...args) {
+  const job = await machine.start([...AGENTPS, '--json', ...args]);
+  await job.prints('[y/N]');
+  return async () => verdictOf(await job.finish('y\n'));
+}
+
+export const did = (...sessions) => ({ status: 0, done: sessions.map(({ id }) => id), skipped: {}, failed: {} });
+export const skipped = ({ id }, code, status = 1) => ({ status, done: [], skipped: { [id]: code }, failed: {} });
+export const failed = ({ id }, code) => ({ status: 1, done: [], skipped: {}, failed: { [id]: code } });
+
+export function rowsOf(path) {
+  return withSqlite(path, (database) => {
+    const tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+    const rows = (table) => database.prepare(`SELECT * FROM ${table} ORDER BY 1`).safeIntegers().all();
+    return Object.fromEntries(tables.map((table) => [table, rows(table)]));
+  });
+}
+
+/** Every file under a directory, by relative path: its bytes, a symlink's target, or a database's rows. */
+export function contentsOf(machine, directory) {
+  const visit = (name) => {
+    const path = machine.path(`${directory}/${name}`);
+    if (/-(wal|shm|journal)$/.test(name)) return [];
+    if (lstatSync(path).isSymbolicLink()) return [[name, `-> ${readlinkSync(path)}`]];
+    if (lstatSync(path).isDirectory()) return readdirSync(path).flatMap((child) => visit(`${name}/${child}`));
+    return [[name, /\.(db|sqlite)$/.test(name) ? rowsOf(path) : readFileSync(path, 'latin1')]];
+  };
+  const root = machine.path(directory);
+  return Object.fromEntries(existsSync(root) ? readdirSync(root).flatMap(visit) : []);
+}
+
+export function addInstance(machine, name, handler, dir) {
+  machine.write(
+    '.config/agentps/config.toml',
+    `[[extra]]\nname = "${name}"\nhandler = "${handler}"\ndir = "~/${dir}"\n`,
+  );
+}
+
+/** A Codex thread with a name, which is kept in its state database and its index, and a row in its log. */
+export function namedCodexSession(machine, name, { store = '.codex', ...options } = {}) {
+  const session = codexSession(machine, { store, ...options });
+  withSqlite(machine.path(`${store}/state_5.sqlite`), (database) => {
+    database.exec('CREATE TABLE IF NOT EXISTS threads (id TEXT PRIMARY KEY, name TEXT, title TEXT)');
+    insert(database, 'threads', { id: session.id, name, title: 'Fix the build' });
+  });
+  withSqlite(machine.path(`${store}/logs_2.sqlite`), (database) => {
+    database.exec('CREATE TABLE IF NOT EXISTS logs (id INTEGER PRIMARY KEY, thread_id TEXT, message TEXT)');
+    insert(database, 'logs', { thread_id: session.id, message: 'turn started' });
+  });
+  machine.write(`${store}/session_index.jsonl`, jsonLines([{ id: session.id, thread_name: name }]));
+  return session;
+}
