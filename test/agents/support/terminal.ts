@@ -45,10 +45,12 @@ export class Terminal {
     await this.press('Enter');
   }
 
-  /** Sends a prompt, and waits until the model has it. */
+  /** Sends a prompt, and waits until the model has it. Returns the whole request. */
   async send(prompt) {
     await this.enter(prompt);
-    return this.desk.model.receives(prompt);
+    // An agent that is still loading may lose the key.
+    const retry = setInterval(() => void this.press('Enter'), 8000);
+    return this.desk.model.receives(prompt).finally(() => clearInterval(retry));
   }
 
   /** Sends a prompt, and waits for the answer. Returns what the model was sent. */
