@@ -1,5 +1,7 @@
 // Claude Code, checked against 2.1.358.
 import { asText, findRecord, type Handler, replayOption, withLines } from '../../src/kit/index.ts';
+import { desktopFacts } from './desktop.ts';
+import { events, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { type ClaudeSource, dependencies, discover, owns } from './store.ts';
 import { summarise } from './summary.ts';
@@ -16,6 +18,10 @@ export const claude: Handler<ClaudeSource> = {
   claims,
   owns,
   dependencies,
+  events,
+  transcripts,
+  outsideFacts: desktopFacts,
+  start: ({ file, prompt }) => ({ program: 'claude', args: ['--', prompt(`@"${file}"`)] }),
 
   resume({ id, source }) {
     // A session begun by -p, /clear or /branch would otherwise open in the default mode, which may allow more.

@@ -11,7 +11,7 @@ import {
   type Summary,
   withLines,
 } from '../../src/kit/index.ts';
-import { branchOf, modelOf, typedPrompt } from './records.ts';
+import { BOILERPLATE, branchOf, modelOf, TOOL_RESULT, typedPrompt } from './records.ts';
 import { type ClaudeSource, folderOf } from './store.ts';
 
 /** The last of each fact, gathered from the end of a transcript. */
@@ -29,9 +29,6 @@ interface Facts {
   messages: number;
 }
 
-// Records that are bulky and say nothing about the session, told by their first bytes.
-const BOILERPLATE = /"type":"(api-request|file-history-)|"attachment":\{"type":"(?!queued_command)\w+"/;
-const TOOL_RESULT = /"tool_use_id"|"tool_result"/;
 const REPLY = /"role":"assistant"/;
 /** Claude writes its titles again as a file grows, so they are never far behind the last prompt. */
 const TITLE_REACH = 48 * 1024;

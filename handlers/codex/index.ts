@@ -1,6 +1,8 @@
 // OpenAI Codex CLI, checked against 0.177.3. It reads rollouts back to 0.20.
 import { type Handler, isAtLeast } from '../../src/kit/index.ts';
 import { dependencies, owns } from './belongings.ts';
+import { events } from './events.ts';
+import { lineage, transcripts } from './lineage.ts';
 import { claims, recognise } from './processes.ts';
 import { resume } from './resume.ts';
 import { type CodexSource, discover } from './store.ts';
@@ -21,6 +23,10 @@ export const codex: Handler<CodexSource> = {
   resume,
   owns,
   dependencies,
+  events,
+  transcripts,
+  lineage,
+  start: ({ prompt }) => ({ program: 'codex', args: ['--', prompt()] }),
 
   async deleteCommand({ id }, _store, { installedVersion }) {
     const hasCommand = isAtLeast(await installedVersion(), FIRST_WITH_DELETE);

@@ -3,6 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { DAY, Failure, type Handler, realPath, replayOption } from '../../src/kit/index.ts';
 import { readChat } from './chat.ts';
+import { events, type GeminiTranscript, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { discover, type GeminiSource, owns, projectHashOf } from './store.ts';
 import { summarise } from './summary.ts';
@@ -10,7 +11,7 @@ import { summarise } from './summary.ts';
 /** The shortest retention that Gemini's settings accept. */
 const SAFE_AGE = DAY;
 
-export const gemini: Handler<GeminiSource> = {
+export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   name: 'gemini',
   command: 'gemini',
   locate: (env) => `${env('GEMINI_CLI_HOME') ?? env('HOME')}/.gemini`,
@@ -19,6 +20,14 @@ export const gemini: Handler<GeminiSource> = {
   recognise,
   claims,
   owns,
+  events,
+  transcripts,
+
+  start({ file, prompt }) {
+    // Gemini attaches only files of its workspace.
+    const reference = `@${file.replace(/[^\w/.-]/g, '\\$&')}`;
+    return { program: 'gemini', args: ['--include-directories', dirname(file), '-i', prompt(reference)] };
+  },
 
   pointAt(dir) {
     if (basename(dir) !== '.gemini') throw new Failure(`Gemini can only use a store named .gemini, and ${dir} is not`);

@@ -18,6 +18,8 @@ import { readHeader } from './chat.ts';
 export interface GeminiSource extends Source {
   /** Upgrades and resumes spread one session over several files, even across project folders. Main file first. */
   files: string[];
+  /** Whether a folder of sub-agents may stand beside the main file. */
+  hasFolder: boolean;
 }
 
 const CHAT = /^session-.*?-([^.]{8})\.jsonl?$/;
@@ -47,8 +49,8 @@ export function projectsOf(store: Store): Map<string, string | undefined> {
 }
 
 /** A project's chat files. Each has as its id the eight characters of it that its name gives. */
-export function chatsIn(store: Store, project: string): Source[] {
-  return listNames(store, `${project}/chats`).flatMap((name) => {
+export function chatsIn(store: Store, project: string, names = listNames(store, `${project}/chats`)): Source[] {
+  return names.flatMap((name) => {
     const start = CHAT.exec(name)?.[1];
     return (start && fileSource(store, start, `${project}/chats/${name}`)) || [];
   });
@@ -56,11 +58,13 @@ export function chatsIn(store: Store, project: string): Source[] {
 
 export function discover(store: Store): GeminiSource[] {
   const projects = projectsOf(store);
-  const chats = [...projects.keys()].flatMap((project) => chatsIn(store, project));
+  const listings = Array.from(projects.keys(), (project) => ({ project, names: listNames(store, `${project}/chats`) }));
+  const chats = listings.flatMap(({ project, names }) => chatsIn(store, project, names));
+  const folders = new Set(listings.flatMap(({ names }) => names.map((name) => name.slice(0, 8))));
   return [...groupBy(chats, ({ id }) => id).values()].flatMap(splitBySession).map((files) => {
     const source = combineSources(files);
     const cwd = source.files.map((path) => projects.get(projectOf(path))).find(Boolean);
-    return { ...source, known: { cwd } };
+    return { ...source, hasFolder: folders.has(source.id.slice(0, 8)), known: { cwd } };
   });
 }
 

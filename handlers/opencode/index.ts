@@ -5,6 +5,7 @@ import { owns } from './belongings.ts';
 import { claims } from './claims.ts';
 import { discover, type OpencodeSource, sessionRow } from './database.ts';
 import { recognise } from './processes.ts';
+import { events, type OpencodeTranscript, transcripts } from './events.ts';
 import { serviceCommand, serviceOf } from './service.ts';
 import { summarise } from './summary.ts';
 
@@ -15,7 +16,7 @@ function databaseVariables({ path }: OpencodeSource): Variables {
   return basename(path) === 'opencode.db' ? {} : { OPENCODE_DB: path };
 }
 
-export const opencode: Handler<OpencodeSource> = {
+export const opencode: Handler<OpencodeSource, OpencodeTranscript> = {
   name: 'opencode',
   command: 'opencode',
   sessionVariable: 'OPENCODE_SESSION_ID',
@@ -24,6 +25,9 @@ export const opencode: Handler<OpencodeSource> = {
   recognise,
   claims,
   owns,
+  events,
+  transcripts,
+  start: ({ prompt }) => ({ program: 'opencode', args: ['--prompt', prompt()] }),
 
   locate(env) {
     const database = env('OPENCODE_DB');

@@ -1,4 +1,4 @@
-// The last messages of a session, in one shape for both generations. Every query here goes through an index.
+// The messages of a session, in one shape for both generations. Every query here goes through an index.
 import { asNumber, asObject, asObjects, asText, asTime, type Fields, parseObject, query } from '../../src/kit/index.ts';
 import type { OpencodeSource } from './database.ts';
 
@@ -12,22 +12,38 @@ export interface Message {
 const PAGE = 4;
 /** As many messages as a summary looks back through. */
 const REACH = 400;
-const NEWEST_FIRST = {
-  1: 'SELECT id, NULL AS type, time_created, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC',
-  2: 'SELECT id, type, time_created, data FROM session_message WHERE session_id = ? ORDER BY seq DESC',
+const MESSAGES = {
+  1: 'SELECT id, NULL AS type, time_created, data FROM message WHERE session_id = ?',
+  2: 'SELECT id, type, time_created, data FROM session_message WHERE session_id = ?',
 };
+const NEWEST_FIRST = { 1: 'time_created DESC, id DESC', 2: 'seq DESC' };
+const OLDEST_FIRST = { 1: 'time_created, id', 2: 'seq' };
+
+function toMessage(row: Fields): Message {
+  const data = parseObject(row.data);
+  const time = asTime(asObject(data.time).completed) ?? asNumber(row.time_created);
+  return { id: asText(row.id) ?? '', role: row.type ?? data.role, time, data };
+}
 
 /** The user's and the assistant's messages, newest first. */
 export function* latestMessages({ id, path, generation }: OpencodeSource): Generator<Message> {
   for (let offset = 0, page = PAGE; offset < REACH; offset += page, page *= 2) {
-    const rows = query(path, `${NEWEST_FIRST[generation]} LIMIT ? OFFSET ?`, id, page, offset);
-    for (const row of rows) {
-      const data = parseObject(row.data);
-      const role = row.type ?? data.role;
-      const time = asTime(asObject(data.time).completed) ?? asNumber(row.time_created);
-      if (role === 'user' || role === 'assistant') yield { id: asText(row.id) ?? '', role, time, data };
-    }
+    const rows = query(
+      path,
+      `${MESSAGES[generation]} ORDER BY ${NEWEST_FIRST[generation]} LIMIT ? OFFSET ?`,
+      id,
+      page,
+      offset,
+    );
+    yield* rows.map(toMessage).filter(({ role }) => role === 'user' || role === 'assistant');
     if (rows.length < page) return;
+  }
+}
+
+/** Read one at a time, so that neither memory nor a lock is held for a whole conversation. */
+export function* allMessages({ id, path, generation }: OpencodeSource): Generator<Message> {
+  for (const key of query(path, `SELECT id FROM (${MESSAGES[generation]} ORDER BY ${OLDEST_FIRST[generation]})`, id)) {
+    yield* query(path, `${MESSAGES[generation]} AND id = ?`, id, key.id).map(toMessage);
   }
 }
 

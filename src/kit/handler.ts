@@ -1,4 +1,5 @@
 // The contract between agentps and a handler. A handler describes: it never prints, prompts, signals or removes.
+import type { Event, Facts } from '../model/event.ts';
 import type { Environment, Process } from '../model/process.ts';
 import type { Session, Source, Status, Summary } from '../model/session.ts';
 
@@ -7,7 +8,7 @@ export type Awaitable<T> = T | Promise<T>;
 /** Changes to an environment. `null` unsets a variable. */
 export type Variables = Readonly<Record<string, string | null>>;
 
-export interface Handler<S extends Source = Source> {
+export interface Handler<S extends Source = Source, T extends Transcript = Transcript> {
   /** The default instance's name. */
   name: string;
   /** The agent's command, as people type it. */
@@ -28,6 +29,17 @@ export interface Handler<S extends Source = Source> {
   /** The variable in which the agent tells its tools the session's id. */
   sessionVariable?: string;
 
+  /** Streams one transcript. Without this, a session has no detail, search, usage or handoff. */
+  events?(transcript: T, reading: Reading): Iterable<Event>;
+  /** A session's transcripts, in order. By default there is one, in its main file, and it is read whole. */
+  transcripts?(source: S, store: Store): T[];
+  /** The conversation as it now stands, where that is not simply the session's own transcripts. */
+  lineage?(source: S, store: Store): T[];
+  /** Facts that are kept outside the transcripts. They override those within. */
+  outsideFacts?(session: Session<S>, store: Store): Awaitable<Facts>;
+
+  /** How to start a new session with a first prompt. Throws `Failure` where the agent takes none. */
+  start?(opening: FirstPrompt): Command;
   /** How to open a session that is not running. Throws `Failure` where the agent cannot. */
   resume?(session: Session<S>, options: ResumeOptions, store: Store): Awaitable<Resumption>;
   /** Everything that belongs to a session and its sub-agents. Without this, sessions cannot be deleted. */
@@ -45,6 +57,42 @@ export interface Store {
   env: Environment;
   /** Reports a part that could not be read, so that the rest can still be listed. */
   unreadable(path: string, error: unknown): void;
+}
+
+/** A run of events that is stored together. It is plain data, since another thread may read it. */
+export interface Transcript {
+  /** Unique within its session. */
+  key: string;
+  path: string;
+  /** Changes whenever its events might. */
+  stamp: string;
+  /** True for a file of lines that normally only grows. A reading may then go on from where another stopped. */
+  appendOnly?: boolean;
+  /** The sub-agent whose work this is. */
+  subagent?: string;
+  /** True when it holds requests that are billed to the session and are no part of its conversation. */
+  aside?: boolean;
+  /** The byte before which the conversation leaves this file. Only for `lineage`. */
+  end?: number;
+}
+
+/** How far a transcript has been read. `unreadLines` moves it on. */
+export interface Reading {
+  offset: number;
+  /** Stop before the first line that starts here or later. */
+  until: number;
+  /** The handler's own notes, as JSON. They are kept for the reading that goes on from this one. */
+  state: Record<string, unknown>;
+  /** When false, the results of tools that succeeded may be left out, unparsed. */
+  outputs: boolean;
+  warnings: string[];
+}
+
+export interface FirstPrompt {
+  /** A private file with what the agent is to know. Its text must not go into the arguments. */
+  file: string;
+  /** Asks the agent to read the file. `reference` is how to mention it, for an agent that attaches what is mentioned. */
+  prompt(reference?: string): string;
 }
 
 export interface Command {

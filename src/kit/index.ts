@@ -1,11 +1,13 @@
 // All that a handler is written with.
 export { compareText, groupBy, only, unique } from '../model/collections.ts';
 export { Failure } from '../model/errors.ts';
+export * from '../model/event.ts';
 export { isWithin } from '../model/paths.ts';
 export type { Environment, Process } from '../model/process.ts';
 export type { Session, Source, Status, Summary } from '../model/session.ts';
 export { DAY, HOUR, MINUTE, SECOND } from '../model/time.ts';
 export * from './arguments.ts';
+export * from './events.ts';
 export * from './files.ts';
 export type * from './handler.ts';
 export * from './json.ts';

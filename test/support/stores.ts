@@ -116,7 +116,15 @@ export function codexSession(machine, options = {}) {
   const make = codexRecords({ at });
   const permissions = { approval_policy: 'on-request', sandbox_policy: { type: 'workspace-write' } };
   const lines = [
-    make.line('session_meta', { id, cwd, cli_version: '0.177.3', source: 'cli', git: { branch: 'main' }, ...meta }),
+    make.line('session_meta', {
+      id,
+      cwd,
+      cli_version: '0.177.3',
+      source: 'cli',
+      history_mode: 'paginated',
+      git: { branch: 'main' },
+      ...meta,
+    }),
     make.event('task_started', { turn_id: 'turn-1' }),
     make.line('turn_context', { cwd, model: 'gpt-5', ...permissions, ...context }),
     make.user(prompt),

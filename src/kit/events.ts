@@ -1,0 +1,108 @@
+// What handlers turn their records into events with.
+import { ACTIVITIES, type Activity, type Event, type Tokens, type ToolCall } from '../model/event.ts';
+import { openBytes } from './bytes.ts';
+import { stampOf, statFile } from './files.ts';
+import type { Reading, Store, Transcript } from './handler.ts';
+import { asNumber, asObject, asText, asTexts, parseJson } from './json.ts';
+import { type Line, LineFile } from './lines.ts';
+
+/** The transcript in one file, or none if it is not there. A `.jsonl` file is taken to be append-only. */
+export function fileTranscript(store: Store, path: string, about: Partial<Transcript> = {}): Transcript[] {
+  const stats = statFile(store, path);
+  const appendOnly = !/\.(json|zst)$/.test(path);
+  return stats ? [{ key: path.slice(store.dir.length), path, stamp: stampOf(stats), appendOnly, ...about }] : [];
+}
+
+/**
+ * The lines from where a reading stands, moving it on. A last line that is still being written is left for the
+ * next reading.
+ */
+export function* unreadLines(path: string, reading: Reading): Generator<Line> {
+  const bytes = openBytes(path);
+  try {
+    for (const line of new LineFile(bytes).head(reading.until, reading.offset)) {
+      if (line.isOversized) reading.warnings.push(`skipped a line of more than 128 MiB in ${path}`);
+      else if (line.end === bytes.size && !line.record()) return;
+      else yield line;
+      reading.offset = Math.min(line.end + 1, bytes.size);
+    }
+  } finally {
+    bytes.close();
+  }
+}
+
+/** A prompt or a reply, or nothing where there is no text. */
+export function message(type: 'prompt' | 'reply', time: number | undefined, text: string | undefined): Event[] {
+  return text?.trim() ? [{ type, time, text }] : [];
+}
+
+/** A count of tokens. What is absent or absurd is none. */
+export function asCount(value: unknown): number {
+  const count = asNumber(value) ?? 0;
+  return count > 0 && count < 1e12 ? Math.round(count) : 0;
+}
+
+/** For providers whose figure for input includes what was cached. */
+export function tokensFromTotalInput(input: unknown, output: number, cacheRead: unknown, cacheWrite?: unknown): Tokens {
+  const cached = { cacheRead: asCount(cacheRead), cacheWrite: asCount(cacheWrite) };
+  return { input: Math.max(0, asCount(input) - cached.cacheRead - cached.cacheWrite), output, ...cached };
+}
+
+/** Agents name their tools alike. These are matched in lower case, without underscores or a version suffix. */
+const TOOL_NAMES: Readonly<Record<Activity, string>> = {
+  reading: 'read readfile readmanyfiles readmediafile view viewimage notebookread ls list listdir listdirectory',
+  writing:
+    'write writefile create createfile edit editfile multiedit notebookedit replace strreplace strreplaceeditor searchreplace patch applypatch',
+  running:
+    'bash shell shellcommand localshell exec execcommand runshellcommand runterminalcmd runterminalcommand powershell writestdin',
+  searching:
+    'grep glob rg find finder search grepsearch filesearch globfilesearch searchfilecontent codebasesearch codesearch agentgrep',
+  browsing: 'webfetch websearch googlewebsearch fetch fetchurl readwebpage searchweb download browser',
+  delegating: 'task agent subagent spawnagent spawnsubagent waitagent invokeagent oracle librarian swarm',
+};
+const ACTIVITY_BY_NAME = new Map(
+  ACTIVITIES.flatMap((activity) => TOOL_NAMES[activity].split(' ').map((name) => [name, activity])),
+);
+
+export function activityOf(toolName: string): Activity | undefined {
+  return ACTIVITY_BY_NAME.get(toolName.toLowerCase().replace(/_v\d+$|_/g, ''));
+}
+
+const PATH_KEYS = [
+  'file_path',
+  'filePath',
+  'path',
+  'absolute_path',
+  'notebook_path',
+  'target_file',
+  'relativeWorkspacePath',
+];
+const SUBJECT_KEYS = ['pattern', 'query', 'url', 'prompt', 'message', 'description'];
+const PATCH_KEYS = ['patchText', 'patch', 'input'];
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+
+/** A tool call, from the argument names that agents share. `input` is an object, its JSON, or a patch. */
+export function toolCall(name: unknown, input: unknown, time?: number, call?: unknown): ToolCall {
+  const fields = asObject(typeof input === 'string' ? parseJson(input) : input);
+  const firstOf = (keys: readonly string[]): string | undefined =>
+    asText(fields[keys.find((key) => asText(fields[key])) ?? '']);
+  const toolName = asText(name) ?? 'unknown';
+  const activity = activityOf(toolName);
+  const path = firstOf(PATH_KEYS);
+  const patch = activity === 'writing' && !path ? (firstOf(PATCH_KEYS) ?? asText(input)) : undefined;
+  return {
+    type: 'tool',
+    time,
+    call: asText(call),
+    name: toolName,
+    activity,
+    subject: commandLine(fields.command ?? fields.cmd) ?? firstOf(SUBJECT_KEYS),
+    paths: path ? [path] : patch ? Array.from(patch.matchAll(PATCHED_FILE), ([, file = '']) => file) : undefined,
+  };
+}
+
+/** A command given as text or as argv, without the shell that merely runs it. */
+function commandLine(command: unknown): string | undefined {
+  const argv = asTexts(command);
+  return asText(command) ?? (argv.length === 3 && /^-l?c$/.test(argv[1] ?? '') ? argv[2] : asText(argv.join(' ')));
+}

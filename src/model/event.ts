@@ -1,0 +1,105 @@
+// The steps of a conversation, the same for every agent. Times are epoch milliseconds.
+
+/** Input is uncached input only, and output includes reasoning. */
+export interface Tokens {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+export const ACTIVITIES = ['reading', 'writing', 'running', 'searching', 'browsing', 'delegating'] as const;
+export type Activity = (typeof ACTIVITIES)[number];
+
+export type Origin = 'terminal' | 'headless' | 'background' | 'desktop' | 'editor';
+
+/** What a transcript says about its session. A later value replaces an earlier one. */
+export interface Facts {
+  /** A title that is kept outside the store, such as by a desktop app. */
+  title?: string;
+  version?: string;
+  permissionMode?: string;
+  origin?: Origin;
+  remoteUrl?: string;
+  /** When the session was made. A fork's copied records are older than that. */
+  began?: number;
+}
+
+/** A prompt is what a person typed, and a reply what they were meant to read. Boilerplate is neither. */
+export interface Message {
+  type: 'prompt' | 'reply';
+  time?: number;
+  text: string;
+}
+
+export interface ToolCall {
+  type: 'tool';
+  time?: number;
+  /** Ties it to its result. */
+  call?: string;
+  name: string;
+  activity?: Activity;
+  /** The command, pattern, address or task that it was given. */
+  subject?: string;
+  /** The files that it reads or writes, absolute or relative to the session's directory. */
+  paths?: string[];
+}
+
+export interface ToolResult {
+  type: 'result';
+  time?: number;
+  call?: string;
+  text: string;
+  failed: boolean;
+}
+
+/** One request to a model. */
+export interface Usage {
+  type: 'usage';
+  time?: number;
+  /** The same in every copy of this request, and in no other request of this agent. */
+  request: string;
+  /** True where the transcript shows that the request was copied from another session. */
+  copy?: boolean;
+  model?: string;
+  /** Null where the agent records a cost and no tokens. */
+  tokens: Tokens | null;
+  /** How much of `cacheWrite` is kept for an hour, which costs more. */
+  cacheWriteHour?: number;
+  /** The agent's own figure. It is used only where there are no tokens to price. */
+  costUsd?: number;
+}
+
+export interface QuotaWindow {
+  name: string;
+  usedPercent: number;
+  minutes?: number;
+  resets?: number;
+}
+
+export type Event =
+  | Message
+  | ToolCall
+  | ToolResult
+  | Usage
+  | { type: 'compaction'; time?: number }
+  /** The last `prompts` prompts, and all that followed them, are withdrawn. They were still billed. */
+  | { type: 'rewind'; time?: number; prompts: number }
+  | { type: 'limits'; time?: number; windows: QuotaWindow[] }
+  | { type: 'facts'; time?: number; facts: Facts };
+
+export function noTokens(): Tokens {
+  return { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+}
+
+export function addTokens(total: Tokens, more: Tokens): Tokens {
+  total.input += more.input;
+  total.output += more.output;
+  total.cacheRead += more.cacheRead;
+  total.cacheWrite += more.cacheWrite;
+  return total;
+}
+
+export function countTokens({ input, output, cacheRead, cacheWrite }: Tokens): number {
+  return input + output + cacheRead + cacheWrite;
+}
