@@ -1,7 +1,8 @@
 import { asObject, asObjects, asText, type Fields, textOf } from '../../src/kit/index.ts';
 
 // The bulk of a transcript, told by the first bytes of a line as Claude writes it. Any other line gets parsed.
-export const BOILERPLATE = /"type":"(api-request|file-history-|call-started)|"attachment":\{"type":"(?!queued_command)/;
+export const BOILERPLATE =
+  /"type":"(api-request|file-history-|call-started)|"attachment":\{"type":"(?!queued_command)\w+"/;
 export const TOOL_RESULT = /"tool_use_id":"|"type":"tool_result"/;
 
 const NOT_TYPED =

@@ -4,8 +4,8 @@ import { asText, type Handler, isAtLeast, replayOption, type Variables } from '.
 import { owns } from './belongings.ts';
 import { claims } from './claims.ts';
 import { discover, type OpencodeSource, sessionRow } from './database.ts';
-import { recognise } from './processes.ts';
 import { events, type OpencodeTranscript, transcripts } from './events.ts';
+import { recognise } from './processes.ts';
 import { serviceCommand, serviceOf } from './service.ts';
 import { summarise } from './summary.ts';
 

@@ -1,3 +1,4 @@
+import { forget } from '../history/index/index.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { keyOf, type Row } from '../inventory/row.ts';
 import { readSessions } from '../inventory/sessions.ts';
@@ -33,11 +34,20 @@ export async function applyDelete(
   // A purge writes nothing, so that it works on a full disk.
   await (options.purge ? work() : trash.locked(work));
 
-  // Reading a store again drops the deleted sessions' titles from the cache.
-  for (const instance of new Set(plan.planned.map(({ row }) => row.instance))) {
-    await readSessions(instance, workspace.places.cache, []);
-  }
+  const done = new Set(outcome.done.map(({ agent, session }) => `${agent} ${session}`));
+  await forgetText(
+    workspace,
+    plan.planned.flatMap(({ agent, session, row }) => (done.has(`${agent} ${session}`) ? row : [])),
+  );
   return outcome;
+}
+
+/** A deleted session's words do not linger in our caches. */
+async function forgetText(workspace: Workspace, rows: readonly Row[]): Promise<void> {
+  for (const instance of new Set(rows.map((row) => row.instance)))
+    await readSessions(instance, workspace.places.cache, []);
+  // The deletion stands whatever becomes of this, and the index's next update does the same.
+  await forget(workspace, rows).catch(() => {});
 }
 
 async function deleteAll(

@@ -17,12 +17,22 @@ export interface Opening {
   needsBackup: boolean;
 }
 
-function isDirectory(path: string | null): path is string {
+export function isDirectory(path: string | null): path is string {
   try {
     return path !== null && statSync(path).isDirectory();
   } catch {
     return false;
   }
+}
+
+export function startingDirectory(row: Row, chosen: string | undefined): string {
+  const cwd = chosen ?? row.cwd;
+  if (isDirectory(cwd)) return cwd;
+  if (chosen) throw new Failure(`${chosen} is not a directory`);
+  const cause = cwd
+    ? `ran in ${cwd}, which ${row.cwdMissing ? 'is gone' : 'cannot be reached'}`
+    : 'has no recorded directory';
+  throw new Failure(`${labelOf(row)} ${cause}: choose one with --in DIR`);
 }
 
 function describeRunning(row: Row, { daemonPid, where }: Live): string {
@@ -54,14 +64,7 @@ export async function planResume(row: Row, inventory: Inventory, chosenDirectory
   if (!session || !instance.handler.resume) throw new Failure(`${instance.name} cannot resume a session`);
   refuseOptionLikeId(row);
 
-  const cwd = chosenDirectory ?? session.cwd;
-  if (!isDirectory(cwd)) {
-    if (chosenDirectory) throw new Failure(`${chosenDirectory} is not a directory`);
-    const cause = cwd
-      ? `ran in ${cwd}, which ${row.cwdMissing ? 'is gone' : 'cannot be reached'}`
-      : 'has no recorded directory';
-    throw new Failure(`${label} ${cause}: choose one with --in DIR`);
-  }
+  const cwd = startingDirectory(row, chosenDirectory);
   const options = { cwd, installedVersion: () => installedVersion(instance) };
   const resumption = await instance.handler.resume(session, options, strictStoreOf(instance));
   const doubt = findSecondWriter(row, inventory);

@@ -4,8 +4,7 @@ import { type Outcome, outcomeOf, type Plan, succeeded } from '../actions/plan.t
 import type { Workspace } from '../inventory/workspace.ts';
 import { countTargets, outcomeJson, planLines, refusalText } from '../view/plans.ts';
 import type { Arguments } from './arguments.ts';
-import { print, printJson, reportProblems, warn } from './output.ts';
-import { tableOptionsFor } from './table-options.ts';
+import { print, printJson, reportProblems, tableOptionsFor, warn } from './output.ts';
 
 export interface Action {
   plan: Plan;

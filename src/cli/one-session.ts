@@ -7,17 +7,20 @@ import { NO_FILTERS } from '../model/selection.ts';
 import { reportProblems } from './output.ts';
 import { parseSelector } from './selection.ts';
 
-/** For the commands that take exactly one session. With `live`, a path means the one that runs there. */
+/**
+ * For the commands that take exactly one session. With `live`, a path means the one that runs there. With
+ * `everything`, the inventory has all the other sessions too.
+ */
 export async function findOne(
   words: readonly string[],
   workspace: Workspace,
-  { live = false } = {},
+  { live = false, everything = false } = {},
 ): Promise<{ row: Row; inventory: Inventory }> {
   const [word, ...others] = words;
   if (word === undefined || others.length > 0) throw new UsageError('give one session id, or the start of one');
   const selector = parseSelector(word, workspace);
   const selection = { selectors: [selector], filters: { ...NO_FILTERS, live: live && selector.kind === 'path' } };
-  const inventory = await takeInventory(workspace, scopeOf(selection));
+  const inventory = await takeInventory(workspace, everything ? {} : scopeOf(selection));
   const { rows } = select(inventory.rows, selection, { hidden: true });
   const [row] = rows;
   // What could not be read may hide the session, or the process that has it open.

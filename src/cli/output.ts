@@ -1,10 +1,16 @@
 import { errorCode, type Problem } from '../model/errors.ts';
 import { printable } from '../model/text.ts';
 import { type Json, jsonText } from '../view/json.ts';
+import type { TableOptions } from '../view/table.ts';
+import { themeFor } from '../view/theme.ts';
 
 /** Null in a pipe. */
 export function windowOf(stream: NodeJS.WriteStream): { columns: number; rows: number } | null {
   return stream.isTTY ? { columns: stream.columns || 80, rows: stream.rows || 24 } : null;
+}
+
+export function tableOptionsFor(stream: NodeJS.WriteStream): TableOptions {
+  return { width: windowOf(stream)?.columns ?? Infinity, theme: themeFor(stream.isTTY) };
 }
 
 const guarded = new WeakSet<NodeJS.WriteStream>();

@@ -75,7 +75,7 @@ export function helpFor(command: Definition | null): Promise<string> {
     parser.usage('agentps <command>\n\nps for coding agents. With no command, it lists.');
     for (const { name, words = '', describe } of COMMANDS) parser.command(`${name} ${words}`, describe);
   }
-  if (!command || command.takesFilters)
+  if (!command || command.words?.includes('selector'))
     parser.epilogue('A selector is a session id or its prefix, INSTANCE:ID, pid:N, or a path such as "."');
   return parser.getHelp();
 }

@@ -20,7 +20,7 @@ export function absolutePath(typed: string, { places }: Workspace): string {
 }
 
 /** Agents record a directory with its symlinks resolved, or as the shell had it. */
-function spellingsOf(path: string): string[] {
+export function spellingsOf(path: string): string[] {
   return unique([path, realPath(path)]);
 }
 

@@ -2,7 +2,6 @@ import type { Row } from '../inventory/row.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { type CellContext, COLUMNS, type Column, USUAL_COLUMNS } from '../view/columns.ts';
 import { listingLines } from '../view/listing.ts';
-import type { TableOptions } from '../view/table.ts';
 import { themeFor } from '../view/theme.ts';
 import { type Arguments, choose } from './arguments.ts';
 import { print, windowOf } from './output.ts';
@@ -39,8 +38,4 @@ export async function prepareTable(
   };
   const options = { columns, window, context, headers: !args.flag('no-headers'), theme: themeFor(window !== null) };
   return { print: (rows, limit) => print(listingLines(rows, { ...options, limit })) };
-}
-
-export function tableOptionsFor(stream: NodeJS.WriteStream): TableOptions {
-  return { width: windowOf(stream)?.columns ?? Infinity, theme: themeFor(stream.isTTY) };
 }

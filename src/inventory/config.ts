@@ -15,10 +15,25 @@ export interface Extra {
   env: Record<string, string>;
 }
 
+/** US dollars for a million tokens. A cache rate that is left out is the rate of input. */
+export interface Rates {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  cacheWriteHour?: number;
+}
+
+/** Room for a handoff's heading and something of its last message. */
+export const LEAST_HANDOFF_BUDGET = 500;
+
 export interface Config {
   path: string;
   ui: { sort: SortOrder; date: string; delay: number };
   trashDays: number;
+  handoffBudget: number;
+  /** By model. */
+  prices: ReadonlyMap<string, Rates>;
   extras: Extra[];
   /** Instances that are turned on or off by name. */
   agents: ReadonlyMap<string, boolean>;
@@ -105,7 +120,7 @@ class Table {
 export async function loadConfig(places: Places, chosenPath: string | undefined): Promise<Config> {
   const path = chosenPath === undefined ? `${places.config}/config.toml` : resolve(expandHome(chosenPath, places.home));
   const root = new Table(path, '', await readToml(path, chosenPath !== undefined));
-  const [ui, agents] = [root.table('ui'), root.table('agents')];
+  const [ui, agents, prices] = [root.table('ui'), root.table('agents'), root.table('prices')];
   const config = {
     path,
     ui: {
@@ -114,10 +129,25 @@ export async function loadConfig(places: Places, chosenPath: string | undefined)
       delay: ui.number('delay', 0) ?? 2,
     },
     trashDays: root.table('trash').number('days', 1) ?? 30,
+    handoffBudget: Math.floor(root.table('handoff').number('budget', LEAST_HANDOFF_BUDGET) ?? 40_000),
+    prices: new Map(prices.keys.map((model) => [model, readRates(prices.table(model))])),
     extras: root.tables('extra').map((table) => readExtra(table, dirname(path), places.home)),
     agents: new Map(agents.keys.map((name) => [name, agents.flag(name) ?? true])),
   };
   return { ...config, warnings: root.warnings() };
+}
+
+function readRates(table: Table): Rates {
+  // TOML reads [prices.gpt-5.5] as a table "5" inside "gpt-5".
+  const required = (key: string): number =>
+    table.number(key, 0) ?? table.fail(key, 'is missing: if the model has a dot in its name, put that in quotes');
+  return {
+    input: required('input'),
+    output: required('output'),
+    cacheRead: table.number('cache_read', 0),
+    cacheWrite: table.number('cache_write', 0),
+    cacheWriteHour: table.number('cache_write_1h', 0),
+  };
 }
 
 function readExtra(table: Table, base: string, home: string): Extra {

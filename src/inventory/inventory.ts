@@ -1,12 +1,14 @@
 import { realPath } from '../kit/files.ts';
 import { groupBy } from '../model/collections.ts';
-import type { Problem } from '../model/errors.ts';
+import { errorMessage, type Problem } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import type { Session } from '../model/session.ts';
+import { toTitle } from '../model/text.ts';
 import { findGone } from '../system/probe.ts';
 import { ownUid } from '../system/users.ts';
 import type { Instance } from './instances.ts';
 import { type Activity, type LiveSession, readActivity } from './live.ts';
+import { readNames } from './names.ts';
 import type { Row } from './row.ts';
 import { readSessions } from './sessions.ts';
 import type { Workspace } from './workspace.ts';
@@ -59,11 +61,25 @@ export async function takeInventory(workspace: Workspace, { past, loose }: Scope
     rows = withoutAliases(rows);
   for (const live of unjoined) rows.push(processRow(live));
 
+  applyNames(rows, workspace, problems);
+
   const directories = new Set<string>();
   for (const { cwd } of rows) if (cwd !== null) directories.add(cwd);
   const gone = await findGone(directories, workspace.places.home);
   for (const row of rows) row.cwdMissing = row.cwd !== null && gone.has(row.cwd);
   return { rows, activity, problems };
+}
+
+function applyNames(rows: readonly Row[], { places }: Workspace, problems: Problem[]): void {
+  try {
+    const names = groupBy(readNames(places.data), ({ session }): string | null => session);
+    for (const row of names.size > 0 ? rows : []) {
+      const given = names.get(row.id)?.find(({ handler }) => handler === row.instance.handler.name);
+      if (given) row.title = toTitle(given.name) ?? row.title;
+    }
+  } catch (error) {
+    problems.push({ agent: null, message: errorMessage(error), incomplete: false });
+  }
 }
 
 function sessionRow(instance: Instance, session: Session, running: LiveSession | undefined): Row {

@@ -52,10 +52,12 @@ export interface SelectOptions {
   hidden?: boolean;
   /** An id finds every copy of its session. */
   copies?: boolean;
+  /** Every stored session counts as listed. */
+  unlisted?: boolean;
 }
 
 export function select(all: readonly Row[], { selectors, filters }: Selection, options: SelectOptions = {}): Selected {
-  const listed = all.filter(isListed);
+  const listed = options.unlisted ? all : all.filter(isListed);
   const named = new Set<Row>();
   const unmatched: Selector[] = [];
   for (const selector of selectors) {

@@ -1,6 +1,6 @@
-import { BUILT_IN_HANDLERS } from '../../handlers/index.ts';
 import { findPlaces, type Places } from '../system/places.ts';
 import { type Config, loadConfig } from './config.ts';
+import { BUILT_IN_HANDLERS } from './handlers.ts';
 import { configureInstances, type Instance } from './instances.ts';
 
 /** What every command starts from. */

@@ -21,9 +21,8 @@ export function* unreadLines(path: string, reading: Reading): Generator<Line> {
   const bytes = openBytes(path);
   try {
     for (const line of new LineFile(bytes).head(reading.until, reading.offset)) {
-      if (line.isOversized) reading.warnings.push(`skipped a line of more than 128 MiB in ${path}`);
-      else if (line.end === bytes.size && !line.record()) return;
-      else yield line;
+      if (line.end === bytes.size && !line.record()) return;
+      yield line;
       reading.offset = Math.min(line.end + 1, bytes.size);
     }
   } finally {

@@ -85,7 +85,6 @@ export interface Reading {
   state: Record<string, unknown>;
   /** When false, the results of tools that succeeded may be left out, unparsed. */
   outputs: boolean;
-  warnings: string[];
 }
 
 export interface FirstPrompt {

@@ -35,7 +35,7 @@ export class Line {
     readonly end: number,
   ) {}
 
-  get isOversized(): boolean {
+  private get isOversized(): boolean {
     return this.end - this.offset > SIZE_LIMIT;
   }
 
@@ -56,6 +56,7 @@ export class Line {
 
   /** The first few hundred bytes: enough to tell a kind of record that is not worth parsing. */
   get opening(): string {
+    if (this.isOversized) return this.content().toString();
     const length = Math.min(this.end - this.offset, OPENING_LENGTH);
     const from = this.load(this.offset + length);
     return this.chunk.data.toString('latin1', from, from + length);

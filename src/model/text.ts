@@ -14,6 +14,30 @@ export function printable(text: string): string {
   return text.replace(CONTROLS, '?');
 }
 
+const CONTROLS_BUT_LAYOUT = new RegExp(`[\\u0000-\\u0008\\u000b-\\u001f${HIGH_CONTROLS}]`, 'g');
+// biome-ignore lint/suspicious/noControlCharactersInRegex: tools colour their output
+const COLOUR_CODES = /\x1b\[[\d;]*[mK]/g;
+
+/** Makes text of several lines safe for a terminal. Newlines and tabs stay, and other controls go. */
+export function printableLines(text: string): string {
+  if (text.search(CONTROLS_BUT_LAYOUT) < 0) return text;
+  return text
+    .replace(COLOUR_CODES, '')
+    .replace(/\r\n?|[\u2028\u2029]/g, '\n')
+    .replace(CONTROLS_BUT_LAYOUT, '');
+}
+
+const GAP_MARK = ' [...] ';
+
+/** At most `length` characters: the start and the end, with a mark for the middle. */
+export function abridge(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const room = length - GAP_MARK.length;
+  if (room < 2) return '';
+  const start = text.slice(0, Math.ceil(room / 2)).replace(/[\ud800-\udbff]$/, '');
+  return start + GAP_MARK + text.slice(-Math.floor(room / 2)).replace(/^[\udc00-\udfff]/, '');
+}
+
 /** The first `length` characters, never half of one. */
 export function firstCharacters(text: string, length: number): string {
   const start = text.slice(0, length);

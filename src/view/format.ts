@@ -18,3 +18,20 @@ export function formatBytes(bytes: number): string {
   const amount = bytes / 1024 ** power;
   return `${amount.toFixed(power > 0 && amount < 9.95 ? 1 : 0)}${'BKMGT'[power]}`;
 }
+
+/** `1,234,567`. toLocaleString would spend 10 ms loading its tables. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** `950`, `12.3k`, `4.5M` */
+export function formatShortCount(count: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, count * 1.00005)) / 3));
+  return power === 0 ? String(count) : `${(count / 1000 ** power).toFixed(1)}${' kMBT'[power]}`;
+}
+
+export function formatCost(dollars: number): string {
+  if (dollars > 0 && dollars < 0.005) return '<$0.01';
+  const [whole, cents] = dollars.toFixed(2).split('.');
+  return `$${formatCount(Number(whole))}.${cents}`;
+}

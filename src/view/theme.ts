@@ -3,6 +3,7 @@ import { Chalk, type ChalkInstance } from 'chalk';
 export interface Theme {
   /** Only the sixteen colours that a terminal's own scheme chooses, so that light and dark both read well. */
   paint: ChalkInstance;
+  unicode: boolean;
   ellipsis: string;
   rule: string;
 }
@@ -12,6 +13,7 @@ export function themeFor(isTerminal: boolean): Theme {
   const unicode = /utf-?8/i.test(LC_ALL || LC_CTYPE || LANG || '');
   return {
     paint: new Chalk({ level: isTerminal && !NO_COLOR && TERM !== 'dumb' ? 1 : 0 }),
+    unicode,
     ellipsis: unicode ? '…' : '..',
     rule: unicode ? '─' : '-',
   };

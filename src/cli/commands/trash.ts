@@ -6,8 +6,7 @@ import { entryJson, trashLines } from '../../view/trash.ts';
 import type { Arguments } from '../arguments.ts';
 import { type Action, carryOut } from '../confirm.ts';
 import type { Run } from '../definitions.ts';
-import { print, printJson, reportProblems, warn } from '../output.ts';
-import { tableOptionsFor } from '../table-options.ts';
+import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
 
 export const run: Run = async (args, workspace) => {
   const trash = new Trash(workspace.places.data);

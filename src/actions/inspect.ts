@@ -1,0 +1,83 @@
+// All that is known about one session, gathered for `show`.
+import { type Detail, readDetail } from '../history/detail.ts';
+import { type IndexOptions, withIndex } from '../history/index/index.ts';
+import { spendingOf, type Total, totalOf } from '../history/usage.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import type { Row } from '../inventory/row.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import { errorMessage } from '../model/errors.ts';
+import type { Process } from '../model/process.ts';
+import { toTitle } from '../model/text.ts';
+import { type Checkout, checkoutAt } from '../system/git.ts';
+import { readOverview } from '../system/overview.ts';
+import type { Invocation } from './agent-programs.ts';
+import { holdingsOf } from './holdings.ts';
+import { isDirectory, planResume } from './open.ts';
+
+export interface Inspection {
+  row: Row;
+  detail: Detail | null;
+  usage: Total | null;
+  bytes: number | null;
+  /** Null outside git, and where the directory cannot be looked at. */
+  checkout: Checkout | null;
+  resume: Invocation | null;
+  /** Each parent is followed by what runs under it. */
+  processes: { process: Process; depth: number; rssBytes: number; cpu: number | null }[];
+}
+
+const orNothing = <T>(work: Promise<T>): Promise<T | null> => work.catch(() => null);
+
+/** Needs an inventory of everything, since a request that was copied counts for the oldest session that holds it. */
+export async function inspect(
+  workspace: Workspace,
+  inventory: Inventory,
+  row: Row,
+  options: IndexOptions = {},
+): Promise<Inspection> {
+  const detail = await readDetail(row);
+  const outsideTitle =
+    row.title === row.session?.title && detail?.facts.title ? toTitle(detail.facts.title) : undefined;
+  return {
+    row: outsideTitle ? { ...row, title: outsideTitle } : row,
+    detail,
+    usage: detail && (await usageOf(workspace, inventory, row, detail, options)),
+    bytes: (await orNothing(holdingsOf(row)))?.bytes ?? null,
+    checkout: isDirectory(row.cwd) ? checkoutAt(row.cwd) : null,
+    // For a running session this is how to open it later, unless its agent has a way to join it now.
+    resume:
+      (await orNothing(planResume(row.live?.attach ? row : { ...row, live: null }, inventory)))?.invocation ?? null,
+    processes: await processTree(row),
+  };
+}
+
+async function usageOf(
+  workspace: Workspace,
+  inventory: Inventory,
+  row: Row,
+  detail: Detail,
+  options: IndexOptions,
+): Promise<Total | null> {
+  try {
+    const needs: IndexOptions['needs'] = ({ handler }) => handler === row.instance.handler;
+    const spending = await withIndex(workspace, inventory, { ...options, needs }, (index) =>
+      spendingOf(index, (other) => other === row, {}, workspace.config.prices),
+    );
+    return spending.length > 0 || detail.isMetered ? totalOf(spending) : null;
+  } catch (error) {
+    inventory.problems.push({ agent: null, message: `cannot count tokens: ${errorMessage(error)}`, incomplete: true });
+    return null;
+  }
+}
+
+async function processTree({ live }: Row): Promise<Inspection['processes']> {
+  if (!live || live.tree.length === 0) return [];
+  const overview = await orNothing(readOverview());
+  const branch = (process: Process, depth: number): Inspection['processes'] => [
+    { process, depth, rssBytes: process.rssBytes(), cpu: overview?.get(process.pid)?.cpu ?? null },
+    ...live.tree.filter(({ parentPid }) => parentPid === process.pid).flatMap((child) => branch(child, depth + 1)),
+  ];
+  return live.tree
+    .filter(({ parentPid }) => !live.tree.some(({ pid }) => pid === parentPid))
+    .flatMap((root) => branch(root, 0));
+}

@@ -1,0 +1,50 @@
+import { isAbsolute, normalize } from 'node:path';
+import { withIndex } from '../../history/index/index.ts';
+import { parseQuery } from '../../history/query.ts';
+import { type Search, search } from '../../history/search.ts';
+import { takeInventory } from '../../inventory/inventory.ts';
+import { select } from '../../inventory/select.ts';
+import type { Workspace } from '../../inventory/workspace.ts';
+import { UsageError } from '../../model/errors.ts';
+import { plural } from '../../model/text.ts';
+import { hitJson, hitLines } from '../../view/hits.ts';
+import type { Run } from '../definitions.ts';
+import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
+import { withProgress } from '../progress.ts';
+import { absolutePath, parseSelection, spellingsOf } from '../selection.ts';
+
+const HITS_ON_A_TERMINAL = 10;
+
+function fileSought(typed: string | undefined, workspace: Workspace): Search['file'] {
+  if (typed === undefined) return undefined;
+  const isAnchored = isAbsolute(typed) || /^(~|\.\.?)(\/|$)/.test(typed);
+  return { paths: spellingsOf(absolutePath(typed, workspace)), ending: isAnchored ? undefined : normalize(typed) };
+}
+
+export const run: Run = async (args, workspace) => {
+  const query = parseQuery(args.words.join(' '));
+  const file = fileSought(args.text('file'), workspace);
+  if (query.required.length === 0 && !file) throw new UsageError('give a word to search for, or --file PATH');
+  const selection = parseSelection(args, workspace, []);
+  const json = args.flag('json');
+  const isForEyes = !json && process.stdout.isTTY;
+  const limit = args.count('limit') ?? (isForEyes ? HITS_ON_A_TERMINAL : Infinity);
+
+  const inventory = await takeInventory(workspace);
+  const { rows } = select(inventory.rows, selection);
+  const { hits, total } = await withProgress((progress) =>
+    withIndex(workspace, inventory, { progress }, (index) => search(index, { query, file, rows, limit })),
+  );
+
+  if (json) printJson(hits.map(hitJson));
+  else if (total === 0) warn('nothing found');
+  else {
+    const options = tableOptionsFor(process.stdout);
+    const more =
+      isForEyes && total > hits.length
+        ? ['', options.theme.paint.dim(`${plural(total - hits.length, 'more session')}: add --limit all`)]
+        : [];
+    print([...hits.flatMap((hit) => ['', ...hitLines(hit, workspace.places.home, options)]).slice(1), ...more]);
+  }
+  return reportProblems(inventory.problems);
+};

@@ -1,0 +1,44 @@
+import { withIndex } from '../../history/index/index.ts';
+import { GROUPINGS, groupUsage, quotasOf, spendingOf, totalOf } from '../../history/usage.ts';
+import { takeInventory } from '../../inventory/inventory.ts';
+import type { Row } from '../../inventory/row.ts';
+import { notFound, select } from '../../inventory/select.ts';
+import { quotaJson, quotaLines, usageJson, usageLines } from '../../view/usage.ts';
+import type { Run } from '../definitions.ts';
+import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
+import { withProgress } from '../progress.ts';
+import { parseSelection } from '../selection.ts';
+
+export const run: Run = async (args, workspace) => {
+  const grouping = args.choice('by', GROUPINGS) ?? 'day';
+  const { selectors, filters } = parseSelection(args, workspace);
+  const inventory = await takeInventory(workspace);
+  // Here the time filters select requests, and what is hidden was billed too.
+  const untimed = { selectors, filters: { ...filters, since: undefined, olderThan: undefined } };
+  const { rows, unmatched } = select(inventory.rows, untimed, { unlisted: true, copies: true });
+  const selected = rows.length === inventory.rows.length ? null : new Set(rows);
+  const isSelected = (row: Row): boolean => selected?.has(row) ?? true;
+  const json = args.flag('json');
+
+  if (args.flag('limits')) {
+    const quotas = await withProgress((progress) =>
+      withIndex(workspace, inventory, { progress }, (index) => quotasOf(index, isSelected)),
+    );
+    if (json) printJson(quotas.map(quotaJson));
+    else if (quotas.length > 0) print(quotaLines(quotas, tableOptionsFor(process.stdout)));
+    else warn('no agent has recorded its quota');
+  } else {
+    const spending = await withProgress((progress) =>
+      withIndex(workspace, inventory, { progress }, (index) =>
+        spendingOf(index, isSelected, filters, workspace.config.prices),
+      ),
+    );
+    const [groups, total] = [groupUsage(spending, grouping), totalOf(spending)];
+    if (json) printJson(usageJson(groups, total, grouping));
+    else if (groups.length > 0)
+      print(usageLines(groups, total, grouping, workspace.places.home, tableOptionsFor(process.stdout)));
+    else warn('no request was recorded');
+  }
+  for (const selector of unmatched) warn(notFound(selector));
+  return Math.max(reportProblems(inventory.problems), Math.min(1, unmatched.length));
+};

@@ -1,0 +1,93 @@
+import type { Database, Statement } from '../../kit/sqlite.ts';
+import { lazy } from '../../model/collections.ts';
+import type { Cursor, Digest, Job } from './digest.ts';
+import { KINDS, ROWIDS_PER_TRANSCRIPT, sumsWhere } from './schema.ts';
+
+const SQL = {
+  cursor: `SELECT id, revision, offset, fingerprint, state, texts
+    FROM transcripts JOIN cursors ON transcript = id WHERE key = ?`,
+  create: 'INSERT INTO transcripts (key) VALUES (?)',
+  advance: 'UPDATE transcripts SET stamp = ?, began = ifnull(began, ?), stale = 1 WHERE id = ?',
+  setCursor: `INSERT INTO cursors VALUES (@id, @revision, @offset, @fingerprint, @state, @texts, @limits)
+    ON CONFLICT DO UPDATE SET (revision, offset, fingerprint, state, texts, limits) =
+      (@revision, @offset, @fingerprint, @state, @texts, ifnull(@limits, limits))`,
+  addText: 'INSERT INTO texts (rowid, text) VALUES (CAST(? AS INTEGER), ?)',
+  addRequest: 'INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+  addWrite: 'INSERT INTO writes VALUES (?, ?, ?)',
+  dropWrite: 'DELETE FROM writes WHERE transcript = ? AND call = ?',
+  // Which of them counts a shared request may change with this transcript.
+  unsettleRivals: `UPDATE transcripts SET stale = 1 WHERE id IN (
+    SELECT theirs.transcript FROM requests AS ours JOIN requests AS theirs USING (hash)
+    WHERE ours.transcript = @id AND theirs.transcript <> @id)`,
+  dropTexts: 'DELETE FROM texts WHERE rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)',
+  drop: 'DELETE FROM transcripts WHERE id = ?',
+};
+
+const STALE = 'transcript IN (SELECT id FROM transcripts WHERE stale)';
+
+/** All changes to the index. Each is one transaction, so another process may be doing the same work. */
+export class Writer {
+  private readonly statements = new Map<string, Statement<unknown>>();
+
+  constructor(private readonly database: Database) {}
+
+  private run(name: keyof typeof SQL, ...parameters: unknown[]): number {
+    const statement = this.statements.get(name) ?? this.database.prepare(SQL[name]);
+    this.statements.set(name, statement);
+    return Number(statement.run(...parameters).lastInsertRowid);
+  }
+
+  private readonly findCursor = lazy(() =>
+    this.database.prepare<[string], Cursor & { id: number; texts: number }>(SQL.cursor),
+  );
+
+  cursorOf(key: string): Cursor | null {
+    return this.findCursor().get(key) ?? null;
+  }
+
+  remove(keys: readonly string[]): void {
+    const removeAll = this.database.transaction(() => {
+      for (const key of keys) this.drop(this.findCursor().get(key)?.id);
+    });
+    removeAll.immediate();
+  }
+
+  private drop(id: number | undefined): void {
+    if (id === undefined) return;
+    this.run('unsettleRivals', { id });
+    this.run('dropTexts', id * ROWIDS_PER_TRANSCRIPT, (id + 1) * ROWIDS_PER_TRANSCRIPT);
+    this.run('drop', id);
+  }
+
+  /** Returns whether all were taken. One that another process has overtaken is not. */
+  add(results: readonly [Job, Digest][]): boolean {
+    return this.database
+      .transaction(() => results.map(([job, digest]) => this.addOne(job, digest)).every(Boolean))
+      .immediate();
+  }
+
+  private addOne({ key, transcript, cursor }: Job, digest: Digest): boolean {
+    const stored = this.findCursor().get(key);
+    if (stored?.revision !== cursor?.revision) return false;
+    if (digest.restarts) this.drop(stored?.id);
+    const { id, texts } = stored && !digest.restarts ? stored : { id: this.run('create', key), texts: 0 };
+
+    for (const [at, [kind, text]] of digest.texts.entries())
+      this.run('addText', id * ROWIDS_PER_TRANSCRIPT + (texts + at) * KINDS + kind, text);
+    for (const request of digest.requests) this.run('addRequest', id, ...request);
+    for (const write of digest.writes) this.run('addWrite', id, ...write);
+    for (const call of digest.failedCalls) this.run('dropWrite', id, call);
+    this.run('advance', digest.finished ? transcript.stamp : null, digest.began ?? null, id);
+    this.run('setCursor', { ...digest.cursor, id, texts: texts + digest.texts.length, limits: digest.limits ?? null });
+    if (digest.finished && (digest.requests.length > 0 || !digest.restarts)) this.run('unsettleRivals', { id });
+    return true;
+  }
+
+  /** Sums up again the requests of every transcript that a change may have touched. */
+  settle(): void {
+    const sql = `DELETE FROM totals WHERE ${STALE};
+      INSERT INTO totals ${sumsWhere(STALE)};
+      UPDATE transcripts SET stale = 0 WHERE stale;`;
+    this.database.transaction(() => this.database.exec(sql)).immediate();
+  }
+}

@@ -1,0 +1,152 @@
+import strftime from 'strftime';
+import type { Inspection } from '../actions/inspect.ts';
+import { cleanText, subjectOf } from '../history/conversation.ts';
+import type { Total } from '../history/usage.ts';
+import { pidsOf } from '../inventory/row.ts';
+import type { Process } from '../model/process.ts';
+import { abridge, oneLine, plural, printable } from '../model/text.ts';
+import { epochSeconds } from '../model/time.ts';
+import { sparkline } from './charts.ts';
+import { statusStyle } from './columns.ts';
+import { formatBytes, formatCount, formatDuration } from './format.ts';
+import { type JsonObject, rowJson } from './json.ts';
+import { shellLine } from './shell.ts';
+import type { TableOptions } from './table.ts';
+import { stepJson } from './transcript.ts';
+import { costText, totalJson } from './usage.ts';
+import { cut } from './width.ts';
+
+const ABSENT = 'not available';
+const LABEL_WIDTH = 13;
+/** In a pipe nothing is cut to fit, but a message can be megabytes long. */
+const LONGEST_ITEM = 400;
+
+const commandOf = ({ argv, name }: Process): string => oneLine(cleanText(argv.join(' '))) || name;
+const cleaned = (text: string | undefined): string | null => (text ? cleanText(text) : null);
+
+export function inspectionJson({ row, detail, usage, bytes, checkout, resume, processes }: Inspection): JsonObject {
+  const activity = detail?.activity;
+  return {
+    ...rowJson(row),
+    version: cleaned(detail?.facts.version),
+    worktree: checkout && checkout.root !== checkout.repository,
+    repository: checkout?.repository ?? null,
+    permission_mode: cleaned(detail?.facts.permissionMode),
+    origin: detail?.facts.origin ?? null,
+    user_messages: detail?.prompts ?? null,
+    assistant_messages: detail?.replies ?? null,
+    ...totalJson(usage),
+    bytes,
+    activity: activity
+      ? { from: epochSeconds(activity.from), to: epochSeconds(activity.to), counts: activity.counts }
+      : null,
+    last_file_written: detail?.lastFileWritten ?? null,
+    last_messages: detail?.lastMessages.map(stepJson) ?? null,
+    last_tools: detail?.lastTools.map(stepJson) ?? null,
+    subagents: detail?.subagents.map(({ id, title }) => ({ id, title })) ?? null,
+    remote_control_url: detail?.facts.remoteUrl ?? null,
+    resume_command: resume && shellLine(resume),
+    waiting_for: row.live?.waitingFor ?? null,
+    processes: processes.map(({ process, rssBytes, cpu }) => ({
+      pid: process.pid,
+      parent_pid: process.parentPid,
+      command: commandOf(process),
+      rss_bytes: rssBytes,
+      cpu_percent: cpu,
+    })),
+  };
+}
+
+function tokensText({ tokens }: Total): string | null {
+  if (!tokens) return null;
+  const [input, output, read, written] = [tokens.input, tokens.output, tokens.cacheRead, tokens.cacheWrite].map(
+    formatCount,
+  );
+  return `${input} in, ${output} out, ${read} cache read, ${written} cache write`;
+}
+
+function estimateText(usage: Total): string {
+  const [cost, unpriced] = [costText(usage), usage.unpricedModels.join(', ')];
+  return `${cost ? `${cost} (estimate)` : ABSENT}${unpriced && `: no price for ${unpriced}`}`;
+}
+
+function statusText({ row }: Inspection): string {
+  const { live } = row;
+  if (!live) return 'not running';
+  const holder =
+    live.processes.length > 0 ? `PID ${pidsOf(row).join(', ')}` : `in the service with PID ${live.daemonPid}`;
+  return [live.status, live.waitingFor && `waiting for ${live.waitingFor}`, holder, live.where]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function fieldsOf(
+  inspection: Inspection,
+  dateFormat: string,
+  { theme }: TableOptions,
+): [string, string | null | undefined][] {
+  const { row, detail, usage, bytes, checkout, resume } = inspection;
+  const { session } = row;
+  const activity = detail?.activity;
+  const worktree = checkout && (checkout.root === checkout.repository ? 'no' : `yes, of ${checkout.repository}`);
+  return [
+    ['Session', row.id],
+    ['Agent', `${row.instance.name}, version ${cleaned(detail?.facts.version) ?? ABSENT}`],
+    ['Status', statusText(inspection)],
+    ['Directory', row.cwd && `${row.cwd}${row.cwdMissing ? ' (gone)' : ''}`],
+    ['Branch', session?.branch],
+    ['Worktree', worktree],
+    ['Model', session?.model],
+    ['Permissions', cleaned(detail?.facts.permissionMode)],
+    ['Origin', detail?.facts.origin],
+    [
+      'Last used',
+      session &&
+        `${strftime(dateFormat, new Date(session.lastUsed))} (${formatDuration(Date.now() - session.lastUsed)} ago)`,
+    ],
+    ['Messages', detail && `${plural(detail.prompts, 'prompt')}, ${plural(detail.replies, 'reply', 'replies')}`],
+    ['Tokens', usage && tokensText(usage)],
+    ['Cost', usage && estimateText(usage)],
+    ['Size', bytes === null ? null : formatBytes(bytes)],
+    [
+      'Activity',
+      activity && `${sparkline(activity.counts, theme)} over ${formatDuration(activity.to - activity.from)}`,
+    ],
+    ['Last wrote', detail && (detail.lastFileWritten ?? 'nothing')],
+    ['Remote URL', detail?.facts.remoteUrl],
+    ['Resume', resume && shellLine(resume)],
+  ];
+}
+
+function listsOf({ detail, processes }: Inspection): [string, string[]][] {
+  const item = (label: string, text = ''): string =>
+    `${oneLine(label).padEnd(LABEL_WIDTH - 3)} ${abridge(oneLine(text), LONGEST_ITEM)}`;
+  const processLines = processes.map(({ process, depth, rssBytes, cpu }) => {
+    const figures = `${String(process.pid).padStart(7)} ${formatBytes(rssBytes).padStart(5)} ${(cpu === null ? '-' : `${cpu.toFixed(1)}%`).padStart(6)}`;
+    return `${figures}  ${'  '.repeat(depth)}${abridge(commandOf(process), LONGEST_ITEM)}`;
+  });
+  return [
+    ['Processes, with memory and CPU', processLines],
+    ['Sub-agents', detail?.subagents.map(({ id, title }) => item(id, title ?? '')) ?? []],
+    ['Last tools', detail?.lastTools.map((tool) => item(tool.name, subjectOf(tool))) ?? []],
+    [
+      'Last messages',
+      detail?.lastMessages.map(({ type, text }) => item(type === 'prompt' ? 'user' : 'assistant', text)) ?? [],
+    ],
+  ];
+}
+
+/** Fields are never cut, so that a path or the resume command can be copied. */
+export function inspectionLines(inspection: Inspection, dateFormat: string, options: TableOptions): string[] {
+  const { paint, ellipsis } = options.theme;
+  const fields = fieldsOf(inspection, dateFormat, options).map(([label, value]) => {
+    const style = value ? (label === 'Status' && statusStyle(inspection.row.live?.status, paint)) || paint : paint.dim;
+    return label.padEnd(LABEL_WIDTH) + style(printable(value || ABSENT));
+  });
+  const lists = listsOf(inspection).flatMap(([title, items]) =>
+    items.length > 0
+      ? ['', paint.bold(title), ...items.map((item) => cut(`  ${printable(item)}`, options.width, 'start', ellipsis))]
+      : [],
+  );
+  return [paint.bold(printable(inspection.row.title ?? '(no title)')), '', ...fields, ...lists];
+}

@@ -1,0 +1,132 @@
+import type { Grouping, Quota, Total, UsageRow } from '../history/usage.ts';
+import { countTokens, type Tokens } from '../model/event.ts';
+import { shortId } from '../model/ids.ts';
+import { abbreviateHome } from '../model/paths.ts';
+import { printable } from '../model/text.ts';
+import { epochSeconds, MINUTE } from '../model/time.ts';
+import { bar } from './charts.ts';
+import { formatCost, formatDuration, formatShortCount } from './format.ts';
+import { type JsonObject, thisHost } from './json.ts';
+import { type Heading, type TableOptions, tableLines } from './table.ts';
+import { pad, widthOf } from './width.ts';
+
+const NUMBER_HEADINGS = ['INPUT', 'OUTPUT', 'CACHE_R', 'CACHE_W', 'COST'].map(
+  (name): Heading => ({ name, align: 'right' }),
+);
+const BAR = { least: 8, most: 40 };
+
+export function tokensJson(tokens: Tokens | null | undefined): JsonObject | null {
+  return tokens
+    ? { input: tokens.input, output: tokens.output, cache_read: tokens.cacheRead, cache_write: tokens.cacheWrite }
+    : null;
+}
+
+export function totalJson(total: Total | null): JsonObject {
+  const cost = total?.cost ?? null;
+  return {
+    tokens: tokensJson(total?.tokens),
+    cost_usd: cost === null ? null : Number(cost.toFixed(6)),
+    unpriced_models: total?.unpricedModels ?? [],
+    requests: total?.requests ?? null,
+  };
+}
+
+export function usageJson(rows: readonly UsageRow[], total: Total, grouping: Grouping): JsonObject {
+  const about = ({ row }: UsageRow): JsonObject =>
+    grouping === 'session' ? { agent: row.instance.name, title: row.title } : {};
+  return {
+    by: grouping,
+    rows: rows.map((row) => ({ key: row.key, [grouping]: row.key, ...about(row), ...totalJson(row) })),
+    total: totalJson(total),
+  };
+}
+
+/** A `+` marks a cost that leaves out a model with no price. */
+export function costText({ cost, unpricedModels }: Total): string | null {
+  return cost === null ? null : formatCost(cost) + (unpricedModels.length > 0 ? '+' : '');
+}
+
+export function usageLines(
+  rows: readonly UsageRow[],
+  total: Total,
+  grouping: Grouping,
+  home: string,
+  options: TableOptions,
+): string[] {
+  const isTerminal = options.width !== Infinity;
+  const count = isTerminal ? formatShortCount : String;
+  const numbers = (sum: Total): (string | null)[] => [
+    ...(sum.tokens
+      ? [sum.tokens.input, sum.tokens.output, sum.tokens.cacheRead, sum.tokens.cacheWrite].map((tokens) =>
+          count(tokens),
+        )
+      : ['', '', '', '']),
+    costText(sum),
+  ];
+  const label = ({ key, row }: UsageRow): string | null => {
+    if (grouping === 'session') return `${shortId(key ?? '')} ${row.title ?? ''}`;
+    return grouping === 'project' && key && isTerminal ? abbreviateHome(key, home) : key;
+  };
+  const headings = [
+    { name: grouping.toUpperCase(), keep: grouping === 'project' ? 'end' : 'start' } as const,
+    ...NUMBER_HEADINGS,
+  ];
+  const cells = [...rows.map((row) => [label(row), ...numbers(row)]), ['total', ...numbers(total)]];
+  const [header = '', ...lines] = tableLines(headings, cells, { ...options, width: options.width - BAR.least - 2 });
+  const totalLine = options.theme.paint.bold(lines.pop() ?? '');
+  // Costs compare only where every model has one.
+  const size = ({ tokens, cost }: Total): number =>
+    total.unpricedModels.length === 0 ? (cost ?? 0) : tokens ? countTokens(tokens) : 0;
+  return [
+    header,
+    ...(isTerminal ? withBars(lines, rows.map(size), options) : lines),
+    totalLine,
+    ...notes(total).map((note) => options.theme.paint.dim(note)),
+  ];
+}
+
+export function withBars(lines: readonly string[], sizes: readonly number[], { width, theme }: TableOptions): string[] {
+  const used = lines.reduce((widest, line) => Math.max(widest, widthOf(line)), 0) + 2;
+  const room = Math.max(0, Math.min(BAR.most, width - used));
+  const most = sizes.reduce((a, b) => Math.max(a, b), Number.MIN_VALUE);
+  return lines.map((line, at) => pad(line, used) + theme.paint.cyan(bar((sizes[at] ?? 0) / most, room, theme)));
+}
+
+function notes({ unpricedModels }: Total): string[] {
+  const unpriced = `No price for ${printable(unpricedModels.join(', '))}: set one under [prices] in the configuration.`;
+  return ['Costs are estimates at API list prices, and not a bill.', ...(unpricedModels.length > 0 ? [unpriced] : [])];
+}
+
+export function quotaJson({ agent, name, usedPercent, minutes, resets, observed }: Quota): JsonObject {
+  return {
+    host: thisHost(),
+    agent,
+    window: name,
+    used_percent: usedPercent,
+    window_minutes: minutes ?? null,
+    resets_at: resets ? epochSeconds(resets) : null,
+    observed_at: epochSeconds(observed),
+    age_seconds: epochSeconds(Date.now() - observed),
+  };
+}
+
+export function quotaLines(quotas: readonly Quota[], options: TableOptions): string[] {
+  const now = Date.now();
+  const headings: Heading[] = [
+    { name: 'AGENT' },
+    { name: 'WINDOW' },
+    { name: 'USED', align: 'right' },
+    { name: 'RESETS' },
+    { name: 'READING' },
+  ];
+  const resetText = (resets: number): string =>
+    resets > now ? `in ${formatDuration(resets - now)}` : 'has reset since';
+  const cells = quotas.map(({ agent, name, usedPercent, minutes, resets, observed }) => [
+    agent,
+    minutes ? formatDuration(minutes * MINUTE) : name,
+    `${usedPercent}%`,
+    resets ? resetText(resets) : null,
+    `${formatDuration(now - observed)} old`,
+  ]);
+  return tableLines(headings, cells, options);
+}
