@@ -1,6 +1,6 @@
 import { type Inventory, takeInventory } from '../inventory/inventory.ts';
 import { sortRows } from '../inventory/order.ts';
-import type { Row } from '../inventory/row.ts';
+import { labelOf, type Row } from '../inventory/row.ts';
 import { notFound, select } from '../inventory/select.ts';
 import { strictStoreOf } from '../inventory/store.ts';
 import type { Workspace } from '../inventory/workspace.ts';
@@ -58,7 +58,9 @@ export async function planDeleteOf(
       const warning = checkClosed(row, target.named, inventory);
       if (purge) checkDependentsKnown(row, inventory);
       const holdings = await holdingsOf(row);
-      if (warning) plan.problems.push({ agent: row.instance.name, message: warning, incomplete: false });
+      for (const message of [warning, holdings.caveat && `${labelOf(row)} ${holdings.caveat}`]) {
+        if (message) plan.problems.push({ agent: row.instance.name, message, incomplete: false });
+      }
       steps.push({ ...target, bytes: holdings.bytes, row, holdings, needs: [] });
     } catch (error) {
       setAside(plan, target, error);

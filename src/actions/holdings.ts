@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Row } from '../inventory/row.ts';
-import { strictStoreOf } from '../inventory/store.ts';
+import { directoriesOf, strictStoreOf } from '../inventory/store.ts';
 import { realPath } from '../kit/files.ts';
 import { sum } from '../model/collections.ts';
 import { Refusal } from './plan.ts';
@@ -12,11 +12,19 @@ import { measureRows } from './trash/rows.ts';
 export async function holdingsOf({ instance, session }: Row): Promise<Holdings> {
   if (!session || !instance.handler.owns)
     throw new Refusal('unsupported', `cannot be deleted: ${instance.name} has no way to`);
-  const { paths, rows = [], lines = [] } = await instance.handler.owns(session, strictStoreOf(instance));
-  const inside = paths.filter((path) => isInsideStore(path, instance.dir));
+  const {
+    paths,
+    rows = [],
+    lines = [],
+    storeDir,
+    caveat,
+  } = await instance.handler.owns(session, strictStoreOf(instance));
+  const directories = [...directoriesOf(instance), ...(storeDir ? [storeDir] : [])];
+  const isInside = (path: string): boolean => directories.some((dir) => isInsideStore(path, dir));
+  const inside = paths.filter(isInside);
   const main = session.source.path;
   // A symlink to a file can go without its target. Rows can only be removed through it.
-  if (!isInsideStore(paths.includes(main) ? main : realPath(main), instance.dir)) {
+  if (!isInside(paths.includes(main) ? main : realPath(main))) {
     throw new Refusal('outside_store', `lies outside ${instance.dir}, behind a symlink, where nothing is removed`);
   }
   const files = listFiles(inside);
@@ -26,7 +34,8 @@ export async function holdingsOf({ instance, session }: Row): Promise<Holdings> 
     rows: measured.map(({ group }) => group),
     lines: lines.filter((log) => log.lines.length > 0),
     bytes: sum(files, ({ size }) => size) + sum(measured, ({ bytes }) => bytes),
-    reachesOutside: paths.some((path) => existsSync(path) && !isInsideStore(realPath(path), instance.dir)),
+    reachesOutside: paths.some((path) => existsSync(path) && !isInside(realPath(path))),
+    caveat,
   };
 }
 

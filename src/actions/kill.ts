@@ -147,7 +147,7 @@ async function stopSession(workspace: Workspace, { row, live }: KillStep, force:
         throw new Refusal('stop_failed', `was not stopped by its agent (${errorMessage(error)}): try --force`);
     }
   }
-  const doomed = force ? live.tree : live.processes;
+  const doomed = force || live.leavesTools ? live.tree : live.processes;
   const endedByAgent = live.stops.filter(({ endsProcesses }) => endsProcesses).length;
   if (force || doomed.length > endedByAgent) signalAll(doomed, force ? 'SIGKILL' : 'SIGTERM');
 

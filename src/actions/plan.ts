@@ -1,6 +1,6 @@
 // An action first says what it would do, as data. The confirmation, --dry-run and --json all show that.
 import { pidsOf, type Row } from '../inventory/row.ts';
-import { errorMessage, type Problem } from '../model/errors.ts';
+import { errorMessage, Failure, type Problem } from '../model/errors.ts';
 
 export interface Target {
   agent: string | null;
@@ -95,7 +95,11 @@ export function targetOf(row: Row, named: boolean): Target {
 }
 
 export function refused(target: Target, error: unknown): Refused {
-  return { ...target, code: error instanceof Refusal ? error.code : 'error', reason: errorMessage(error) };
+  return {
+    ...target,
+    code: error instanceof Refusal ? error.code : error instanceof Failure ? 'unsupported' : 'error',
+    reason: errorMessage(error),
+  };
 }
 
 const FAILURES: readonly Code[] = ['error', 'survived', 'stop_failed', 'conflict'];

@@ -134,6 +134,7 @@ function mergeClaims(
     pane,
     attach: claims.find(({ attach }) => attach)?.attach ?? null,
     stops: claims.flatMap(({ stop }) => stop ?? []),
+    leavesTools: claims.some(({ leavesTools }) => leavesTools),
   };
 }
 

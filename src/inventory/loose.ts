@@ -47,6 +47,7 @@ export async function findLoose({ table, agents, instances, sessions }: Activity
         pane,
         attach: null,
         stops: [],
+        leavesTools: false,
       },
     };
   });

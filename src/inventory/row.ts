@@ -34,6 +34,7 @@ export interface Live {
   pane: Pane | null;
   attach: Command | null;
   stops: readonly Stop[];
+  leavesTools: boolean;
 }
 
 export function isListed({ session, live }: Row): boolean {

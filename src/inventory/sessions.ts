@@ -1,5 +1,5 @@
 // From a store to its sessions: discover, summarise what the cache lacks, and fold sub-agents into their parents.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import type { Store } from '../kit/handler.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Session, Source, Summary } from '../model/session.ts';
@@ -56,7 +56,8 @@ async function discover(instance: Instance, store: Store, wanted: (id: string) =
   try {
     const stats = statSync(store.dir, { throwIfNoEntry: false });
     if (stats && !stats.isDirectory()) throw new Error('not a directory');
-    return stats ? await instance.handler.discover(store, wanted) : null;
+    const isThere = stats || instance.handler.otherDirs?.(store).some((dir) => existsSync(dir));
+    return isThere ? await instance.handler.discover(store, wanted) : null;
   } catch (error) {
     store.unreadable(store.dir, error);
     return null;

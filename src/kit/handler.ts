@@ -20,6 +20,15 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   /** Reads a bounded part of one session. The result is cached until the source's stamp changes. */
   summarise(source: S, store: Store): Awaitable<Summary>;
 
+  /** The version of the agent that this was written against, and whether the agent was run or only its format read. */
+  checked?: { version: string; how: 'run' | 'format' };
+  /** Further directories that count as the store, for an agent that spreads its sessions over several. */
+  otherDirs?(store: Store): string[];
+  /** How the agent removes old sessions by itself, if its settings let it. */
+  retention?(store: Store): Retention | null;
+  /** For an agent that keeps conversations on its server: how to get those that have changed. Run only on request. */
+  fetches?(sources: readonly S[], store: Store): Fetch[];
+
   /** The variables that make the agent use `dir`. Throws `Failure` if none can. */
   pointAt?(dir: string): Variables;
   /** Tells the agent's processes from all others. It is asked about every process, so look at argv first. */
@@ -42,7 +51,7 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   start?(opening: FirstPrompt): Command;
   /** How to open a session that is not running. Throws `Failure` where the agent cannot. */
   resume?(session: Session<S>, options: ResumeOptions, store: Store): Awaitable<Resumption>;
-  /** Everything that belongs to a session and its sub-agents. Without this, sessions cannot be deleted. */
+  /** Everything that belongs to a session and its sub-agents. Throws `Failure` for one that cannot be deleted. */
   owns?(session: Session<S>, store: Store): Awaitable<Belongings>;
   /** The agent's own command for deleting, where it is right to use it. Its leftovers are removed directly. */
   deleteCommand?(session: Session<S>, store: Store, context: DeleteContext): Awaitable<Command | null>;
@@ -55,6 +64,8 @@ export interface Store {
   dir: string;
   /** The environment in which the agent uses this store. */
   env: Environment;
+  /** Where agentps keeps what `fetches` got for this store. It may not exist. */
+  fetchDir: string;
   /** Reports a part that could not be read, so that the rest can still be listed. */
   unreadable(path: string, error: unknown): void;
 }
@@ -100,6 +111,20 @@ export interface Command {
   env?: Variables;
   /** An absolute path to run when `program` is not on PATH, as under cron. */
   fallback?: string | null;
+}
+
+export interface Retention {
+  /** Sessions are removed once their files are this old. */
+  days: number;
+  /** What to set, and where, to stop that. */
+  remedy: string;
+}
+
+export interface Fetch {
+  /** Prints one conversation. */
+  command: Command;
+  /** The file in `fetchDir` that is to hold it. */
+  name: string;
 }
 
 export interface Recognition {
@@ -158,6 +183,8 @@ export interface Claim {
   /** Joins the running session without becoming a second writer. */
   attach?: Command;
   stop?: Stop;
+  /** True when the agent leaves its tools running as it exits, so that they need the signal too. */
+  leavesTools?: boolean;
 }
 
 /** A session is not running here, and yet may be open. */
@@ -201,6 +228,10 @@ export interface Belongings {
   /** Files and directories, the main file first. Those that do not exist are passed over. */
   paths: string[];
   rows?: RowGroup[];
+  /** A directory that is this session's store, for an agent that keeps one in each project. */
+  storeDir?: string;
+  /** What the user should know before deleting. Completes "The session …". */
+  caveat?: string;
   /** Lines of shared logs that only the agent's own delete removes. A restore appends those that are missing. */
   lines?: { path: string; lines: string[] }[];
 }

@@ -16,6 +16,7 @@ export interface Holdings {
   bytes: number;
   /** True when a part of it was left out, for lying outside the store. */
   reachesOutside: boolean;
+  caveat?: string;
 }
 
 export interface Label {
