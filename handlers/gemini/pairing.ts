@@ -31,10 +31,13 @@ export function pairSessions(
   inputs: readonly Input[] | null,
 ): Map<Agent, Pairing> {
   const pairings = new Map<Agent, Pairing>();
-  for (const [agent, launch] of launchSessions(agents, recent, inputs)) {
+  const launches = launchSessions(agents, recent, inputs);
+  for (const [agent, launch] of launches) {
     const own = inputs?.filter(({ launchId, time }) => launchId.startsWith(launch.id) && isAfterStart(time, agent));
     const current = followSwitches(launch, own ?? [], recent);
-    if (current) pairings.set(agent, current);
+    // A /resume may have been cancelled, and the session resumed by another process.
+    const isAnothers = [...launches.values()].some((other) => other !== launch && other.id === current?.id);
+    if (current && (current === launch || !isAnothers)) pairings.set(agent, current);
   }
   return pairings;
 }
