@@ -47,6 +47,21 @@ test('resume --in continues a session whose directory is gone', async () => {
   expect(await desk.row(session)).toMatchObject({ live: false, cwd_missing: true });
 });
 
+test('/resume moves the process to the session that is picked', async () => {
+  const cwd = desk.machine.mkdir('src/picked');
+  const { session } = await desk.pastSession('topic-picked hello', cwd);
+  const terminal = await (await desk.terminal('picker', cwd)).launch();
+  await terminal.ask('topic-behind hello');
+  const { pid } = await terminal.listed({ title: about('topic-behind') });
+  await terminal.enter('/resume');
+  await terminal.shows('topic-picked');
+  await terminal.press('Down');
+  await terminal.shows(/❯.*topic-picked/);
+  await terminal.press('Enter');
+  await terminal.shows('Answer to topic-picked');
+  await terminal.listed({ pid, session });
+});
+
 test('an agent whose unused file was pruned by later ones gets none of their sessions, and then its own', async () => {
   configure(desk.machine, { prunes: true });
   const cwd = desk.machine.mkdir('src/pruned');
