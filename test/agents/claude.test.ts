@@ -62,5 +62,6 @@ test('resume attaches to a background job, and no stopped job respawns', async (
   await desk.machine.sh(`kill -9 ${pid}`);
   await desk.eventually(() => desk.row(session)).toSatisfy((row) => row.live && row.pid !== pid);
   expect(stopped).toHaveLength(2);
-  expect(await desk.machine.ids('--live')).toEqual([session]);
+  // While it loads, the new worker may register under a passing id.
+  await desk.eventually(() => desk.machine.ids('--live')).toEqual([session]);
 });

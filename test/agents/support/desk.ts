@@ -89,7 +89,7 @@ class Desk {
     const before = await this.machine.ids();
     const job = await this.start(this.agent.headless(prompt), cwd);
     expect(await job.ended).toMatchObject({ status: 0 });
-    const added = (await this.rows()).filter(({ session }) => session && !before.includes(session));
+    const added = (await this.rows()).filter(({ session, title }) => title && !before.includes(session));
     expect(added).toMatchObject([{ cwd, live: false, title: about(prompt.split(' ')[0]) }]);
     return added[0];
   }
