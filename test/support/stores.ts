@@ -19,13 +19,16 @@ export function uuid7(time = Date.now()) {
   return `${stamp.slice(0, 8)}-${stamp.slice(8)}-7${randomUUID().slice(15)}`;
 }
 
-function common(machine, { cwd = 'src/app', gone = false, at = Date.now() - HOUR, prompt = 'Fix the build', ...rest }) {
+export function common(
+  machine,
+  { cwd = 'src/app', gone = false, at = Date.now() - HOUR, prompt = 'Fix the build', ...rest },
+) {
   // Beside a folder that exists, a missing one is known to be gone and cannot be an absent drive.
   machine.mkdir(gone ? `${cwd}/../neighbour` : cwd);
   return { reply: 'It builds now.', records: [], ...rest, cwd: machine.path(cwd), at, prompt };
 }
 
-function writeDated(machine, path, records, at) {
+export function writeDated(machine, path, records, at) {
   const written = machine.write(path, jsonLines(records));
   utimesSync(written, new Date(at), new Date(at));
   return written;
