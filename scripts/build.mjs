@@ -31,7 +31,7 @@ const shared = {
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'external',
-  external: ['better-sqlite3', '@pydantic/genai-prices'],
+  external: ['better-sqlite3', 'terminal-kit', '@pydantic/genai-prices'],
   alias: { 'string-width': './src/view/string-width.cjs' },
   define: {
     VERSION: JSON.stringify(version),

@@ -71,8 +71,17 @@ export const LIST: Definition = {
   load: () => import('./commands/list.ts'),
 };
 
+export const TOP: Definition = {
+  name: 'top',
+  describe: 'Watch sessions and act on them, in a full-screen view',
+  options: { delay: { value: 'SECONDS', alias: 'd', describe: 'Refresh this often; 0 turns that off' } },
+  examples: [['agentps top -d 5', 'Refresh every five seconds']],
+  load: () => import('./commands/top.ts'),
+};
+
 export const COMMANDS: readonly Definition[] = [
   LIST,
+  TOP,
   {
     name: 'resume',
     words: '<id>',
