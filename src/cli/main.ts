@@ -4,7 +4,7 @@ import { openWorkspace } from '../inventory/workspace.ts';
 import { filesWithSkippedLines } from '../kit/lines.ts';
 import { errorMessage, Failure, UsageError } from '../model/errors.ts';
 import { printable } from '../model/text.ts';
-import { LIST } from './definitions.ts';
+import { LIST } from './definitions/index.ts';
 import { print, warn } from './output.ts';
 import { helpFor, parse } from './parse.ts';
 

@@ -2,7 +2,7 @@ import yargs, { type Argv } from 'yargs';
 import { asList } from '../kit/json.ts';
 import { UsageError } from '../model/errors.ts';
 import { Arguments } from './arguments.ts';
-import { COMMANDS, type Definition, FILTER_OPTIONS, GLOBAL_OPTIONS, LIST, type Options } from './definitions.ts';
+import { COMMANDS, type Definition, FILTER_OPTIONS, GLOBAL_OPTIONS, LIST, type Options } from './definitions/index.ts';
 
 const PARSER = {
   // Ids such as 12e3 and 0x1f are not numbers.

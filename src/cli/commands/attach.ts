@@ -1,5 +1,5 @@
 import { planAttach } from '../../actions/open.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { launchOrPrint } from '../launch.ts';
 import { findOne } from '../one-session.ts';
 

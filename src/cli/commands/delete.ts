@@ -3,7 +3,7 @@ import { applyDelete } from '../../actions/delete.ts';
 import { planDelete } from '../../actions/delete-plan.ts';
 import { Trash } from '../../actions/trash/trash.ts';
 import { type Action, carryOut } from '../confirm.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { parseNarrowSelection } from '../selection.ts';
 
 export const run: Run = async (args, workspace) => {

@@ -3,7 +3,7 @@ import { estimateTokens, handoffDocument } from '../../history/handoff.ts';
 import { LEAST_HANDOFF_BUDGET } from '../../inventory/config.ts';
 import { UsageError } from '../../model/errors.ts';
 import { formatCount } from '../../view/format.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { launchOrPrint } from '../launch.ts';
 import { findOne } from '../one-session.ts';
 import { print, printJson, warn } from '../output.ts';

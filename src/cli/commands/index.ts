@@ -2,7 +2,7 @@ import { withIndex } from '../../history/index/index.ts';
 import { takeInventory } from '../../inventory/inventory.ts';
 import { errorMessage, Failure, UsageError } from '../../model/errors.ts';
 import { plural } from '../../model/text.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { print, printJson, reportProblems } from '../output.ts';
 import { withProgress } from '../progress.ts';
 

@@ -1,6 +1,6 @@
 import { applyKill, planKill } from '../../actions/kill.ts';
 import { type Action, carryOut } from '../confirm.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { parseNarrowSelection } from '../selection.ts';
 
 export const run: Run = async (args, workspace) => {

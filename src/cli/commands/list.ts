@@ -7,7 +7,7 @@ import { tracesOf } from '../../inventory/traces.ts';
 import { UsageError } from '../../model/errors.ts';
 import { printable } from '../../model/text.ts';
 import { rowJson } from '../../view/json.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { print, printJson, reportProblems, warn } from '../output.ts';
 import { parseSelection } from '../selection.ts';
 

@@ -3,7 +3,7 @@ import { labelOf } from '../../inventory/row.ts';
 import { UsageError } from '../../model/errors.ts';
 import { printable, toTitle } from '../../model/text.ts';
 import { rowJson } from '../../view/json.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { findOne } from '../one-session.ts';
 import { print, printJson } from '../output.ts';
 import { checkPrefixes, parseSelector } from '../selection.ts';

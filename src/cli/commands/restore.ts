@@ -2,7 +2,7 @@ import { applyRestore, planRestore } from '../../actions/restore.ts';
 import { Trash } from '../../actions/trash/trash.ts';
 import { UsageError } from '../../model/errors.ts';
 import { type Action, carryOut } from '../confirm.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { warn } from '../output.ts';
 import { checkPrefixes, parseSelector } from '../selection.ts';
 

@@ -1,6 +1,6 @@
 import { backUpIfNeeded, planResume } from '../../actions/open.ts';
 import { labelOf } from '../../inventory/row.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { launchOrPrint } from '../launch.ts';
 import { findOne } from '../one-session.ts';
 import { warn } from '../output.ts';

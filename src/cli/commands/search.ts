@@ -8,7 +8,7 @@ import type { Workspace } from '../../inventory/workspace.ts';
 import { UsageError } from '../../model/errors.ts';
 import { plural } from '../../model/text.ts';
 import { hitJson, hitLines } from '../../view/hits.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { absolutePath, parseSelection, spellingsOf } from '../selection.ts';

@@ -1,6 +1,6 @@
 import { inspect } from '../../actions/inspect.ts';
 import { inspectionJson, inspectionLines } from '../../view/inspection.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { findOne } from '../one-session.ts';
 import { print, printJson, reportProblems, tableOptionsFor } from '../output.ts';
 import { withProgress } from '../progress.ts';

@@ -5,7 +5,7 @@ import { type Problem, UsageError } from '../../model/errors.ts';
 import { entryJson, trashLines } from '../../view/trash.ts';
 import type { Arguments } from '../arguments.ts';
 import { type Action, carryOut } from '../confirm.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
 
 export const run: Run = async (args, workspace) => {

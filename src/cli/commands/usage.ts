@@ -4,7 +4,7 @@ import { takeInventory } from '../../inventory/inventory.ts';
 import type { Row } from '../../inventory/row.ts';
 import { notFound, select } from '../../inventory/select.ts';
 import { quotaJson, quotaLines, usageJson, usageLines } from '../../view/usage.ts';
-import type { Run } from '../definitions.ts';
+import type { Run } from '../definitions/index.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { parseSelection } from '../selection.ts';

@@ -10,7 +10,7 @@ const PATIENCE = 45_000;
  * A machine with one real agent, a mock model and tmux. The agent is described by:
  *
  *   command        what people type
- *   packages       pinned npm packages, whose commands go on its PATH
+ *   packages       pinned packages, whose commands go on its PATH
  *   env            variables that keep it offline and point it at the model
  *   configure      (machine, project) writes the settings that start it without a dialog
  *   headless       (prompt) gives the arguments for one turn without a terminal

@@ -5,25 +5,37 @@ import { promisify } from 'node:util';
 
 export const CACHE = resolve(process.env.AGENTPS_TEST_AGENTS || `${import.meta.dirname}/../../../.agents-cache`);
 
-/** For an agent that needs a newer Node than agentps does: list it among the agent's packages. */
-export const NODE_24 = `node-linux-${process.arch}@24.23.0`;
+const AGENT_VARIABLE = /^(XDG|CLAUDE|CODEX|GEMINI|OPENCODE|KILO|PI|KIMI|QWEN|COPILOT)_/;
 
-/** Installs a pinned npm package under a prefix of its own, unless it is there. Returns the folder of its commands. */
+/** For an agent that needs a newer Node than agentps does: list it among the agent's packages. */
+export const NODE_24 = 'conda-forge::nodejs=24';
+
+/**
+ * Installs a pinned package from npm, or from conda-forge with micromamba, under a prefix of its own, unless it is
+ * there. Returns the folder of its commands.
+ */
 export async function install(spec) {
-  const prefix = `${CACHE}/${spec.replace(/^@/, '').replaceAll('/', '-')}`;
+  const prefix = `${CACHE}/${spec.replace(/^@/, '').replace(/[/:=]+/g, '-')}`;
   const finished = `${prefix}/installed`;
   if (!existsSync(finished)) {
-    // Install scripts may start the agent, which must not find the user's home.
-    const env = { ...process.env, ...(await npmSettings()), HOME: `${prefix}/home` };
-    for (const name of Object.keys(env)) if (/^(XDG|CLAUDE|CODEX|GEMINI|OPENCODE)_/.test(name)) delete env[name];
-    mkdirSync(env.HOME, { recursive: true });
-    await npm(['install', '--global', '--prefix', prefix, '--no-audit', '--no-fund', spec], { env, cwd: prefix });
+    await (spec.startsWith('conda-forge::') ? fromCondaForge : fromNpm)(spec, prefix);
     writeFileSync(finished, '');
   }
   return `${prefix}/bin`;
 }
 
-const npm = (args, options) => promisify(execFile)('npm', args, options);
+const run = promisify(execFile);
+const npm = (args, options) => run('npm', args, options);
+
+const fromCondaForge = (spec, prefix) => run('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', spec]);
+
+async function fromNpm(spec, prefix) {
+  // Install scripts may start the agent, which must not find the user's home.
+  const env = { ...process.env, ...(await npmSettings()), HOME: `${prefix}/home` };
+  for (const name of Object.keys(env)) if (AGENT_VARIABLE.test(name)) delete env[name];
+  mkdirSync(env.HOME, { recursive: true });
+  await npm(['install', '--global', '--prefix', prefix, '--no-audit', '--no-fund', spec], { env, cwd: prefix });
+}
 
 /** What npm would otherwise look for under the home directory, or under the prefix. */
 async function npmSettings() {

@@ -1,0 +1,39 @@
+import { CONFIRMATION_OPTIONS, type Definition } from './definition.ts';
+
+export const HOUSEKEEPING_COMMANDS: readonly Definition[] = [
+  {
+    name: 'delete',
+    words: '[selector..]',
+    describe: 'Move sessions to the trash',
+    takesFilters: true,
+    options: {
+      ...CONFIRMATION_OPTIONS,
+      dupes: { describe: 'Only spare copies of a session that is in several instances' },
+      purge: { describe: 'Destroy them, with no way back' },
+    },
+    examples: [
+      ['agentps delete --orphans', 'Those whose directory is gone'],
+      ['agentps delete . --older-than 90d', "This directory's old ones"],
+    ],
+    load: () => import('../commands/delete.ts'),
+  },
+  {
+    name: 'restore',
+    words: '[selector..]',
+    describe: 'Bring sessions back from the trash',
+    options: { ...CONFIRMATION_OPTIONS, last: { describe: 'All that the last delete took' } },
+    examples: [
+      ['agentps restore 3f9c', 'Bring one back'],
+      ['agentps restore --last', 'Undo the last delete'],
+    ],
+    load: () => import('../commands/restore.ts'),
+  },
+  {
+    name: 'trash',
+    words: '[empty]',
+    describe: 'List the trash, or empty it',
+    options: CONFIRMATION_OPTIONS,
+    examples: [['agentps trash empty', 'Destroy all that is in it']],
+    load: () => import('../commands/trash.ts'),
+  },
+];
