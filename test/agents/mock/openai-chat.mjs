@@ -9,7 +9,7 @@ export const openaiChat = {
   }),
 
   write({ text, command }, { model, stream, tools = [] }) {
-    const name = tools.map((tool) => tool.function.name).find((name) => /^(bash|shell)$/i.test(name));
+    const name = tools.map((tool) => tool.function.name).find((name) => /^(bash|shell|run_shell_command)$/i.test(name));
     const call = { name, arguments: JSON.stringify({ command, description: 'Run the command' }) };
     const message = command
       ? { role: 'assistant', tool_calls: [{ index: 0, id: newId('call'), type: 'function', function: call }] }

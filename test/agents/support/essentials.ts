@@ -1,0 +1,72 @@
+// The least that has to hold for an agent: it is listed, killed, deleted, restored and resumed.
+import { expect, test } from 'vitest';
+import { about } from './desk.ts';
+
+/**
+ * The desk's agent needs no `asking` or `fresh` for these. It can say what it lacks:
+ *
+ *   showsStatus: false    nothing tells whether it is working
+ *   resumes: false        it cannot be started on a given session
+ *   mayStayUnpaired       its process may have a row without a session, and is then killed by its PID
+ */
+export function essentials(desk) {
+  const { showsStatus = true, resumes = true, mayStayUnpaired = false } = desk.agent;
+  const terminals = {};
+  const rows = {};
+
+  /** The live row of a terminal whose prompts begin with this topic. */
+  const running = (topic, status) =>
+    mayStayUnpaired
+      ? { title: expect.toBeOneOf([null, about(topic)]), status: expect.toBeOneOf(['unknown', status]) }
+      : { title: about(topic), status: showsStatus ? status : 'unknown' };
+
+  test('a fresh agent has a row, and is not given the older session of its directory', async () => {
+    rows.older = await desk.pastSession('topic-older remember the number 4711');
+    terminals.left = await (await desk.terminal('left')).launch();
+    await terminals.left.listed({ cwd: desk.project, title: null, where: `tmux:${terminals.left.pane}` });
+    expect(await desk.row(rows.older.session)).toMatchObject({ live: false });
+  });
+
+  test('of two in one directory, each has its own row and status', async () => {
+    await terminals.left.ask('topic-left remember the word quince');
+    terminals.right = await (await desk.terminal('right')).launch();
+    await terminals.right.ask('topic-right hello');
+    await terminals.left.send('topic-left hold: doomed');
+
+    rows.left = await terminals.left.listed(running('topic-left', 'working'));
+    rows.right = await terminals.right.listed(running('topic-right', 'idle'));
+  });
+
+  test('kill stops one in the middle of its turn, and leaves the other', async () => {
+    await desk.agentps('kill', '-y', rows.left.short_id ?? `pid:${rows.left.pid}`);
+
+    for (const pid of rows.left.pids) expect(await desk.machine.isAlive(pid)).toBe(false);
+    await desk.eventually(() => desk.model.dropped()).toContain('doomed');
+    expect(await terminals.right.ask('topic-right are you there')).toContain('topic-right hello');
+    expect(await desk.rows('--live')).toMatchObject([{ pid: rows.right.pid }]);
+    await desk.agentps('kill', '-y', `pid:${rows.right.pid}`);
+    expect(await desk.rows('--live')).toEqual([]);
+  });
+
+  test('a deleted session is gone, and restore brings it back', async () => {
+    const { session, short_id, title, last_used } = await desk.row(rows.older.session);
+    const others = (await desk.machine.ids()).filter((id) => id !== session).sort();
+    await desk.agentps('delete', '-y', short_id);
+    expect((await desk.machine.ids()).sort()).toEqual(others);
+
+    await desk.agentps('restore', short_id);
+    expect(await desk.row(session)).toMatchObject({ title, last_used, cwd: desk.project, live: false });
+  });
+
+  if (!resumes) return;
+
+  test('the restored session resumes, and remembers the conversation', async () => {
+    const { session, short_id } = rows.older;
+    const terminal = await desk.terminal('restored', desk.machine.home);
+    await terminal.launch(`agentps resume ${short_id}`);
+    expect(await terminal.ask('later-on which number was it')).toContain('the number 4711');
+    const paired = mayStayUnpaired ? expect.toBeOneOf([null, session]) : session;
+    const { pid } = await terminal.listed({ session: paired, cwd: desk.project });
+    await desk.agentps('kill', '-y', `pid:${pid}`);
+  });
+}
