@@ -1,14 +1,16 @@
-// Claude Code, checked against 2.1.358.
+// Claude Code.
 import { asText, findRecord, type Handler, replayOption, withLines } from '../../src/kit/index.ts';
 import { desktopFacts } from './desktop.ts';
 import { events, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
+import { retention } from './retention.ts';
 import { type ClaudeSource, dependencies, discover, owns } from './store.ts';
 import { summarise } from './summary.ts';
 
 export const claude: Handler<ClaudeSource> = {
   name: 'claude',
   command: 'claude',
+  checked: { version: '2.1.358', how: 'run' },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   locate: (env) => env('CLAUDE_CONFIG_DIR') ?? `${env('HOME')}/.claude`,
   pointAt: (dir) => ({ CLAUDE_CONFIG_DIR: dir }),
@@ -18,6 +20,7 @@ export const claude: Handler<ClaudeSource> = {
   claims,
   owns,
   dependencies,
+  retention,
   events,
   transcripts,
   outsideFacts: desktopFacts,

@@ -1,4 +1,4 @@
-// OpenAI Codex CLI, checked against 0.177.3. It reads rollouts back to 0.20.
+// OpenAI Codex CLI. This reads rollouts back to 0.20.
 import { type Handler, isAtLeast } from '../../src/kit/index.ts';
 import { dependencies, owns } from './belongings.ts';
 import { events } from './events.ts';
@@ -13,6 +13,7 @@ const FIRST_WITH_DELETE = [0, 155, 0];
 export const codex: Handler<CodexSource> = {
   name: 'codex',
   command: 'codex',
+  checked: { version: '0.177.3', how: 'run' },
   sessionVariable: 'CODEX_THREAD_ID',
   locate: (env) => env('CODEX_HOME') ?? `${env('HOME')}/.codex`,
   pointAt: (dir) => ({ CODEX_HOME: dir, CODEX_SQLITE_HOME: null }),

@@ -1,10 +1,11 @@
-// Gemini CLI, checked against 0.72.0. It reads sessions back to 0.22.
+// Gemini CLI. This reads sessions back to 0.22.
 // Its own --delete-session is never used: given an id that it does not list, it deletes an unrelated session.
 import { basename, dirname } from 'node:path';
 import { DAY, Failure, type Handler, realPath, replayOption } from '../../src/kit/index.ts';
 import { readChat } from './chat.ts';
 import { events, type GeminiTranscript, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
+import { retention } from './retention.ts';
 import { discover, type GeminiSource, owns, projectHashOf } from './store.ts';
 import { summarise } from './summary.ts';
 
@@ -14,12 +15,14 @@ const SAFE_AGE = DAY;
 export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   name: 'gemini',
   command: 'gemini',
+  checked: { version: '0.72.0', how: 'run' },
   locate: (env) => `${env('GEMINI_CLI_HOME') ?? env('HOME')}/.gemini`,
   discover,
   summarise,
   recognise,
   claims,
   owns,
+  retention,
   events,
   transcripts,
 

@@ -8,6 +8,9 @@ import type { Places } from '../system/places.ts';
 export const SORT_ORDERS = ['date', 'path'] as const;
 export type SortOrder = (typeof SORT_ORDERS)[number];
 
+/** A name stands in selectors and in comma-separated lists. */
+export const INSTANCE_NAME = /^(?!(all|pid)$)[\p{L}\d_][\p{L}\d_.@+-]*$/u;
+
 export interface Extra {
   name: string;
   handler: string;
@@ -152,8 +155,7 @@ function readRates(table: Table): Rates {
 
 function readExtra(table: Table, base: string, home: string): Extra {
   const name = table.requiredText('name');
-  // A name stands in selectors and in comma-separated lists.
-  if (!/^[\p{L}\d_][\p{L}\d_.@+-]*$/u.test(name) || name === 'all' || name === 'pid') {
+  if (!INSTANCE_NAME.test(name)) {
     table.fail('name', 'must be one word of letters, digits, ".", "_" or "-", other than "all" and "pid"');
   }
   const dir = table.requiredText('dir');

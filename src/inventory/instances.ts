@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { realPath } from '../kit/files.ts';
 import type { Handler, Variables } from '../kit/handler.ts';
-import { Failure, UsageError } from '../model/errors.ts';
+import { Failure, type Problem, UsageError } from '../model/errors.ts';
 import type { Environment } from '../model/process.ts';
 import type { Config } from './config.ts';
 
@@ -74,14 +74,24 @@ function variablesOrNone(variables: () => Variables): Variables {
 }
 
 /** Every configured instance, also those that are turned off. */
-export function configureInstances(handlers: readonly Handler[], config: Config, home: string): Instance[] {
+export function configureInstances(
+  { all: handlers, problems }: { all: readonly Handler[]; problems: Problem[] },
+  config: Config,
+  home: string,
+): Instance[] {
   const inherited = ownEnvironment(home);
   const instances = handlers.map((handler) => instanceIn(handler, inherited));
   for (const [at, extra] of config.extras.entries()) {
     const place = `${config.path}: extra[${at + 1}]`;
     const handler = handlers.find(({ name }) => name === extra.handler);
     const known = handlers.map(({ name }) => name).join(', ');
-    if (!handler) throw new UsageError(`${place}.handler "${extra.handler}" is not one of ${known}`);
+    if (!handler) {
+      const message = `${place}.handler "${extra.handler}" is not one of ${known}`;
+      if (problems.length === 0) throw new UsageError(message);
+      // It may be the one whose module did not load, and that costs only its own rows.
+      problems.push({ agent: null, message, incomplete: true });
+      continue;
+    }
     if (instances.some(({ name }) => name === extra.name)) {
       throw new UsageError(`${place}.name "${extra.name}" is taken: choose another`);
     }

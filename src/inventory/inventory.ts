@@ -31,7 +31,7 @@ export interface Scope {
 export const LIVE_ONLY = (): boolean => false;
 
 export async function takeInventory(workspace: Workspace, { past, loose }: Scope = {}): Promise<Inventory> {
-  const problems: Problem[] = [];
+  const problems = [...workspace.handlers.problems];
   const activity = await readActivity(workspace, problems);
   const unjoined = new Set(activity.sessions);
   if (loose) for (const found of await (await import('./loose.ts')).findLoose(activity)) unjoined.add(found);

@@ -1,17 +1,19 @@
 import { findPlaces, type Places } from '../system/places.ts';
 import { type Config, loadConfig } from './config.ts';
-import { BUILT_IN_HANDLERS } from './handlers.ts';
+import { type Handlers, loadHandlers } from './handlers.ts';
 import { configureInstances, type Instance } from './instances.ts';
 
 /** What every command starts from. */
 export interface Workspace {
   places: Places;
   config: Config;
+  handlers: Handlers;
   instances: readonly Instance[];
 }
 
 export async function openWorkspace(configPath: string | undefined): Promise<Workspace> {
   const places = findPlaces();
   const config = await loadConfig(places, configPath);
-  return { places, config, instances: configureInstances(BUILT_IN_HANDLERS, config, places.home) };
+  const handlers = await loadHandlers(places);
+  return { places, config, handlers, instances: configureInstances(handlers, config, places.home) };
 }

@@ -4,10 +4,13 @@ import { lazy } from '../model/collections.ts';
 
 export const ownUid = lazy(() => process.getuid?.() ?? 0);
 
-const names = lazy(() => {
-  const accounts = readOptional('/etc/passwd')
+const readTable = (path: string): string[][] =>
+  readOptional(path)
     .split('\n')
     .map((line) => line.split(':'));
+
+const names = lazy(() => {
+  const accounts = readTable('/etc/passwd');
   const byUid = new Map(accounts.toReversed().map(([name, , uid]) => [Number(uid), name]));
   try {
     // An account from a directory service is not in the file.
@@ -17,6 +20,12 @@ const names = lazy(() => {
   }
   return byUid;
 });
+
+/** Many systems give each user a group of their own, and make their files writable by it. */
+export function isPrivateGroup(gid: number): boolean {
+  const [name, , , members] = readTable('/etc/group').find(([, , id]) => Number(id) === gid) ?? [];
+  return name === userName(ownUid()) && (members === '' || members === name);
+}
 
 export function userName(uid: number): string {
   return names().get(uid) ?? String(uid);

@@ -95,7 +95,7 @@ export class Trash {
     this.destroy(entry);
   }
 
-  private unfinishedIds(): string[] {
+  unfinishedIds(): string[] {
     return this.ids().filter((id) => existsSync(unfinishedMark(`${this.dir}/${id}`)));
   }
 

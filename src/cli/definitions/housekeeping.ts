@@ -36,4 +36,14 @@ export const HOUSEKEEPING_COMMANDS: readonly Definition[] = [
     examples: [['agentps trash empty', 'Destroy all that is in it']],
     load: () => import('../commands/trash.ts'),
   },
+  {
+    name: 'doctor',
+    describe: 'Explain what agentps sees, and what is wrong',
+    options: { check: { value: 'AGENT', describe: "Test this agent's handler against the contract" } },
+    examples: [
+      ['agentps doctor', 'Its output is safe to put in a bug report'],
+      ['agentps doctor --check notebook', 'Try a handler of your own'],
+    ],
+    load: () => import('../commands/doctor.ts'),
+  },
 ];
