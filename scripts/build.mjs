@@ -31,7 +31,15 @@ const shared = {
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'external',
-  external: ['better-sqlite3', 'terminal-kit', '@pydantic/genai-prices'],
+  external: [
+    'better-sqlite3',
+    'terminal-kit',
+    '@pydantic/genai-prices',
+    'hono',
+    '@hono/node-server',
+    '@modelcontextprotocol/server',
+    'zod',
+  ],
   alias: { 'string-width': './src/view/string-width.cjs' },
   define: {
     VERSION: JSON.stringify(version),
