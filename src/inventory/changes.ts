@@ -1,0 +1,56 @@
+// What happened to the running sessions between two looks.
+import { identityOf } from '../model/process.ts';
+import type { Status } from '../model/session.ts';
+import type { Inventory } from './inventory.ts';
+import type { Activity } from './live.ts';
+import { keyOf, type Row } from './row.ts';
+
+export interface Change {
+  event: 'started' | 'status' | 'ended';
+  /** A row that has ended is as it was last seen, without its processes. */
+  row: Row;
+  previousStatus: Status | null;
+}
+
+export interface Comparison {
+  changes: Change[];
+  /** The `before` of the next comparison: the live rows, and those that may still be. */
+  running: Row[];
+}
+
+const identitiesOf = ({ live }: Row): string[] => live?.processes.map(identityOf) ?? [];
+
+/** Past rows count for nothing on either side, so an inventory of the live ones is enough. */
+export function changesBetween(before: readonly Row[], { rows, activity }: Inventory): Comparison {
+  const earlier = new Map(before.filter(({ live }) => live).map((row) => [keyOf(row), row]));
+  const seen = new Map(rows.filter(({ live }) => live).map((row) => [keyOf(row), row]));
+  const missing = [...earlier].flatMap(([key, row]) => (seen.has(key) ? [] : row));
+  const unseen = missing.filter((row) => mayRunUnseen(row, activity));
+  // While a store cannot be read, its agents show as bare processes.
+  const present = [...seen.values()].filter((row) => !isBareProcessOf(row, unseen));
+
+  const ended = missing
+    .filter((row) => !unseen.includes(row) && !isBareProcessOf(row, present))
+    .map((row): Change => ({ event: 'ended', row: { ...row, live: null }, previousStatus: row.live?.status ?? null }));
+  const others = present.flatMap((row): Change[] => {
+    const previousStatus = earlier.get(keyOf(row))?.live?.status ?? null;
+    if (previousStatus === row.live?.status) return [];
+    if (previousStatus !== null) return [{ event: 'status', row, previousStatus }];
+    return isBareProcessOf(row, missing) ? [] : [{ event: 'started', row, previousStatus }];
+  });
+  return { changes: [...ended, ...others], running: [...present, ...unseen] };
+}
+
+/** A store that failed to read is not an ending, unless the processes are gone as well. */
+function mayRunUnseen({ instance, live }: Row, { unsure, table }: Activity): boolean {
+  if (!live || !unsure.some(({ name }) => name === instance.name)) return false;
+  if (live.daemonPid !== null && table.get(live.daemonPid)) return true;
+  return live.processes.some(({ pid, startTicks }) => table.get(pid)?.startTicks === startTicks);
+}
+
+/** An agent that gains or loses its session has not itself ended or started. */
+export function isBareProcessOf(row: Row, others: readonly Row[]): boolean {
+  if (row.id !== null) return false;
+  const own = identitiesOf(row);
+  return others.some((other) => identitiesOf(other).some((identity) => own.includes(identity)));
+}
