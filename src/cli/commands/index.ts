@@ -1,13 +1,27 @@
+import { fetchChanged } from '../../actions/fetch.ts';
 import { withIndex } from '../../history/index/index.ts';
+import type { Instance } from '../../inventory/instances.ts';
 import { takeInventory } from '../../inventory/inventory.ts';
-import { errorMessage, Failure, UsageError } from '../../model/errors.ts';
+import type { Workspace } from '../../inventory/workspace.ts';
+import { errorMessage, Failure, type Problem, UsageError } from '../../model/errors.ts';
 import { plural } from '../../model/text.ts';
 import type { Run } from '../definitions/index.ts';
 import { print, printJson, reportProblems } from '../output.ts';
 import { withProgress } from '../progress.ts';
 
+function instanceNamed(name: string, { instances, config }: Workspace): Instance {
+  const instance = instances.find((known) => known.name === name);
+  const fetching = instances.filter(({ handler }) => handler.fetches).map((known) => known.name);
+  if (!instance) throw new UsageError(`--fetch does not know "${name}": use ${fetching.join(', ')}`);
+  if (!instance.enabled) throw new UsageError(`${name} is turned off: remove it from [agents] in ${config.path}`);
+  return instance;
+}
+
 export const run: Run = async (args, workspace) => {
   if (args.words.length > 0) throw new UsageError('index takes no selector: it covers every session');
+  const problems: Problem[] = [];
+  const agent = args.text('fetch');
+  const fetched = agent === undefined ? null : await fetchChanged(instanceNamed(agent, workspace), problems);
   const inventory = await takeInventory(workspace);
   const onUnusable = (error: unknown): never => {
     throw new Failure(`cannot write the index in ${workspace.places.cache}: ${errorMessage(error)}`);
@@ -19,10 +33,11 @@ export const run: Run = async (args, workspace) => {
       read,
     })),
   );
-  const status = reportProblems(inventory.problems);
-  if (args.flag('json')) printJson({ ...counts, complete: status === 0 });
+  const status = reportProblems([...problems, ...inventory.problems]);
+  if (args.flag('json')) printJson({ ...counts, fetched, complete: status === 0 });
   else
     print([
+      ...(fetched === null ? [] : [`Fetched ${plural(fetched, 'new or changed conversation')}.`]),
       `The index holds ${plural(counts.sessions, 'session')}. Read ${plural(counts.read, 'new or changed transcript')}.`,
     ]);
   return status;

@@ -1,0 +1,91 @@
+// A chat of the CLI: a database of blobs, each under its hash. Only those that the latest root names still count.
+import { dirname } from 'node:path';
+import {
+  asObject,
+  asObjects,
+  asText,
+  asTime,
+  type Event,
+  type Fields,
+  parseObject,
+  query,
+  readOptionalObject,
+  type Source,
+  type Summary,
+  textOf,
+} from '../../src/kit/index.ts';
+import { eventsOf, localPath, promptOf } from './messages.ts';
+import { fieldValues } from './protobuf.ts';
+
+const ROOT_FIELDS = { messages: 1, pendingCalls: 4, workspace: 9 };
+const UNNAMED = 'New Agent';
+/** As many messages as a summary looks back through. */
+const REACH = 400;
+
+export function readMeta(path: string): Fields {
+  const [row] = query(path, "SELECT CAST(value AS TEXT) AS hex FROM meta WHERE key = '0'");
+  return parseObject(Buffer.from(asText(row?.hex) ?? '', 'hex').toString());
+}
+
+function readBlob(path: string, id: unknown): Buffer {
+  const [row] = query(path, 'SELECT CAST(data AS BLOB) AS data FROM blobs WHERE id = ?', asText(id) ?? '');
+  return Buffer.isBuffer(row?.data) ? row.data : Buffer.alloc(0);
+}
+
+function inRoot(path: string, meta: Fields, field: keyof typeof ROOT_FIELDS): Buffer[] {
+  return fieldValues(readBlob(path, meta.latestRootBlobId), ROOT_FIELDS[field]);
+}
+
+function* readMessages(path: string, ids: readonly Buffer[]): Generator<Fields> {
+  for (const id of ids) yield parseObject(readBlob(path, id.toString('hex')).toString());
+}
+
+export function parentOf({ subagentInfo }: Fields): string | undefined {
+  const { rootParentAgentId, parentAgentId } = asObject(subagentInfo);
+  return asText(rootParentAgentId) ?? asText(parentAgentId);
+}
+
+export async function cliSummary({ path }: Source): Promise<Summary> {
+  // Databases stay open until the event loop turns, and there is one for each chat.
+  await new Promise((proceed) => setImmediate(proceed));
+  const meta = readMeta(path);
+  const about = readOptionalObject(`${dirname(path)}/meta.json`);
+  const ids = inRoot(path, meta, 'messages');
+  let title = [about.title, meta.name].map(asText).find((name) => name && name !== UNNAMED);
+  let model = asText(meta.lastUsedModel);
+  for (const item of readMessages(path, ids.slice(-REACH).reverse())) {
+    title ??= promptOf(item)?.text;
+    model ??= modelOf(item);
+    if (title && model) break;
+  }
+  return {
+    cwd: asText(about.cwd) ?? localPath(inRoot(path, meta, 'workspace')[0]?.toString()) ?? statedCwd(path, ids),
+    title,
+    model: model === 'default' ? undefined : model,
+    lastUsed: asTime(about.updatedAtMs),
+    parent: parentOf(meta),
+    hidden: about.isSubagent ? 'archived' : ids.length === 0 ? 'empty' : undefined,
+  };
+}
+
+function modelOf({ content }: Fields): string | undefined {
+  const options = asObjects(content).map(({ providerOptions }) => asObject(asObject(providerOptions).cursor));
+  return options.map(({ modelName }) => asText(modelName)).findLast(Boolean);
+}
+
+/** The model is told the directory, just after the system prompt. */
+function statedCwd(path: string, ids: readonly Buffer[]): string | undefined {
+  const texts = Array.from(readMessages(path, ids.slice(0, 3)), ({ content }) => textOf(content));
+  return /^Workspace Path: (\/.*)$/m.exec(texts.join('\n'))?.[1];
+}
+
+export function* cliEvents(path: string): Generator<Event> {
+  const meta = readMeta(path);
+  const permissionMode = meta.isRunEverything ? 'run everything' : asText(meta.mode);
+  yield { type: 'facts', facts: { began: asTime(meta.createdAt), permissionMode } };
+  for (const item of readMessages(path, inRoot(path, meta, 'messages'))) yield* eventsOf(item);
+}
+
+export function awaitsAnswer(path: string): boolean {
+  return inRoot(path, readMeta(path), 'pendingCalls').some((call) => call.includes('"AskQuestion"'));
+}

@@ -1,0 +1,28 @@
+const VARINT = 0;
+const LENGTH_DELIMITED = 2;
+const FIXED_SIZES: Readonly<Record<number, number>> = { 1: 8, 5: 4 };
+
+/** The values of one length-delimited field of a protobuf message, as far as the message makes sense. */
+export function fieldValues(data: Buffer, field: number): Buffer[] {
+  const values: Buffer[] = [];
+  let at = 0;
+  const varint = (): number => {
+    let value = 0;
+    for (let scale = 1; at < data.length; scale *= 128) {
+      const byte = data[at++] ?? 0;
+      value += (byte & 0x7f) * scale;
+      if (byte < 0x80) break;
+    }
+    return value;
+  };
+  while (at < data.length) {
+    const tag = varint();
+    const type = tag % 8;
+    const number = type === VARINT || type === LENGTH_DELIMITED ? varint() : FIXED_SIZES[type];
+    if (number === undefined) break;
+    if (type === VARINT) continue;
+    if (tag === field * 8 + LENGTH_DELIMITED) values.push(data.subarray(at, at + number));
+    at += number;
+  }
+  return values;
+}

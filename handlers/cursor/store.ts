@@ -1,0 +1,94 @@
+// A chat is in the CLI's store or the editor's, and is often mirrored in a transcript. It is listed once.
+import { dirname } from 'node:path';
+import {
+  type Belongings,
+  combineSources,
+  Failure,
+  fileSource,
+  groupBy,
+  listDirectory,
+  listNames,
+  type Session,
+  type Source,
+  type Store,
+  statFile,
+  unique,
+} from '../../src/kit/index.ts';
+import { type EditorSource, editorDirOf, editorSources } from './editor-index.ts';
+
+export interface CursorSource extends EditorSource {
+  kind: 'cli' | 'editor' | 'mirror';
+  /** The configuration directory with which the CLI finds it. Chats that an editor drives have none. */
+  root?: string;
+  /** Its transcripts, the latest first. */
+  mirrors: Source[];
+}
+
+type Wanted = (id: string) => boolean;
+
+const usualDirOf = ({ env }: Store): string => `${env('HOME')}/.cursor`;
+const dataDirOf = (store: Store): string => store.env('CURSOR_DATA_DIR') ?? usualDirOf(store);
+
+/** Chats stay where they were made, whatever the variables say now. */
+function rootsOf(store: Store): string[] {
+  const config = store.env('XDG_CONFIG_HOME');
+  return unique([store.dir, ...(config ? [`${config}/cursor`] : []), usualDirOf(store)]);
+}
+
+export function otherDirs(store: Store): string[] {
+  return unique([...rootsOf(store), dataDirOf(store), editorDirOf(store)]).filter((dir) => dir !== store.dir);
+}
+
+export function discover(store: Store, wanted: Wanted): CursorSource[] {
+  const mirrors = findMirrors(store, wanted);
+  const sources = new Map<string, CursorSource>();
+  for (const source of [
+    ...findCliChats(store, wanted),
+    ...editorSources(store, wanted).map((source) => ({ ...source, kind: 'editor' as const })),
+    ...Array.from(mirrors.values(), ([latest]) => ({ ...latest, kind: 'mirror' as const })),
+  ]) {
+    if (!sources.has(source.id)) sources.set(source.id, { ...source, mirrors: mirrors.get(source.id) ?? [] });
+  }
+  return [...sources.values()];
+}
+
+const latestFirst = (a: Source, b: Source): number => b.modified - a.modified;
+
+/** A folder with no database is a chat that has had no prompt. */
+export function findCliChats(store: Store, wanted: Wanted): Omit<CursorSource, 'mirrors'>[] {
+  const chatsIn = (directory: string, root?: string): Omit<CursorSource, 'mirrors'>[] =>
+    listDirectory(store, directory).flatMap((entry) => {
+      const fileOf = (name: string): Source | null =>
+        fileSource(store, entry.name, `${directory}/${entry.name}/${name}`);
+      const database = !entry.isFile() && wanted(entry.name) && fileOf('store.db');
+      if (!database) return [];
+      // Merely reading the database leaves an empty -wal.
+      const log = statFile(store, `${database.path}-wal`)?.size ? fileOf('store.db-wal') : null;
+      const others = [log, fileOf('meta.json')].filter((file) => file !== null);
+      return { ...combineSources([database, ...others]), kind: 'cli', root };
+    });
+  const chats = rootsOf(store).flatMap((root) =>
+    listNames(store, `${root}/chats`).flatMap((hash) => chatsIn(`${root}/chats/${hash}`, root)),
+  );
+  return [...chats, ...chatsIn(`${usualDirOf(store)}/acp-sessions`)].sort(latestFirst);
+}
+
+export function findMirrors(store: Store, wanted: Wanted): Map<string, [Source, ...Source[]]> {
+  const projects = `${dataDirOf(store)}/projects`;
+  const mirrors = listNames(store, projects).flatMap((slug) => {
+    const directory = `${projects}/${slug}/agent-transcripts`;
+    return listDirectory(store, directory).flatMap((entry) => {
+      const id = entry.name;
+      return (entry.isDirectory() && wanted(id) && fileSource(store, id, `${directory}/${id}/${id}.jsonl`)) || [];
+    });
+  });
+  return groupBy(mirrors.sort(latestFirst), ({ id }) => id);
+}
+
+export function owns(session: Session<CursorSource>): Belongings {
+  if (session.source.kind === 'editor')
+    throw new Failure("is in the Cursor editor's own database, where chats share rows: delete it in the editor");
+  const sources = [session, ...session.subagents].map(({ source }) => source).filter(({ kind }) => kind !== 'editor');
+  const files = sources.flatMap((source) => [source, ...source.mirrors]);
+  return { paths: files.flatMap(({ path }) => [path, dirname(path)]) };
+}
