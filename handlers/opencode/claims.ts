@@ -1,24 +1,46 @@
-import type { Agent, Claim, Running, Store } from '../../src/kit/index.ts';
+import { type Agent, type Claim, type Hold, isAfterStart, type Running, type Store } from '../../src/kit/index.ts';
 import { discover, type OpencodeSource } from './database.ts';
 import { hostedClaims } from './hosted.ts';
 import { type Run, readLog } from './log.ts';
+import { isServer } from './processes.ts';
+import type { Product } from './product.ts';
+import { holds } from './service.ts';
 import { type Shown, shownSessions } from './shown.ts';
 import { stateInProcess } from './status.ts';
-import { showsUntitled } from './terminal.ts';
+import { toClient } from './terminal.ts';
 
-export function claims(running: Running, store: Store): Claim[] {
+export function claims(product: Product, running: Running, store: Store): (Claim | Hold)[] {
   if (running.agents.length + running.helpers.length === 0) return [];
-  const sources = discover(store, () => true);
+  const clients = running.agents.map((agent) => toClient(product, agent));
+  const sources = discover(product, store, () => true);
   const sessions = sources.filter(({ known }) => !known?.parent);
   const inProcess = sessions.filter(({ generation }) => generation === 1);
-  const log = readLog(`${store.dir}/log/opencode.log`, inProcess.length > 0 ? running.agents : []);
-  const shown = shownSessions(running.agents, sessions, log);
+  const log = readLog(`${store.dir}/log/opencode.log`, inProcess.length > 0 ? clients : []);
+  const shown = shownSessions(clients, sessions, log);
 
-  const own = running.agents.flatMap((agent) => {
+  const own = clients.flatMap((agent) => {
     const found = inProcessClaims(agent, inProcess, shown, log.runOf.get(agent));
-    return found.length === 0 && !shown.has(agent) && showsUntitled(agent) ? homeScreenClaim(agent) : found;
+    return found.length === 0 && !shown.has(agent) && agent.showsUntitled ? homeScreenClaim(agent) : found;
   });
-  return [...own, ...hostedClaims(sources, shown, running)];
+  return [
+    ...own,
+    ...hostedClaims(sources, shown, running),
+    ...serverHolds(inProcess, running.helpers.filter(isServer)),
+  ];
+}
+
+/** A 1.x server, such as an editor's or Kilo's daemon, runs turns for clients that may be elsewhere, or gone. */
+function serverHolds(sessions: readonly OpencodeSource[], servers: readonly Agent[]): Hold[] {
+  return servers.flatMap((server) =>
+    sessions
+      .filter((source) => isAfterStart(source.modified, server) && holds(server, source.path))
+      .filter((source) => stateInProcess(source, server, undefined).status !== 'idle')
+      .map(({ id }) => ({
+        session: id,
+        held: `has an unfinished turn, which the server with PID ${server.process.pid} may be running`,
+        certain: true,
+      })),
+  );
 }
 
 /** In 1.x each agent runs its own turns, and one goes on after the user has moved to another session. */

@@ -13,23 +13,23 @@ import {
   statFile,
   unique,
 } from '../../src/kit/index.ts';
+import type { Product } from './product.ts';
 
 export interface OpencodeSource extends Source {
   /** Whether the session is in the tables of 1.x or of 2.x. */
   generation: 1 | 2;
 }
 
-export const DATABASE_NAME = /^opencode(-[\w.-]+)?\.db$/;
 export const SESSION_TABLES = { 1: 'session', 2: 'session_v2' } as const;
 const LISTED_COLUMNS = ['id', 'parent_id', 'directory', 'title', 'time_updated', 'time_archived', 'time_idle'];
 
-export function databasesOf(store: Store): string[] {
-  const chosen = store.env('OPENCODE_DB');
+function databasesOf(product: Product, store: Store): string[] {
+  const chosen = store.env(product.databaseVariable);
   const names = listNames(store, store.dir).filter(
-    (name) => DATABASE_NAME.test(name) || name === basename(chosen ?? ''),
+    (name) => product.databaseName.test(name) || name === basename(chosen ?? ''),
   );
-  // The plain name sorts last, and should come first.
-  return unique(names.sort().reverse()).map((name) => resolve(store.dir, name));
+  const usual = names.filter((name) => name === `${product.name}.db`);
+  return unique([...usual, ...names.sort()]).map((name) => resolve(store.dir, name));
 }
 
 /** After an upgrade the 1.x tables stay, frozen. Read past the migration, they would bring deleted sessions back. */
@@ -41,9 +41,9 @@ export function generationsOf(database: string): (1 | 2)[] {
   return parseObject(migration?.value).phase === 'completed' ? [2] : [2, 1];
 }
 
-export function discover(store: Store, wanted: (id: string) => boolean): OpencodeSource[] {
+export function discover(product: Product, store: Store, wanted: (id: string) => boolean): OpencodeSource[] {
   const sources = new Map<string, OpencodeSource>();
-  for (const path of databasesOf(store)) {
+  for (const path of databasesOf(product, store)) {
     const stats = statFile(store, path);
     if (!stats) continue;
     try {

@@ -11,14 +11,14 @@ import {
   realPath,
   subcommandOf,
 } from '../../src/kit/index.ts';
-import { DATABASE_NAME } from './database.ts';
+import type { Product } from './product.ts';
 
-const PROGRAM = /(^|\/)\.?opencode2?(\.exe)?$/;
 const OPTIONS_WITH_VALUE = [
   ...['-s', '--session', '-m', '--model', '--agent', '--prompt'],
   ...['--port', '--hostname', '--log-level', '--server'],
 ];
 const CLIENT_COMMANDS = new Set<unknown>(['run', 'attach', 'pr', 'mini']);
+const SERVER_COMMANDS = new Set<unknown>(['serve', 'web', 'acp']);
 /** Any other first word is a directory. */
 const NOT_SESSIONS = new Set<unknown>([
   ...['acp', 'agent', 'api', 'auth', 'completion', 'db', 'debug', 'export', 'github', 'import', 'mcp', 'models'],
@@ -28,16 +28,21 @@ const NOT_SESSIONS = new Set<unknown>([
 
 const firstWord = (args: readonly string[]): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE);
 
-export function recognise(process: Process): Recognition | null {
-  const args = argumentsOf(process, PROGRAM);
+export function recognise(product: Product, process: Process): Recognition | null {
+  const args = argumentsOf(process, product.program);
   if (!args) return null;
   const isHelper =
     NOT_SESSIONS.has(firstWord(args)) ||
+    product.otherCommands.includes(firstWord(args) ?? '') ||
     hasOption(args, '-v', '--version', '-h', '--help') ||
     // opencode runs language servers with its own binary.
     process.env('BUN_BE_BUN') !== undefined;
-  const database = process.openFiles().find((path) => DATABASE_NAME.test(basename(path)));
+  const database = process.openFiles().find((path) => product.databaseName.test(basename(path)));
   return { role: isHelper ? 'helper' : 'agent', args, dir: database && dirname(database) };
+}
+
+export function isServer({ args }: Agent): boolean {
+  return SERVER_COMMANDS.has(firstWord(args));
 }
 
 export function isHeadless({ args }: Agent): boolean {

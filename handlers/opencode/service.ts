@@ -6,8 +6,8 @@ import { type Agent, type Command, hasOption, realPath } from '../../src/kit/ind
 /** Where a client finds its service and its database. */
 const ADDRESS_VARIABLES = ['XDG_STATE_HOME', 'XDG_DATA_HOME', 'OPENCODE_DB'];
 
-export function holds({ process }: Agent, database: string): boolean {
-  return process.openFiles().includes(realPath(database));
+export function holds({ processes }: Agent, database: string): boolean {
+  return processes.some((process) => process.openFiles().includes(realPath(database)));
 }
 
 export function serviceOf(database: string, helpers: readonly Agent[]): Agent | undefined {

@@ -4,7 +4,7 @@ import { type OpencodeSource, sessionRow } from './database.ts';
 import { type Log, mayBeOf } from './log.ts';
 import { latestMessages } from './messages.ts';
 import { directoryOf, isHeadless, namedSession } from './processes.ts';
-import { fitsTitle, sessionsInTabs, showsTitle } from './terminal.ts';
+import { type Client, fitsTitle, sessionsInTabs } from './terminal.ts';
 
 export interface Shown {
   source: OpencodeSource;
@@ -15,7 +15,7 @@ export interface Shown {
 const LOG_DELAY = 5 * SECOND;
 
 export function shownSessions(
-  agents: readonly Agent[],
+  agents: readonly Client[],
   sessions: readonly OpencodeSource[],
   log: Log,
 ): Map<Agent, Shown> {
@@ -43,14 +43,14 @@ export function shownSessions(
 }
 
 /** The title is always current. The log follows a move at the next prompt, and the arguments never do. */
-function fromOwnSigns(agent: Agent, sessions: readonly OpencodeSource[], log: Log): Shown | undefined {
+function fromOwnSigns(agent: Client, sessions: readonly OpencodeSource[], log: Log): Shown | undefined {
   const possible = sessions.filter((source) => fitsTitle(source, agent));
   const here = possible.filter(({ known }) => known?.cwd === directoryOf(agent));
   const logged = log.runOf.get(agent)?.sessions.find((id) => sessions.some((source) => source.id === id));
   const byLog = possible.find(({ id }) => id === logged);
   const byArguments = possible.find(({ id }) => id === namedSession(agent));
 
-  if (showsTitle(agent)) {
+  if (agent.shownTitle) {
     const source = byLog ?? byArguments ?? only(possible) ?? only(here);
     return source && { source, evidence: 'terminal title' };
   }
@@ -66,10 +66,10 @@ function awaitsLog({ id, modified }: OpencodeSource, { runs }: Log): boolean {
   return Date.now() - modified < LOG_DELAY && !runs.some(({ sessions }) => sessions.includes(id));
 }
 
-function mayHaveWritten(agent: Agent, source: OpencodeSource, log: Log): boolean {
+function mayHaveWritten(agent: Client, source: OpencodeSource, log: Log): boolean {
   if (source.known?.cwd !== directoryOf(agent) || !fitsTitle(source, agent) || !isActiveSince(source, agent))
     return false;
-  if (showsTitle(agent)) return true;
+  if (agent.shownTitle) return true;
   if (source.generation === 2) return sessionsInTabs(agent).includes(source.id) !== isHeadless(agent);
   return !mayBeAnothers(source, agent, log);
 }

@@ -2,23 +2,27 @@
 import { type Agent, asObject, asObjects, readOptionalObject } from '../../src/kit/index.ts';
 import type { OpencodeSource } from './database.ts';
 import { isHeadless } from './processes.ts';
+import type { Product } from './product.ts';
 
-const TITLE_PREFIX = 'OC | ';
-const UNTITLED = 'OpenCode';
+/** An agent, with what its terminal's title says. */
+export interface Client extends Agent {
+  /** The title of the session on its screen, perhaps cut short. */
+  shownTitle: string | undefined;
+  /** It is on its home screen, or in a session that has no title yet. */
+  showsUntitled: boolean;
+}
 
-/** A headless run sets no title, so that its terminal's may be left from an earlier program. */
-const titleOf = (agent: Agent): string => (isHeadless(agent) ? '' : (agent.title ?? ''));
-
-export const showsTitle = (agent: Agent): boolean => titleOf(agent).startsWith(TITLE_PREFIX);
-
-/** It is on its home screen, or in a session that has no title yet. */
-export const showsUntitled = (agent: Agent): boolean => titleOf(agent) === UNTITLED;
+export function toClient({ titlePrefix, untitled }: Product, agent: Agent): Client {
+  // A headless run sets no title, so that its terminal's may be left from an earlier program.
+  const title = isHeadless(agent) ? '' : (agent.title ?? '');
+  const shownTitle = title.startsWith(titlePrefix) ? title.slice(titlePrefix.length) : undefined;
+  return { ...agent, shownTitle, showsUntitled: title === untitled };
+}
 
 /** opencode shows the first 37 characters of a title that is longer than 40. A title not its own rules nothing out. */
-export function fitsTitle({ known }: OpencodeSource, agent: Agent): boolean {
-  if (showsUntitled(agent)) return known?.title === undefined;
-  if (!showsTitle(agent)) return true;
-  const shown = titleOf(agent).slice(TITLE_PREFIX.length);
+export function fitsTitle({ known }: OpencodeSource, { shownTitle: shown, showsUntitled }: Client): boolean {
+  if (showsUntitled) return known?.title === undefined;
+  if (!shown) return true;
   const title = known?.title ?? '';
   return title.length > 40 ? shown.replace(/(…|\.\.\.)$/, '') === title.slice(0, 37) : shown === title;
 }
