@@ -25,17 +25,45 @@ const SECRETS: readonly SecretKind[] = [
   { hint: 'bearer', pattern: /\b(bearer[ \t]{1,4})(?=[a-z]{0,19}[\d._~+/=-]|[a-z]{20})[\w.~+/=-]{8,}/gi, keep: '$1' },
   { hint: 'authorization', pattern: /\b(authorization["']?:[ "']{0,3}(?:basic|token) )[\w+/=-]{8,}/gi, keep: '$1' },
   { hint: '://', pattern: /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g, keep: '$1' },
-  {
-    hint: 'passw|passphrase|secret|token|[_-]key|apikey',
-    pattern:
-      /((?:password|passwd|passphrase|secret|(?:api|access|secret|private)[_-]?key|[_-]token)\\?["']?[ \t]{0,4}[:=][ \t]{0,4}|\btoken=|--(?:password|token|api-key) )(?:"[^"\n]{4,200}"|'[^'\n]{4,200}'|[^\s"',;&]{6,})/gi,
-    keep: '$1',
-  },
 ];
-const ANY_HINT = new RegExp(SECRETS.map(({ hint }) => hint).join('|'), 'i');
+
+const SECRET_NAME =
+  /password|passwd|passphrase|secret|(?:api|access|secret|private)[_-]?key|(?:[_-]|access|auth|refresh)token|db_pass/;
+/** A setting's name with its sign, and then its value. A bare "token:" is mostly a parser's complaint. */
+const SETTING = new RegExp(
+  `((?:(?:${SECRET_NAME.source})\\\\?["']?|token\\\\?["'])[ \\t]{0,4}(?::=|=>|[:=])[ \\t]{0,4}|\\btoken=|--(?:password|token|api-key) )` +
+    `(\\\\?"[^"\\n]{4,200}"|'[^'\\n]{4,200}'|[^\\s"',;&]{6,})`,
+  'gi',
+);
+
+/** Values that only say what kind of thing the secret is, or where it comes from. */
+const CODE = [
+  /^(?:string|number|boolean|undefined|unknown|required|optional|SecretStr)(?:\[\])?[^\w]{0,3}$/i,
+  // A call, an index or a generic type.
+  /^[a-z_][\w.]*[(<[](?:[a-z_.$]*(?:[()<>[\]][a-z_.()<>[\]?!:]*)?)$/i,
+  /^(?:process|import|os|env|self|this|config|settings|options|args|req|request|var)\.[a-z_][\w.]*\W{0,3}$/i,
+  // A variable of a shell or a template, or a gap for the reader to fill.
+  /^["']?(?:\$[A-Z_][A-Z_\d]*|\$\{[\w.]+\}|\$\(.*|\$?\{\{.*|<[\w -]+>)["'`)}]?$/,
+];
+/** A word that ends a statement, or a name of several words that ends an argument or a field. */
+const NAME_IN_CODE = /^(?:[A-Za-z_.]+;(?:\n|$)|[A-Za-z][a-z]*[A-Z_.][A-Za-z_.]*(?:[);]|,\n| \}))/;
+
+/** A plain word may be a password, unless it is punctuated as code. `Password=word;` is a connection string. */
+function isCode(name: string, value: string, after: string): boolean {
+  return CODE.some((pattern) => pattern.test(value)) || (!/\w=$/.test(name) && NAME_IN_CODE.test(value + after));
+}
+
+function redactSettings(text: string): string {
+  return text.replace(SETTING, (setting, name: string, value: string, at: number) => {
+    const end = at + setting.length;
+    return isCode(name, value, text.slice(end, end + 2)) ? setting : name + MARK;
+  });
+}
+
+const ANY_HINT = new RegExp([...SECRETS.map(({ hint }) => hint), SECRET_NAME.source, 'token'].join('|'), 'i');
 
 /** Replaces keys, bearer tokens, JWTs, passwords and private keys with a mark. */
 export function redact(text: string): string {
   if (!ANY_HINT.test(text)) return text;
-  return SECRETS.reduce((result, { pattern, keep = '' }) => result.replace(pattern, keep + MARK), text);
+  return redactSettings(SECRETS.reduce((result, { pattern, keep = '' }) => result.replace(pattern, keep + MARK), text));
 }
