@@ -59,7 +59,10 @@ function begunBy({ launchId, time }: Input, recent: readonly Recent[]): Recent[]
     (session) => !launchId.startsWith(session.id) && mayHaveBegun(session, time - CLEAR_DELAY, time + CLEAR_DELAY),
   );
   const dated = possible.filter(({ headerless }) => !headerless);
-  return dated.length > 0 ? dated : possible;
+  // Another agent may have started within the same second.
+  const distance = ({ began }: Recent): number => Math.abs(began - time);
+  const least = Math.min(...dated.map(distance));
+  return dated.length > 0 ? dated.filter((session) => distance(session) === least) : possible;
 }
 
 function launchSessions(

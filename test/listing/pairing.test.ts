@@ -164,7 +164,6 @@ test('Gemini: sessions go to processes in the order of their starts, and follow 
     [second.pid, two.id, 'inferred'],
   ]);
 
-  await sleep(CLEAR_GAP);
   const at = Date.now();
   const next = geminiSession(machine, { at, prompt: null });
   const entry = { sessionId: one.id, type: 'user', message: '/clear', timestamp: new Date(at - 20).toISOString() };
