@@ -86,15 +86,17 @@ export function handoffDocument(row: Row, budget: number): string {
 
   const heading = abridge(headingOf(row), Math.floor(budget * SHARE.heading));
   const last = digest.passages.at(-1);
-  // The last message comes before all the sections, which shrink to leave it room.
-  const spare = Math.max(0, budget - heading.length - CONVERSATION_FRAME - (last ? whole(last, Infinity).length : 0));
+  const room = budget - heading.length - CONVERSATION_FRAME;
+  const needed = last ? whole({ ...last, tools: [], toolCount: 0 }, Infinity).length : 0;
+  // The sections shrink to keep the last message whole. One that has to be cut anyway leaves them their share.
+  const spare = needed > room ? room / 2 : room - needed;
   const roomFor = (share: number): number =>
     Math.floor(Math.min(budget * share, (spare * share) / (SHARE.objective + 2 * SHARE.list)));
   const front = [
     heading,
-    section('Original objective', roomFor(SHARE.objective), (room) => abridge(digest.objective.trim(), room)),
-    section('Files touched', roomFor(SHARE.list), (room) => newestItems(written.paths.map(oneLine), room)),
-    section('Commands run', roomFor(SHARE.list), (room) => newestItems([...digest.commands], room)),
+    section('Original objective', roomFor(SHARE.objective), (left) => abridge(digest.objective.trim(), left)),
+    section('Files touched', roomFor(SHARE.list), (left) => newestItems(written.paths.map(oneLine), left)),
+    section('Commands run', roomFor(SHARE.list), (left) => newestItems([...digest.commands], left)),
   ].join('');
   return `${front}${conversation(digest, budget - front.length)}`;
 }

@@ -72,11 +72,15 @@ export function search(index: Index, { query, file, rows, limit }: Search): { hi
     ];
     return {
       row,
-      snippets:
-        snippets.length > 0 ? snippets.slice(0, SNIPPETS) : [snippetOf('title', row.title ?? '', query.required)],
+      snippets: snippets.length > 0 ? snippets.slice(0, SNIPPETS) : [snippetOf('title', titlesOf(row), query.required)],
     };
   });
   return { hits, total: ranked.length };
+}
+
+/** A renamed session is still found by the title that its agent shows. */
+function titlesOf({ title, session }: Row): string {
+  return session?.title && session.title !== title ? `${title} (${session.title})` : (title ?? '');
 }
 
 function presenceOf(term: Term, { database, owners }: Index, rows: readonly Row[]): Map<Row, Presence> {
@@ -91,8 +95,7 @@ function presenceOf(term: Term, { database, owners }: Index, rows: readonly Row[
 
   const found = new Map<Row, Presence>();
   // Titles are not in the index, since a rename changes no transcript.
-  for (const row of rows)
-    if (row.title && occursIn(term, row.title)) found.set(row, { weight: TITLE_WEIGHT, best: null });
+  for (const row of rows) if (occursIn(term, titlesOf(row))) found.set(row, { weight: TITLE_WEIGHT, best: null });
   for (const [transcript, weight, first] of database
     .prepare<unknown[], [number, number, number]>(sql)
     .raw()
