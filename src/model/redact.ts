@@ -42,6 +42,7 @@ const CODE = [
   // A call, an index or a generic type.
   /^[a-z_][\w.]*[(<[](?:[a-z_.$]*(?:[()<>[\]][a-z_.()<>[\]?!:]*)?)$/i,
   /^(?:process|import|os|env|self|this|config|settings|options|args|req|request|var)\.[a-z_][\w.]*\W{0,3}$/i,
+  /^[a-z_]+(?:\.\w*(?:password|secret|token|key)|\[[\d:]+\])\)?$/i,
   // A variable of a shell or a template, or a gap for the reader to fill.
   /^["']?(?:\$[A-Z_][A-Z_\d]*|\$\{[\w.]+\}|\$\(.*|\$?\{\{.*|<[\w -]+>)["'`)}]?$/,
 ];

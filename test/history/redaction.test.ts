@@ -33,6 +33,8 @@ test.for([
   'api_key = os.environ["API_KEY"]',
   'apiKey: process.env.API_KEY,',
   'self.password = self.hashed',
+  'password = parsed.password',
+  'secret = pair[:32]',
   'const secret = loaded;',
   '{ password: newPassword }',
   'password: userInput,\n',
