@@ -1,36 +1,10 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { about, useDesk } from './support/desk.ts';
-import { NODE_24 } from './support/install.ts';
-import { MODEL_URL } from './support/model.ts';
+import { configure, GEMINI } from './support/gemini.ts';
 import { everydayUse } from './support/scenarios.ts';
 
-const SETTINGS = {
-  general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-  security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
-  privacy: { usageStatisticsEnabled: false },
-  tools: { useRipgrep: false },
-  ide: { hasSeenNudge: true },
-  model: { name: 'gemini-2.5-pro' },
-};
-
-/** By default each Gemini that starts prunes its project, and the sessions that this damages cannot be resumed. */
-function configure(machine, { prunes }) {
-  const general = { ...SETTINGS.general, ...(prunes ? {} : { sessionRetention: { enabled: false } }) };
-  machine.write('.gemini/settings.json', JSON.stringify({ ...SETTINGS, general }));
-}
-
-const desk = useDesk({
-  command: 'gemini',
-  packages: ['@google/gemini-cli@0.72.0', NODE_24],
-  env: { GEMINI_API_KEY: 'made-up', GOOGLE_GEMINI_BASE_URL: MODEL_URL },
-  configure: (machine) => configure(machine, { prunes: false }),
-  headless: (prompt) => ['-p', prompt],
-  ready: 'Type your message',
-  asking: 'Allow once',
-  beginsAtStart: true,
-  fresh: '/clear',
-});
+const desk = useDesk(GEMINI);
 
 everydayUse(desk);
 

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { afterAll, beforeEach, expect } from 'vitest';
 import { hasBubblewrap, hasTmux, Machine } from '../../support/machine.ts';
 import { CACHE, install } from './install.ts';
@@ -28,10 +29,17 @@ class Desk {
   }
 
   async setUp() {
-    const { command, packages, env, configure } = this.agent;
-    const folders = await Promise.all(packages.map(install));
+    mkdirSync(CACHE, { recursive: true });
     const machine = new Machine({ mounts: ['--ro-bind', CACHE, CACHE] });
     Object.assign(this, { machine, model: new Model(machine), project: machine.mkdir('src/shop') });
+    await this.add(this.agent);
+    await this.model.start();
+  }
+
+  /** Installs and configures an agent: the desk's own, or a further one. */
+  async add({ command, packages, env, configure }) {
+    const { machine } = this;
+    const folders = await Promise.all(packages.map(install));
     Object.assign(machine.env, env);
     // Only the agent sees its packages' commands, so that agentps stays on the Node that it was built for.
     const launcher = [
@@ -41,7 +49,6 @@ class Desk {
     ];
     machine.install(command, launcher.join('\n'));
     configure(machine, this.project);
-    await this.model.start();
   }
 
   /** Looks less often than the quick tests do, to leave the agents some of the processor. */
