@@ -39,6 +39,7 @@ const shared = {
     '@hono/node-server',
     '@modelcontextprotocol/server',
     'zod',
+    '@bokuweb/zstd-wasm',
   ],
   alias: { 'string-width': './src/view/string-width.cjs' },
   define: {

@@ -4,6 +4,7 @@ import { desktopFacts } from './desktop.ts';
 import { events, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { retention } from './retention.ts';
+import { compact, move } from './rewrites.ts';
 import { type ClaudeSource, dependencies, discover, owns } from './store.ts';
 import { summarise } from './summary.ts';
 
@@ -20,6 +21,8 @@ export const claude: Handler<ClaudeSource> = {
   claims,
   owns,
   dependencies,
+  move,
+  compact,
   retention,
   events,
   transcripts,

@@ -27,6 +27,16 @@ const SUFFIX = '.jsonl';
 
 export const folderOf = (transcript: string): string => transcript.slice(0, -SUFFIX.length);
 
+const LONGEST_FOLDER = 200;
+
+/** The name of a directory's folder under `projects`. A long one is cut, and gets Java's hash of the whole path. */
+export function projectFolderOf(cwd: string): string {
+  const name = cwd.replace(/[^a-zA-Z0-9]/g, '-');
+  if (name.length <= LONGEST_FOLDER) return name;
+  const hash = cwd.split('').reduce((sum, unit) => (Math.imul(sum, 31) + unit.charCodeAt(0)) | 0, 0);
+  return `${name.slice(0, LONGEST_FOLDER)}-${Math.abs(hash).toString(36)}`;
+}
+
 export function discover(store: Store, wanted: (id: string) => boolean): ClaudeSource[] {
   const transcripts: Source[] = [];
   const folders = new Set<string>();

@@ -8,12 +8,12 @@ import { compareEntry, newId, Trash } from './trash/trash.ts';
 export async function backUp({ places }: Workspace, row: Row): Promise<string> {
   const trash = new Trash(places.data);
   const holdings = await holdingsOf(row);
-  return trash.locked(() => {
+  return trash.locked(async () => {
     const last = trash.entries().find(({ session, store }) => session === row.id && store === row.instance.dir);
     const isCurrent =
       last && Date.now() - last.created < DAY && last.bytes === holdings.bytes && compareEntry(last) === 'same';
     return isCurrent
       ? last.id
-      : trash.save({ ...labelFor(row), batch: newId(), reason: 'backup', needs: [] }, holdings).id;
+      : (await trash.save({ ...labelFor(row), batch: newId(), reason: 'backup', needs: [] }, holdings)).id;
   });
 }

@@ -1,25 +1,21 @@
 import { forget } from '../history/index/index.ts';
-import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
-import { keyOf, type Row } from '../inventory/row.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import type { Row } from '../inventory/row.ts';
 import { readSessions } from '../inventory/sessions.ts';
 import { strictStoreOf } from '../inventory/store.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { closeReaders } from '../kit/sqlite.ts';
-import { errorCode } from '../model/errors.ts';
-import { MINUTE, SECOND } from '../model/time.ts';
+import { MINUTE } from '../model/time.ts';
 import { capture, type Launch } from '../system/programs.ts';
 import { findLaunch, installedVersion, invocationOf } from './agent-programs.ts';
-import { type DeleteOptions, type DeleteStep, neededBy, planDeleteOf } from './delete-plan.ts';
+import { Batch, explainFullDisk } from './batch.ts';
+import { type DeleteOptions, type DeleteStep, planDeleteOf } from './delete-plan.ts';
 import { labelFor } from './holdings.ts';
-import { type Outcome, outcomeOf, type Plan, Refusal, setAside, type Target } from './plan.ts';
-import { checkClosed } from './protection.ts';
+import { type Outcome, outcomeOf, type Plan, Refusal } from './plan.ts';
 import { type Entry, rowsPath } from './trash/entry.ts';
 import { checkSaved, removeFiles } from './trash/files.ts';
 import { removeRows } from './trash/rows.ts';
-import { newId, Trash } from './trash/trash.ts';
-
-/** How long a look at the running agents is trusted during a long batch. */
-const ACTIVITY_LIFE = SECOND / 2;
+import { Trash } from './trash/trash.ts';
 
 export async function applyDelete(
   workspace: Workspace,
@@ -57,61 +53,20 @@ async function deleteAll(
   trash: Trash | null,
   outcome: Outcome,
 ): Promise<void> {
-  let lookedAt = Date.now();
-  let inventory = await takeInventory(workspace);
-  const steps = await planAgain(confirmed, inventory, options, outcome);
-  const batch = newId();
-  const stayed: DeleteStep[] = [];
-  for (const step of steps) {
-    try {
-      const dependent = stayed.find(({ needs }) => needs.includes(step.session ?? ''));
-      if (dependent?.session) throw neededBy(dependent.session);
-      // The agent's command could take the copy that is to stay, or follow a symlink to what has not been saved.
-      const isDirect = options.dupes || step.holdings.reachesOutside;
-      const ownCommand = isDirect ? null : await findOwnCommand(step.row, inventory);
-      if (Date.now() - lookedAt > ACTIVITY_LIFE) {
-        lookedAt = Date.now();
-        inventory = await takeInventory(workspace, { past: LIVE_ONLY });
-      }
-      checkClosed(step.row, step.named, inventory);
-      closeReaders();
-      if (!trash) await remove(step, ownCommand, null);
-      outcome.done.push({ ...step, trashId: trash && (await moveToTrash(step, ownCommand, trash, batch)) });
-    } catch (error) {
-      stayed.push(step);
-      setAside(outcome, step, explain(error));
-    }
-  }
-}
-
-/** Everything is checked again after the confirmation, and only what was confirmed, unchanged, can go. */
-async function planAgain(
-  confirmed: readonly DeleteStep[],
-  inventory: Inventory,
-  options: DeleteOptions,
-  outcome: Outcome,
-): Promise<DeleteStep[]> {
-  const current = new Map(inventory.rows.map((row) => [keyOf(row), row]));
-  const named = new Set<Row>();
-  const rows = confirmed.flatMap((step) => {
-    const row = current.get(keyOf(step.row));
-    const isAsPlanned =
-      row?.session?.source.stamp === step.row.session?.source.stamp && row?.cwdMissing === step.row.cwdMissing;
-    if (row && step.named) named.add(row);
-    if (row && (row.live || isAsPlanned)) return [row];
-    setAside(outcome, step, new Refusal('changed', row ? 'has changed since the plan: try again' : 'is already gone'));
-    return [];
+  const batch = await Batch.begin(workspace, outcome);
+  const steps = await batch.replan(confirmed, ({ rows, named, inventory }) =>
+    planDeleteOf(rows, named, inventory, options),
+  );
+  await batch.run(steps, async (step) => {
+    // The agent's command could take the copy that is to stay, or follow a symlink to what has not been saved.
+    const isDirect = options.dupes || step.holdings.reachesOutside;
+    const ownCommand = isDirect ? null : await findOwnCommand(step.row, batch.inventory);
+    await batch.checkClosed(step);
+    closeReaders();
+    if (trash) return moveToTrash(step, ownCommand, trash, batch.id);
+    await remove(step, ownCommand, null);
+    return null;
   });
-  const again = await planDeleteOf(rows, named, inventory, options);
-  outcome.skipped.push(...again.skipped);
-  outcome.failed.push(...again.failed);
-  const settled = [...again.planned, ...outcome.skipped, ...outcome.failed];
-  const isSettled = (step: Target): boolean =>
-    settled.some(({ agent, session }) => agent === step.agent && session === step.session);
-  for (const step of options.dupes ? confirmed.filter((step) => !isSettled(step)) : []) {
-    setAside(outcome, step, new Refusal('changed', 'is no longer a spare copy'));
-  }
-  return again.planned;
 }
 
 async function findOwnCommand({ instance, session }: Row, { activity }: Inventory): Promise<Launch | null> {
@@ -125,15 +80,16 @@ async function findOwnCommand({ instance, session }: Row, { activity }: Inventor
 }
 
 async function moveToTrash(step: DeleteStep, ownCommand: Launch | null, trash: Trash, batch: string): Promise<string> {
-  const entry = trash.save({ ...labelFor(step.row), batch, reason: 'delete', needs: step.needs }, step.holdings);
   try {
-    await remove(step, ownCommand, entry);
+    const entry = await trash.save(
+      { ...labelFor(step.row), batch, reason: 'delete', needs: step.needs },
+      step.holdings,
+    );
+    await trash.settle(entry, () => remove(step, ownCommand, entry));
+    return entry.id;
   } catch (error) {
-    trash.undo(entry);
-    throw error;
+    throw explainFullDisk(error, 'does not fit in the trash: run "agentps trash empty", or use --purge');
   }
-  trash.finish(entry);
-  return entry.id;
 }
 
 async function remove({ holdings }: DeleteStep, ownCommand: Launch | null, entry: Entry | null): Promise<void> {
@@ -150,11 +106,4 @@ async function runOwnCommand(command: Launch): Promise<void> {
   const { ok, complaint } = await capture(command, 2 * MINUTE);
   const typed = [command.name, ...command.args].join(' ');
   if (!ok) throw new Refusal('error', `was not deleted by "${typed}": ${complaint}`);
-}
-
-function explain(error: unknown): unknown {
-  const isFull = ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(errorCode(error) ?? '');
-  return isFull
-    ? new Refusal('error', 'does not fit in the trash: run "agentps trash empty", or delete with --purge')
-    : error;
 }

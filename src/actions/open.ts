@@ -1,5 +1,6 @@
 // Opening a session in the user's terminal: resuming a past one, or joining a running one.
 import { statSync } from 'node:fs';
+import { quote } from 'shlex';
 import type { Inventory } from '../inventory/inventory.ts';
 import { type Live, labelOf, pidsOf, type Row } from '../inventory/row.ts';
 import { strictStoreOf } from '../inventory/store.ts';
@@ -32,7 +33,9 @@ export function startingDirectory(row: Row, chosen: string | undefined): string 
   const cause = cwd
     ? `ran in ${cwd}, which ${row.cwdMissing ? 'is gone' : 'cannot be reached'}`
     : 'has no recorded directory';
-  throw new Failure(`${labelOf(row)} ${cause}: choose one with --in DIR`);
+  const canMove = row.cwdMissing && row.instance.handler.move;
+  const ifMoved = canMove ? `, or if it was moved, run "agentps mv ${quote(cwd ?? '')} NEW"` : '';
+  throw new Failure(`${labelOf(row)} ${cause}: choose one with --in DIR${ifMoved}`);
 }
 
 function describeRunning(row: Row, { daemonPid, where }: Live): string {

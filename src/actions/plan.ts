@@ -9,6 +9,8 @@ export interface Target {
   title: string | null;
   cwd: string | null;
   bytes: number | null;
+  /** How many of those bytes a compaction saves. */
+  freed?: number;
   trashId: string | null;
   /** True when an id or a PID asked for it, and not a path or a filter. */
   named: boolean;

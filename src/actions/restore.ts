@@ -1,10 +1,12 @@
 import { findById, isInAny } from '../inventory/select.ts';
 import { readSessions } from '../inventory/sessions.ts';
 import type { Workspace } from '../inventory/workspace.ts';
+import type { Awaitable } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Selector } from '../model/selection.ts';
 import { emptyPlan, missing, type Outcome, outcomeOf, type Plan, Refusal, setAside, type Target } from './plan.ts';
+import { changedSince, revisionCheck } from './recover.ts';
 import type { Entry } from './trash/entry.ts';
 import { compareEntry, putBack, type Trash } from './trash/trash.ts';
 
@@ -17,7 +19,7 @@ export function stepOf(entry: Entry, named: boolean): EntryStep {
   return { agent, session, pids: [], title, cwd, bytes, trashId: id, named, entry };
 }
 
-/** `wanted` is selectors, or the last batch that was deleted. */
+/** `wanted` is selectors, or the last batch that was deleted, moved or compacted. */
 export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last'): Plan<EntryStep> {
   const problems: Problem[] = [];
   const entries = trash.entries(problems);
@@ -28,7 +30,7 @@ export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last'):
   const chosen = new Map<Entry, boolean>();
   const unmatched: Selector[] = [];
 
-  const lastBatch = entries.find(({ reason }) => reason === 'delete')?.batch;
+  const lastBatch = entries.find(({ reason }) => reason !== 'backup')?.batch;
   if (wanted === 'last')
     for (const entry of entries.filter(({ batch }) => batch === lastBatch)) chosen.set(entry, false);
   for (const selector of wanted === 'last' ? [] : wanted) {
@@ -42,12 +44,17 @@ export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last'):
   plan.failed = unmatched.map(({ typed }) =>
     missing(`nothing in the trash matches "${typed}": "agentps trash" shows what is there`),
   );
-  const basesOf = ({ needs, store }: Entry): Entry[] =>
-    newest.filter((base) => base.store === store && needs.includes(base.session));
+  const basesOf = ({ needs, store, revision, batch }: Entry): Entry[] =>
+    newest.filter(
+      (base) =>
+        base.store === store && needs.includes(base.session) && (revision ? base.batch === batch : !base.revision),
+    );
   const withBases = new Set(chosen.keys());
   for (const entry of withBases) for (const base of basesOf(entry)) withBases.add(base);
 
-  for (const entry of [...withBases].reverse()) {
+  // The first session to be moved made the new place, so it is the last to be taken back.
+  const inOrder = [...withBases].reverse().sort((a, b) => (b.revision ? b.created : 0) - (a.revision ? a.created : 0));
+  for (const entry of inOrder) {
     const step = stepOf(entry, chosen.get(entry) === true);
     try {
       checkRestorable(entry);
@@ -72,16 +79,14 @@ function entriesFor(selector: Selector, entries: readonly Entry[], newest: reado
 function checkRestorable(entry: Entry): void {
   const state = compareEntry(entry);
   if (state === 'same') throw new Refusal('already_there', 'is in its store already');
-  if (state === 'differs')
-    throw new Refusal(
-      'conflict',
-      `has changed in its store since, so both versions stay: the older is in ${entry.dir}`,
-    );
+  if (state === 'differs') throw changedSince(entry);
 }
 
 /** The entry stays in the trash, in case the agent sweeps the session away again. */
 export async function applyRestore(workspace: Workspace, trash: Trash, plan: Plan<EntryStep>): Promise<Outcome> {
-  const outcome = await applyToEntries(trash, plan, (entry) => {
+  const checkRevision = revisionCheck(workspace);
+  const outcome = await applyToEntries(trash, plan, async (entry) => {
+    await checkRevision(entry);
     checkRestorable(entry);
     putBack(entry);
   });
@@ -114,13 +119,17 @@ export function applyEmptying(trash: Trash, plan: Plan<EntryStep>): Promise<Outc
   return applyToEntries(trash, plan, (entry) => trash.destroy(entry));
 }
 
-async function applyToEntries(trash: Trash, plan: Plan<EntryStep>, apply: (entry: Entry) => void): Promise<Outcome> {
+async function applyToEntries(
+  trash: Trash,
+  plan: Plan<EntryStep>,
+  apply: (entry: Entry) => Awaitable<void>,
+): Promise<Outcome> {
   const outcome = outcomeOf(plan);
   if (plan.planned.length === 0) return outcome;
-  await trash.locked(() => {
+  await trash.locked(async () => {
     for (const step of plan.planned) {
       try {
-        apply(step.entry);
+        await apply(step.entry);
         outcome.done.push(step);
       } catch (error) {
         setAside(outcome, step, error);

@@ -35,6 +35,15 @@ export class Arguments {
     return value === undefined ? undefined : choose(name, value, choices);
   }
 
+  /** Bytes, from `500`, `10k`, `1.5M` or `2GiB`. As with du, a k is 1024. */
+  size(name: string): number | undefined {
+    const value = this.text(name);
+    if (value === undefined) return undefined;
+    const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/i.exec(value) ?? [];
+    if (!amount) throw new UsageError(`--${name} takes a size such as 500k, 10M or 1G, not "${value}"`);
+    return Number(amount) * 1024 ** ' kmgt'.indexOf(unit.toLowerCase());
+  }
+
   /** A whole number, or Infinity for `all`. */
   count(name: string): number | undefined {
     const value = this.text(name);

@@ -1,6 +1,6 @@
 // The course of every action: show the plan, ask, apply, report.
 import { createInterface } from 'node:readline';
-import { type Outcome, outcomeOf, type Plan, succeeded } from '../actions/plan.ts';
+import { type Outcome, outcomeOf, type Plan, succeeded, type Target } from '../actions/plan.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { countTargets, outcomeJson, planLines, refusalText } from '../view/plans.ts';
 import type { Arguments } from './arguments.ts';
@@ -11,7 +11,7 @@ export interface Action {
   apply(): Promise<Outcome>;
   /** Each takes a count such as "2 sessions (1.2M)". */
   question(count: string): string;
-  result(count: string): string;
+  result(count: string, done: readonly Target[]): string;
   /** True where no answer is needed even without --yes. */
   unasked?: boolean;
 }
@@ -54,7 +54,7 @@ export async function carryOut(action: Action, args: Arguments, { places }: Work
   const outcome = dryRun || declined ? outcomeOf(plan) : await action.apply();
   reportRefusals(outcome, plan);
   if (json) printJson(outcomeJson(outcome, dryRun));
-  else if (outcome.done.length > 0) print([action.result(countTargets(outcome.done))]);
+  else if (outcome.done.length > 0) print([action.result(countTargets(outcome.done), outcome.done)]);
   else if (dryRun && plan.planned.length > 0) print([`Dry run: nothing was done to ${countTargets(plan.planned)}.`]);
   return !declined && succeeded(outcome) ? 0 : 1;
 }

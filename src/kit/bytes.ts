@@ -18,6 +18,10 @@ export function openBytes(path: string): Bytes {
     const content = unpack(readWhole(path));
     return { path, size: content.length, read: (target, position) => content.copy(target, 0, position), close() {} };
   }
+  return openPlainBytes(path);
+}
+
+export function openPlainBytes(path: string): Bytes {
   const { fd, size } = openFile(path);
   return {
     path,

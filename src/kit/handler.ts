@@ -2,6 +2,7 @@
 import type { Event, Facts } from '../model/event.ts';
 import type { Environment, Process } from '../model/process.ts';
 import type { Session, Source, Status, Summary } from '../model/session.ts';
+import type { Rewrite } from './rewrite.ts';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -57,6 +58,10 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   deleteCommand?(session: Session<S>, store: Store, context: DeleteContext): Awaitable<Command | null>;
   /** Which of the store's sessions would break if another were removed. */
   dependencies?(sessions: readonly Session<S>[], store: Store): Awaitable<Dependency[]>;
+  /** The changes that make the agent find a session in another directory. Throws `Failure` where none can. */
+  move?(session: Session<S>, options: MoveOptions, store: Store): Awaitable<Rewrite>;
+  /** The changes that make a session smaller, and leave its conversation as it is. Throws `Failure` where none can. */
+  compact?(session: Session<S>, context: AgentContext, store: Store): Awaitable<Rewrite>;
 }
 
 /** One directory of sessions, as a handler sees it. */
@@ -212,6 +217,13 @@ export type Version = readonly number[];
 export interface ResumeOptions extends AgentContext {
   /** Where the agent will start. It differs from the session's cwd when the user chose another directory. */
   cwd: string;
+}
+
+export interface MoveOptions extends AgentContext {
+  /** The session's new directory. */
+  cwd: string;
+  /** Where any other path is after the move. */
+  relocate(path: string): string;
 }
 
 export interface Resumption extends Command {

@@ -13,5 +13,6 @@ export type * from './handler.ts';
 export * from './json.ts';
 export * from './lines.ts';
 export * from './pairing.ts';
+export * from './rewrite.ts';
 export * from './socket-rpc.ts';
 export { columnsOf, query, selectList } from './sqlite.ts';

@@ -53,9 +53,12 @@ export function parseObject(text: unknown): Fields {
   return asObject(parseJson(text));
 }
 
+/** The text block that `compact` leaves in the place of an image. Nobody wrote it, so it is no part of a message. */
+export const IMAGE_MARK = '[image cut by agentps compact]';
+
 /** The text of a message's content, which is a string or a list of blocks with `text`. */
 export function textOf(content: unknown): string | undefined {
   if (typeof content === 'string') return asText(content);
-  const texts = asObjects(content).flatMap((block) => asText(block.text) ?? []);
+  const texts = asObjects(content).flatMap(({ text }) => (text !== IMAGE_MARK && asText(text)) || []);
   return asText(texts.join('\n'));
 }

@@ -47,7 +47,7 @@ export class Line {
     return 0;
   }
 
-  private content(): Buffer {
+  content(): Buffer {
     if (this.isOversized) filesWithSkippedLines.add(this.chunk.bytes.path);
     const end = this.isOversized ? this.offset : this.end;
     const from = this.load(end);

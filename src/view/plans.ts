@@ -13,17 +13,20 @@ function nameOf({ session, pids }: Target): string {
 
 export function planLines(targets: readonly Target[], home: string, options: TableOptions): string[] {
   const hasSizes = targets.some(({ bytes }) => bytes !== null);
+  const frees = targets.some(({ freed }) => freed !== undefined);
   const headings: Heading[] = [
     { name: 'AGENT' },
     { name: 'SESSION' },
     { name: hasSizes ? 'SIZE' : 'PID', align: 'right' },
+    ...(frees ? [{ name: 'FREES', align: 'right' } as const] : []),
     { name: 'CWD', keep: 'end' },
     { name: 'TITLE', keep: 'start' },
   ];
-  const rows = targets.map(({ agent, session, bytes, pids, cwd, title }) => [
+  const rows = targets.map(({ agent, session, bytes, freed, pids, cwd, title }) => [
     agent,
     session && shortId(session),
     hasSizes ? formatBytes(bytes ?? 0) : pids.join(','),
+    ...(frees ? [formatBytes(freed ?? 0)] : []),
     cwd && abbreviateHome(cwd, home),
     title,
   ]);
@@ -40,8 +43,8 @@ export function refusalText(refusal: Refused, verdict: 'skipped' | 'failed'): st
   return refusal.agent === null ? refusal.reason : `${verdict} ${refusal.agent} ${nameOf(refusal)}: ${refusal.reason}`;
 }
 
-function targetJson({ agent, session, pids, trashId, title, cwd, bytes }: Target): JsonObject {
-  return { host: thisHost(), agent, session, pids, trash_id: trashId, title, cwd, bytes };
+function targetJson({ agent, session, pids, trashId, title, cwd, bytes, freed }: Target): JsonObject {
+  return { host: thisHost(), agent, session, pids, trash_id: trashId, title, cwd, bytes, freed_bytes: freed ?? null };
 }
 
 export function outcomeJson({ planned, done, skipped, failed }: Outcome, dryRun: boolean): JsonObject {

@@ -1,12 +1,15 @@
 // One entry of the trash on disk. docs/trash.md describes the format.
 import { readText } from '../../kit/files.ts';
 import type { RowGroup } from '../../kit/handler.ts';
-import { asNumber, asObjects, asText, asTexts, type Fields, parseObject } from '../../kit/json.ts';
+import { asNumber, asObject, asObjects, asText, asTexts, type Fields, parseObject } from '../../kit/json.ts';
 import { writeAtomically } from '../../system/writing.ts';
 import type { OwnedFile } from './files.ts';
+import type { Revision } from './revision.ts';
 import type { SavedRows } from './rows.ts';
 
 const FORMAT = 1;
+export const MADE_KINDS = ['file', 'symlink', 'directory', 'marker'] as const;
+const REASONS = ['delete', 'backup', 'move', 'compact'] as const;
 
 /** What a session has on disk, as found at one moment. */
 export interface Holdings {
@@ -23,7 +26,7 @@ export interface Label {
   /** Shared by the entries of one command. */
   batch: string;
   /** A backup is a copy of a session that was left in place. */
-  reason: 'delete' | 'backup';
+  reason: (typeof REASONS)[number];
   agent: string;
   handler: string;
   store: string;
@@ -38,6 +41,8 @@ export interface Manifest extends Label, Pick<Holdings, 'files' | 'lines' | 'byt
   /** Epoch milliseconds. */
   created: number;
   rows: SavedRows[];
+  /** For a move or a compaction. */
+  revision?: Revision;
 }
 
 export interface Entry extends Manifest {
@@ -67,7 +72,7 @@ export function readManifest(entryDir: string): Manifest {
   if (format > FORMAT) throw new Error(`it has format ${format}, from a newer agentps: upgrade to use it`);
   return {
     batch: required(asText(fields.batch)),
-    reason: required((['delete', 'backup'] as const).find((reason) => reason === fields.reason)),
+    reason: required(REASONS.find((reason) => reason === fields.reason)),
     created: required(asNumber(fields.created)),
     agent: required(asText(fields.agent)),
     handler: required(asText(fields.handler)),
@@ -91,5 +96,26 @@ export function readManifest(entryDir: string): Manifest {
       expendable: rows.expendable === true,
     })),
     lines: asObjects(fields.lines).map(({ path, lines }) => ({ path: required(asText(path)), lines: asTexts(lines) })),
+    revision: fields.revision === undefined ? undefined : readRevision(asObject(fields.revision)),
+  };
+}
+
+function readRevision({ made, updates, lastUsed }: Fields): Revision {
+  return {
+    made: requiredObjects(made).map((file) => ({
+      path: required(asText(file.path)),
+      kind: required(MADE_KINDS.find((kind) => kind === file.kind)),
+      mode: required(asNumber(file.mode)),
+      hash: asText(file.hash),
+      target: asText(file.target),
+    })),
+    updates: requiredObjects(updates).map(({ database, table, where, before, after }) => ({
+      database: required(asText(database)),
+      table: required(asText(table)),
+      where: asObject(where),
+      before: asObject(before),
+      after: asObject(after),
+    })),
+    lastUsed: required(asNumber(lastUsed)),
   };
 }

@@ -34,7 +34,7 @@ export interface OwnedFile {
   target?: string;
 }
 
-function lstatIfThere(path: string): Stats | undefined {
+export function lstatIfThere(path: string): Stats | undefined {
   try {
     return lstatSync(path);
   } catch (error) {
@@ -157,31 +157,54 @@ export function startsWith(path: string, prefix: string): boolean {
   }
 }
 
-/** Copies back what is missing, the main file last, so that a session never appears without its side files. */
-export function putBackFiles(files: readonly OwnedFile[], entryDir: string): void {
-  const missing = [...files.entries()].filter(([, { path }]) => !lstatIfThere(path));
+/**
+ * Copies back what is missing or is to be replaced, the main file last, so that a session never appears without its
+ * side files.
+ */
+export function putBackFiles(files: readonly OwnedFile[], entryDir: string, replaced?: ReadonlySet<string>): void {
+  const missing = [...files.entries()].filter(([, { path }]) => replaced?.has(path) || !lstatIfThere(path));
   for (const [, { path, kind, mode }] of missing) {
     mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY });
     if (kind === 'directory') mkdirSync(path, { recursive: true, mode: mode | PRIVATE_DIRECTORY });
   }
   for (const [index, file] of missing.toReversed()) {
-    if (file.kind === 'file') putBackFile(file, slotOf(entryDir, index, file));
+    if (file.kind === 'file') putBackFile(file, slotOf(entryDir, index, file), replaced?.has(file.path) === true);
     else if (file.target) symlinkSync(file.target, file.path);
   }
   for (const directory of new Set(missing.map(([, { path }]) => dirname(path)))) flush(directory);
 }
 
-function putBackFile({ path, mode }: OwnedFile, slot: string): void {
-  // No agent takes this name for a session of its own. It is always the same, so that one left by a crash goes.
-  const draft = `${dirname(path)}/.agentps-restoring.tmp`;
-  rmSync(draft, { force: true });
+/** No agent takes this name for a session of its own. It is always the same, so that one left by a crash goes. */
+export const stagingPath = (path: string): string => `${dirname(path)}/.agentps-restoring.tmp`;
+
+/** Has `stage` make a file beside `path`, and then gives it that name in one step. */
+function install(path: string, replace: boolean, stage: (staged: string) => void): void {
+  const staged = stagingPath(path);
+  rmSync(staged, { force: true });
   try {
-    copyDurably(slot, draft, mode);
-    // Agents sweep away files that look old.
-    utimesSync(draft, new Date(), new Date());
+    stage(staged);
     // Unlike a rename, a link fails where a file has appeared meanwhile.
-    if (!tryLink(draft, path)) renameSync(draft, path);
+    if (replace || !tryLink(staged, path)) renameSync(staged, path);
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(staged, { force: true });
   }
+}
+
+function putBackFile({ path, mode }: OwnedFile, slot: string, replace: boolean): void {
+  install(path, replace, (staged) => {
+    copyDurably(slot, staged, mode);
+    // Agents sweep away files that look old.
+    utimesSync(staged, new Date(), new Date());
+  });
+}
+
+/** Moves a finished file into a store, with its time. */
+export function swapIn(draft: string, path: string, mode: number, { replace }: { replace: boolean }): void {
+  install(path, replace, (staged) => {
+    const modified = lstatSync(draft).mtimeMs / 1000;
+    if (!tryLink(draft, staged)) copyDurably(draft, staged, mode);
+    chmodSync(staged, mode);
+    utimesSync(staged, modified, modified);
+  });
+  unlinkSync(draft);
 }

@@ -21,7 +21,7 @@ export interface SavedRows {
 const WRITER_PATIENCE = 10 * SECOND;
 
 /** Works on an agent's database, with a second one attached as `saved`. */
-function withDatabase<T>(
+export function withDatabase<T>(
   path: string,
   access: 'read' | 'write',
   saved: string | null,

@@ -17,6 +17,7 @@ import {
   writeManifest,
 } from './entry.ts';
 import { type Comparison, compare, makeSavedPrivate, putBackFiles, saveFiles, slotOf } from './files.ts';
+import { compareRevision, type Revision, takeBack } from './revision.ts';
 import { compareRows, putBackRows, saveRows } from './rows.ts';
 
 /** An id that sorts by time, such as `20261225T120000-1f3a9c`. */
@@ -58,21 +59,33 @@ export class Trash {
     return entries.sort((a, b) => b.created - a.created);
   }
 
-  /** Saves a session and leaves it in place. A deletion then removes it, and calls `finish` or `undo`. */
-  save(label: Label, { files, rows, lines, bytes }: Holdings): Entry {
+  /** Saves a session and leaves it in place. Unless that is a mere backup, `settle` must follow. */
+  async save(
+    label: Label,
+    { files, rows, lines, bytes }: Pick<Holdings, 'files' | 'rows' | 'lines' | 'bytes'>,
+    draft?: (entryDir: string) => Promise<Revision>,
+  ): Promise<Entry> {
     const id = newId();
     const dir = `${this.dir}/${id}`;
-    const isDeletion = label.reason === 'delete';
+    const isBackup = label.reason === 'backup';
     try {
       makePrivateDirectory(dir);
       writeFileSync(unfinishedMark(dir), '', { mode: PRIVATE_FILE });
-      saveFiles(files, dir, { link: isDeletion });
+      saveFiles(files, dir, { link: !isBackup });
       const savedRows = rows.map((group, index) => saveRows(group, rowsPath(dir, index)));
-      const manifest = { ...label, created: Date.now(), bytes, files, rows: savedRows, lines };
+      const manifest = {
+        ...label,
+        created: Date.now(),
+        bytes,
+        files,
+        rows: savedRows,
+        lines,
+        revision: await draft?.(dir),
+      };
       writeManifest(dir, manifest);
       flush(this.dir);
       flush(this.dataDir);
-      if (!isDeletion) rmSync(unfinishedMark(dir));
+      if (isBackup) rmSync(unfinishedMark(dir));
       return { ...manifest, id, dir };
     } catch (error) {
       rmSync(dir, { recursive: true, force: true });
@@ -80,13 +93,20 @@ export class Trash {
     }
   }
 
-  finish(entry: Entry): void {
+  /** Makes the change that an entry was saved for, or else takes it back. */
+  async settle(entry: Entry, change: () => Promise<void>): Promise<void> {
+    try {
+      await change();
+    } catch (error) {
+      this.undo(entry);
+      throw error;
+    }
     makeSavedPrivate(entry.files, entry.dir);
     rmSync(unfinishedMark(entry.dir));
   }
 
-  /** Takes back a deletion that did not get to its end. If the session has moved on since, both versions stay. */
-  undo(entry: Entry): void {
+  /** Takes back a change that did not get to its end. If the session has moved on since, both versions stay. */
+  private undo(entry: Entry): void {
     if (compareEntry(entry) === 'differs') {
       rmSync(unfinishedMark(entry.dir));
       return;
@@ -99,13 +119,14 @@ export class Trash {
     return this.ids().filter((id) => existsSync(unfinishedMark(`${this.dir}/${id}`)));
   }
 
-  /** Cleans up after a crash. */
-  async recover(): Promise<void> {
+  /** Cleans up after a crash. `check` throws for an entry whose session must not be touched now. */
+  async recover(check: (entry: Entry) => Promise<void>): Promise<void> {
     if (this.unfinishedIds().length === 0) return;
-    await this.locked(() => {
+    await this.locked(async () => {
       const unfinished = this.unfinishedIds();
       for (const entry of this.entries().filter(({ id }) => unfinished.includes(id))) {
         try {
+          await check(entry);
           this.undo(entry);
         } catch {
           // The entry is whole and stays. Restoring it by name says what is in the way.
@@ -143,21 +164,29 @@ export function expiryOf({ created }: Entry, days: number): number {
 }
 
 /** 'differs' if any part has changed since it was saved, else 'absent' if any part is to be put back. */
-export function compareEntry({ dir, files, rows }: Entry): Comparison {
+export function compareEntry(entry: Entry): Comparison {
+  const { dir, files, rows, revision } = entry;
   const lost = files.find((file, index) => file.kind === 'file' && !existsSync(slotOf(dir, index, file)));
   if (lost) throw new Refusal('error', `has lost its copy of ${lost.path}`);
-  const parts = [
-    ...files.map((file, index) => compare(file, slotOf(dir, index, file))),
-    ...rows.map((saved, index) => compareRows(saved, rowsPath(dir, index))),
-  ];
+  const parts = revision
+    ? compareRevision(entry, revision)
+    : [
+        ...files.map((file, index) => compare(file, slotOf(dir, index, file))),
+        ...rows.map((saved, index) => compareRows(saved, rowsPath(dir, index))),
+      ];
   return parts.includes('differs') ? 'differs' : parts.includes('absent') ? 'absent' : 'same';
 }
 
 /**
- * Adds what is missing and replaces nothing, so that it can be run again after a crash. The parts that
+ * Adds what is missing and replaces only what we made, so that it can be run again after a crash. The parts that
  * `compareEntry` does not look at come first, or the second run would find nothing left to do.
  */
-export function putBack({ dir, files, rows, lines }: Entry): void {
+export function putBack(entry: Entry): void {
+  const { dir, files, rows, lines, revision } = entry;
+  if (revision) {
+    takeBack(entry, revision);
+    return;
+  }
   for (const log of lines) putBackLines(log.path, log.lines);
   for (const [index, saved] of rows.entries()) if (saved.expendable) putBackRows(saved, rowsPath(dir, index));
   putBackFiles(files, dir);

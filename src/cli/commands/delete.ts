@@ -1,7 +1,7 @@
 import { isatty } from 'node:tty';
 import { applyDelete } from '../../actions/delete.ts';
 import { planDelete } from '../../actions/delete-plan.ts';
-import { Trash } from '../../actions/trash/trash.ts';
+import { recoverTrash } from '../../actions/recover.ts';
 import { type Action, carryOut } from '../confirm.ts';
 import type { Run } from '../definitions/index.ts';
 import { parseNarrowSelection } from '../selection.ts';
@@ -9,7 +9,7 @@ import { parseNarrowSelection } from '../selection.ts';
 export const run: Run = async (args, workspace) => {
   const options = { dupes: args.flag('dupes'), purge: args.flag('purge') };
   const selection = parseNarrowSelection(args, workspace, options.dupes);
-  if (!args.flag('dry-run')) await new Trash(workspace.places.data).recover();
+  if (!args.flag('dry-run')) await recoverTrash(workspace);
   const plan = await planDelete(workspace, selection, options);
   const action: Action = {
     plan,

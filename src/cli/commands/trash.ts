@@ -1,3 +1,4 @@
+import { recoverTrash } from '../../actions/recover.ts';
 import { applyEmptying, planEmptying } from '../../actions/restore.ts';
 import { Trash } from '../../actions/trash/trash.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
@@ -26,7 +27,7 @@ export const run: Run = async (args, workspace) => {
 
 async function empty(trash: Trash, args: Arguments, workspace: Workspace): Promise<number> {
   // An entry left by a crash may hold the only copy of a part of a session that is still listed.
-  if (!args.flag('dry-run')) await trash.recover();
+  if (!args.flag('dry-run')) await recoverTrash(workspace);
   const plan = planEmptying(trash);
   const action: Action = {
     plan,

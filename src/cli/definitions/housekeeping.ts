@@ -18,10 +18,34 @@ export const HOUSEKEEPING_COMMANDS: readonly Definition[] = [
     load: () => import('../commands/delete.ts'),
   },
   {
+    name: 'mv',
+    words: '<old> <new>',
+    describe: 'Re-home the sessions of a directory that you have moved',
+    takesFilters: true,
+    options: CONFIRMATION_OPTIONS,
+    examples: [['agentps mv ~/src/shop ~/work/shop', 'After moving the directory itself']],
+    load: () => import('../commands/mv.ts'),
+  },
+  {
+    name: 'compact',
+    words: '[selector..]',
+    describe: 'Shrink large sessions by cutting tool output and images',
+    takesFilters: true,
+    options: {
+      ...CONFIRMATION_OPTIONS,
+      'min-size': { value: 'SIZE', describe: 'Only sessions over this size: 1M by default' },
+    },
+    examples: [
+      ['agentps compact --older-than 14d', 'Those that you are done with'],
+      ['agentps compact --min-size 50M --dry-run', 'What would the largest free?'],
+    ],
+    load: () => import('../commands/compact.ts'),
+  },
+  {
     name: 'restore',
     words: '[selector..]',
     describe: 'Bring sessions back from the trash',
-    options: { ...CONFIRMATION_OPTIONS, last: { describe: 'All that the last delete took' } },
+    options: { ...CONFIRMATION_OPTIONS, last: { describe: 'Undo the last delete, prune, mv or compact' } },
     examples: [
       ['agentps restore 3f9c', 'Bring one back'],
       ['agentps restore --last', 'Undo the last delete'],

@@ -75,6 +75,16 @@ const facts = having(
   {},
   { title: text, version: text, permissionMode: text, origin: text, remoteUrl: text, began: time },
 );
+const rewrite = having(
+  {},
+  {
+    files: listOf(
+      having({ path }, { to: path, edit: having({ apply: callable }), append: listOf(having({})), compress: flag }),
+    ),
+    rows: listOf(having({ database: path, table: word, where: valuesOf(text), set: having({}) })),
+    markers: listOf(having({ path, content: text })),
+  },
+);
 const tokens = having({ input: number, output: number, cacheRead: number, cacheWrite: number });
 
 const EVENTS: Readonly<Record<Event['type'], Shape>> = {
@@ -125,6 +135,8 @@ export const ABILITIES: Readonly<Record<Ability, { returns: Shape; awaited?: tru
     awaited: true,
   },
   deleteCommand: { returns: maybe(command), awaited: true },
+  move: { returns: rewrite, awaited: true },
+  compact: { returns: rewrite, awaited: true },
   dependencies: { returns: listOf(having({ session: word, needs: word })), awaited: true },
 };
 

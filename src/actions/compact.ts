@@ -1,0 +1,65 @@
+// Shrinks large sessions by cutting what no later turn needs whole.
+import { takeInventory } from '../inventory/inventory.ts';
+import { keyOf, type Row } from '../inventory/row.ts';
+import { notFound, select } from '../inventory/select.ts';
+import { strictStoreOf } from '../inventory/store.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import { sum } from '../model/collections.ts';
+import type { Selection } from '../model/selection.ts';
+import { installedVersion } from './agent-programs.ts';
+import { type Prepare, planBatch } from './batch.ts';
+import { holdingsOf } from './holdings.ts';
+import { missing, Refusal } from './plan.ts';
+import type { RewriteStep } from './rewrite/apply.ts';
+import { type Change, changesOf } from './rewrite/changes.ts';
+import { sizeAfter } from './rewrite/produce.ts';
+import type { RewritePlan } from './rewrite/run.ts';
+
+export const USUAL_MIN_SIZE = 1024 * 1024;
+
+export async function planCompact(workspace: Workspace, selection: Selection, minSize: number): Promise<RewritePlan> {
+  // Measuring reads the whole file, and the plan is made a second time only for sessions that have not changed.
+  const savings = new Map<string, number>();
+  const savingOf = async (row: Row, change: Change): Promise<number> => {
+    const key = `${keyOf(row)}\0${change.path}`;
+    if (!savings.has(key)) savings.set(key, change.file.size - (await sizeAfter(change)));
+    return savings.get(key) ?? 0;
+  };
+
+  const prepare: Prepare<RewriteStep> = async (step) => {
+    const { row } = step;
+    const { instance, session } = row;
+    if (!instance.handler.compact)
+      throw new Refusal('unsupported', `stays: ${instance.name} sessions cannot be compacted`);
+    const context = { installedVersion: () => installedVersion(instance) };
+    const proposed = changesOf(row, await instance.handler.compact(session, context, strictStoreOf(instance)));
+    const shrinking = new Map<Change, number>();
+    for (const change of proposed.files) {
+      const saving = await savingOf(row, change);
+      if (saving > 0) shrinking.set(change, saving);
+    }
+    if (shrinking.size === 0) return null;
+    const changes = { ...proposed, files: [...shrinking.keys()] };
+    const [bytes, freed] = [sum(changes.files, ({ file }) => file.size), sum(shrinking.values(), Number)];
+    return { ...step, reason: 'compact', changes, newCwd: session.cwd, bytes, freed };
+  };
+
+  const inventory = await takeInventory(workspace);
+  const { rows, named, unmatched } = select(inventory.rows, selection, { hidden: true });
+  const large: Row[] = [];
+  for (const row of rows) {
+    const isWorthALook = row.instance.handler.compact ? await isOver(row, minSize) : named.has(row);
+    if (isWorthALook) large.push(row);
+  }
+  const plan = await planBatch({ rows: large, named, inventory }, prepare);
+  plan.failed.push(...unmatched.map(notFound).map(missing));
+  return { ...plan, prepare };
+}
+
+/** One that cannot be measured goes on to the plan, which says what is wrong with it. */
+function isOver(row: Row, size: number): Promise<boolean> {
+  return holdingsOf(row).then(
+    ({ bytes }) => bytes > size,
+    () => true,
+  );
+}

@@ -1,0 +1,64 @@
+// Re-homes the sessions of a directory that the user has moved. The directory itself is never touched.
+import { takeInventory } from '../inventory/inventory.ts';
+import type { Row } from '../inventory/row.ts';
+import { passes } from '../inventory/select.ts';
+import { strictStoreOf } from '../inventory/store.ts';
+import type { Workspace } from '../inventory/workspace.ts';
+import { sum } from '../model/collections.ts';
+import { isWithin } from '../model/paths.ts';
+import type { Filters } from '../model/selection.ts';
+import { plural } from '../model/text.ts';
+import { installedVersion } from './agent-programs.ts';
+import { type Prepare, planBatch } from './batch.ts';
+import { Refusal } from './plan.ts';
+import type { RewriteStep } from './rewrite/apply.ts';
+import { changesOf } from './rewrite/changes.ts';
+import type { RewritePlan } from './rewrite/run.ts';
+import { Trash } from './trash/trash.ts';
+
+export interface Move {
+  /** The spellings of the old directory. */
+  from: readonly string[];
+  to: string;
+}
+
+/** Null for a path that the move does not concern. */
+function destinationOf(path: string | null, { from, to }: Move): string | null {
+  const old = from.find((directory) => path !== null && isWithin(path, directory));
+  // Where a project has moved into a folder of its own, what is there has arrived already.
+  if (path === null || old === undefined || (isWithin(to, old) && isWithin(path, to))) return null;
+  return to + path.slice(old.length);
+}
+
+export async function planMove(workspace: Workspace, move: Move, filters: Filters): Promise<RewritePlan> {
+  const relocate = (path: string): string => destinationOf(path, move) ?? path;
+  const prepare: Prepare<RewriteStep> = async (step) => {
+    const { instance, session, cwd } = step.row;
+    if (!instance.handler.move) throw new Refusal('unsupported', `stays: ${instance.name} sessions cannot be moved`);
+    const newCwd = relocate(cwd ?? '');
+    const options = { cwd: newCwd, relocate, installedVersion: () => installedVersion(instance) };
+    const changes = changesOf(step.row, await instance.handler.move(session, options, strictStoreOf(instance)));
+    return { ...step, reason: 'move', changes, newCwd, bytes: sum(changes.files, ({ file }) => file.size) };
+  };
+
+  const inventory = await takeInventory(workspace);
+  const rows = inventory.rows.filter(
+    (row) => row.session?.parent === null && destinationOf(row.cwd, move) !== null && passes(row, filters),
+  );
+  const plan = await planBatch({ rows, named: new Set(), inventory }, prepare);
+  const trashed = countTrashed(workspace, move, inventory.rows);
+  if (trashed > 0) {
+    const message = `the trash holds ${plural(trashed, 'session')} from there: run "agentps restore ${move.from[0]}", then mv again`;
+    plan.problems.push({ agent: null, message, incomplete: false });
+  }
+  return { ...plan, prepare };
+}
+
+/** Cron may have taken them for orphans before the user got here. */
+function countTrashed({ places }: Workspace, move: Move, rows: readonly Row[]): number {
+  const present = new Set(rows.map(({ id }) => id));
+  const entries = new Trash(places.data)
+    .entries()
+    .filter(({ reason, session, cwd }) => reason === 'delete' && !present.has(session) && destinationOf(cwd, move));
+  return new Set(entries.map(({ session }) => session)).size;
+}

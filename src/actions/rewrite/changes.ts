@@ -1,0 +1,48 @@
+// From what a handler asks for to a list of single files, each checked to lie inside the store.
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Row } from '../../inventory/row.ts';
+import { directoriesOf } from '../../inventory/store.ts';
+import type { FileChange, Rewrite } from '../../kit/rewrite.ts';
+import { Refusal } from '../plan.ts';
+import { isInsideStore, listFiles, lstatIfThere, type OwnedFile } from '../trash/files.ts';
+
+export interface Change extends FileChange {
+  file: OwnedFile;
+  to: string;
+}
+
+export interface Changes extends Required<Omit<Rewrite, 'files'>> {
+  files: Change[];
+}
+
+export function changesOf({ instance }: Row, { files = [], rows = [], markers = [] }: Rewrite): Changes {
+  const byPath = new Map<string, Change>();
+  for (const change of files) {
+    for (const file of listFiles([change.path])) {
+      const moved = change.to && change.to + file.path.slice(change.path.length);
+      const to = moved ?? byPath.get(file.path)?.to ?? file.path;
+      const own = file.path === change.path ? change : { relink: change.relink };
+      byPath.set(file.path, { ...own, path: file.path, file, to });
+    }
+  }
+  const changes = [...byPath.values()].filter(({ path, to, edit, append }) => to !== path || edit || append);
+
+  const directories = directoriesOf(instance);
+  const firstMissing = (path: string): string => (existsSync(dirname(path)) ? path : firstMissing(dirname(path)));
+  for (const path of [...changes.flatMap(({ path, to }) => [path, to]), ...markers.map(({ path }) => path)]) {
+    if (!directories.some((directory) => isInsideStore(firstMissing(path), directory))) {
+      throw new Refusal('outside_store', `reaches outside ${instance.dir}, where nothing is changed`);
+    }
+  }
+  for (const { file, to, edit, append, compress } of changes) {
+    if (file.kind === 'symlink' && (edit || append || compress)) {
+      throw new Refusal('outside_store', `has a symlink in the place of ${file.path}, which is not followed`);
+    }
+    const present = to === file.path ? undefined : lstatIfThere(to);
+    if (present && !(present.isDirectory() && file.kind === 'directory')) {
+      throw new Refusal('conflict', `would replace ${to}, so both stay`);
+    }
+  }
+  return { files: changes, rows, markers };
+}

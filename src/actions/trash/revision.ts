@@ -1,0 +1,105 @@
+// The part of an entry that records a move or a compaction: what was put in the originals' place.
+import { createHash } from 'node:crypto';
+import { closeSync, existsSync, mkdirSync, readdirSync, readlinkSync, readSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { openFile } from '../../kit/files.ts';
+import { unique } from '../../model/collections.ts';
+import { flush } from '../../system/writing.ts';
+import type { Entry, MADE_KINDS } from './entry.ts';
+import {
+  type Comparison,
+  compare,
+  lstatIfThere,
+  putBackFiles,
+  removeFiles,
+  slotOf,
+  stagingPath,
+  swapIn,
+} from './files.ts';
+import { compareUpdate, type RowUpdate, setRows } from './updates.ts';
+
+export interface MadeFile {
+  path: string;
+  /** A marker is a file that other sessions may come to share. */
+  kind: (typeof MADE_KINDS)[number];
+  mode: number;
+  /** The SHA-256 of a file. */
+  hash?: string;
+  target?: string;
+}
+
+export interface Revision {
+  made: MadeFile[];
+  updates: RowUpdate[];
+  /** The session's last use, which neither action changes. */
+  lastUsed: number;
+}
+
+export const draftPath = (entryDir: string, index: number): string => `${entryDir}/new-${index}`;
+
+/** A time that comes from a file loses a little when it is set on another. */
+export const isSameMoment = (a: number, b: number): boolean => Math.abs(a - b) < 1;
+
+/** The originals go last, so that at every moment the session is whole in one place or the other. */
+export function putInPlace({ dir, files, revision }: Entry): void {
+  const { made = [], updates = [] } = revision ?? {};
+  const originals = new Set(files.map(({ path }) => path));
+  for (const { path, kind, mode } of made) if (kind === 'directory') mkdirSync(path, { mode, recursive: true });
+  for (const [index, { path, kind, mode, target }] of [...made.entries()].reverse()) {
+    if (target) symlinkSync(target, path);
+    else if (kind !== 'directory') swapIn(draftPath(dir, index), path, mode, { replace: originals.has(path) });
+  }
+  for (const directory of unique(made.map(({ path }) => dirname(path)))) flush(directory);
+  setRows(updates, 'after');
+  const kept = new Set(made.map(({ path }) => path));
+  removeFiles(files.filter(({ path }) => !kept.has(path)));
+}
+
+function hashOf(path: string): string {
+  const [hash, buffer, { fd }] = [createHash('sha256'), Buffer.allocUnsafe(1 << 20), openFile(path)];
+  try {
+    for (let length = readSync(fd, buffer); length > 0; length = readSync(fd, buffer))
+      hash.update(buffer.subarray(0, length));
+    return hash.digest('hex');
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function isAsMade({ path, hash, target }: MadeFile): boolean {
+  const stats = lstatIfThere(path);
+  if (stats?.isSymbolicLink()) return readlinkSync(path) === target;
+  return stats?.isFile() === true && hashOf(path) === hash;
+}
+
+const ownFiles = ({ made }: Revision): MadeFile[] => made.filter(({ kind }) => kind === 'file' || kind === 'symlink');
+
+/** 'absent' for each part that is to be taken back, and 'differs' for each that is neither as it was nor as it was made. */
+export function compareRevision({ dir, files }: Entry, revision: Revision): Comparison[] {
+  const states = new Map(files.map((file, index) => [file.path, compare(file, slotOf(dir, index, file))]));
+  for (const made of ownFiles(revision)) {
+    if (states.get(made.path) === 'same' || !lstatIfThere(made.path)) continue;
+    states.set(made.path, isAsMade(made) ? 'absent' : 'differs');
+  }
+  return [...states.values(), ...revision.updates.map(compareUpdate)];
+}
+
+/** It can be run again after a crash. What was made goes last, and only where it is still as it was made. */
+export function takeBack({ dir, files }: Entry, revision: Revision): void {
+  const untouched = new Set(
+    ownFiles(revision)
+      .filter(isAsMade)
+      .map(({ path }) => path),
+  );
+  putBackFiles(files, dir, untouched);
+  setRows(revision.updates, 'before');
+  for (const { path } of files) untouched.delete(path);
+  for (const { path } of revision.made) rmSync(stagingPath(path), { force: true });
+  for (const path of untouched) rmSync(path);
+  for (const made of revision.made.toReversed()) {
+    if (!existsSync(made.path)) continue;
+    if (made.kind === 'directory') removeFiles([{ ...made, kind: 'directory', size: 0 }]);
+    else if (made.kind === 'marker' && readdirSync(dirname(made.path)).length === 1 && isAsMade(made))
+      rmSync(made.path);
+  }
+}

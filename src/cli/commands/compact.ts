@@ -1,0 +1,23 @@
+import { planCompact, USUAL_MIN_SIZE } from '../../actions/compact.ts';
+import { recoverTrash } from '../../actions/recover.ts';
+import { applyRewrites } from '../../actions/rewrite/run.ts';
+import { sum } from '../../model/collections.ts';
+import { formatBytes } from '../../view/format.ts';
+import { type Action, carryOut } from '../confirm.ts';
+import type { Run } from '../definitions/index.ts';
+import { parseNarrowSelection } from '../selection.ts';
+
+export const run: Run = async (args, workspace) => {
+  const minSize = args.size('min-size');
+  const selection = parseNarrowSelection(args, workspace, minSize !== undefined);
+  if (!args.flag('dry-run')) await recoverTrash(workspace);
+  const plan = await planCompact(workspace, selection, minSize ?? USUAL_MIN_SIZE);
+  const action: Action = {
+    plan,
+    apply: () => applyRewrites(workspace, plan),
+    question: (count) => `Compact ${count}?`,
+    result: (count, done) =>
+      `Compacted ${count} by ${formatBytes(sum(done, ({ freed = 0 }) => freed))}. The originals take up their space until the trash lets them go, and "agentps restore --last" undoes this.`,
+  };
+  return carryOut(action, args, workspace);
+};
