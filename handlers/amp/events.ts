@@ -26,7 +26,9 @@ export interface AmpTranscript extends Transcript {
 const ENDED_BADLY = new Set<unknown>(['error', 'cancelled', 'rejected-by-user']);
 
 export function transcripts({ path, stamp, files }: AmpSource): AmpTranscript[] {
-  return [{ key: '', path, stamp, files }];
+  const isStored = files.some((file) => file.endsWith('.json'));
+  const lacks = isStored ? undefined : 'has its conversation on Amp\'s server: get it with "agentps index --fetch amp"';
+  return [{ key: '', path, stamp, files, lacks }];
 }
 
 export function* events({ files }: AmpTranscript, reading: Reading): Generator<Event> {

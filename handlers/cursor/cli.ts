@@ -45,9 +45,7 @@ export function parentOf({ subagentInfo }: Fields): string | undefined {
   return asText(rootParentAgentId) ?? asText(parentAgentId);
 }
 
-export async function cliSummary({ path }: Source): Promise<Summary> {
-  // Databases stay open until the event loop turns, and there is one for each chat.
-  await new Promise((proceed) => setImmediate(proceed));
+export function cliSummary({ path }: Source): Summary {
   const meta = readMeta(path);
   const about = readOptionalObject(`${dirname(path)}/meta.json`);
   const ids = inRoot(path, meta, 'messages');

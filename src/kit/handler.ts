@@ -88,6 +88,8 @@ export interface Transcript {
   subagent?: string;
   /** True when it holds requests that are billed to the session and are no part of its conversation. */
   aside?: boolean;
+  /** Why it has no prompts or replies, where those are kept elsewhere. Completes "The session …". */
+  lacks?: string;
   /** The byte before which the conversation leaves this file. Only for `lineage`. */
   end?: number;
 }

@@ -40,6 +40,8 @@ export function openReadOnly(path: string): Database {
   }
 }
 
+/** An agent may have a database for each session, and each takes three descriptors. */
+const MOST_READERS = 16;
 const readers = new Map<string, { database: Database; statements: Map<string, Statement> }>();
 
 /** Closes the databases that `query` has open. That also happens by itself once the event loop turns. */
@@ -51,6 +53,7 @@ export function closeReaders(): void {
 function statement(path: string, sql: string): Statement {
   let reader = readers.get(path);
   if (!reader) {
+    if (readers.size >= MOST_READERS) closeReaders();
     reader = { database: openReadOnly(path), statements: new Map() };
     if (readers.size === 0) setImmediate(closeReaders);
     readers.set(path, reader);

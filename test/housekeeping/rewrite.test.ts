@@ -18,7 +18,11 @@ test('mv re-homes sessions at and under a directory, and restore gives the same 
 
   expect((await act(machine, 'mv', 'src/app', 'src/shop')).done.sort()).toEqual([top.id, nested.id].sort());
   const cwds = Object.fromEntries((await machine.json('list')).map(({ session, cwd }) => [session, cwd]));
-  expect(cwds).toEqual({ [top.id]: machine.path('src/shop'), [nested.id]: machine.path('src/shop/web'), [other.id]: other.cwd });
+  expect(cwds).toEqual({
+    [top.id]: machine.path('src/shop'),
+    [nested.id]: machine.path('src/shop/web'),
+    [other.id]: other.cwd,
+  });
   expect(await act(machine, 'mv', 'src/app', 'src/shop')).toEqual(did());
 
   expect(await act(machine, 'restore', '--last')).toMatchObject({ status: 0 });
@@ -31,7 +35,9 @@ test('compact changes nothing but the output, not even what JSON would not keep'
     Buffer.concat([
       Buffer.from('{ "type": "user", "n": 12345678901234567890, "f": 1.0, "odd": "\\u0041\\"}'),
       Buffer.from([0xff]),
-      Buffer.from(`", "message": {"content": [{"type": "tool_result", "content":${JSON.stringify(content)}}, []]} }\r\n\n{"torn`),
+      Buffer.from(
+        `", "message": {"content": [{"type": "tool_result", "content":${JSON.stringify(content)}}, []]} }\r\n\n{"torn`,
+      ),
     ]);
   appendFileSync(session.path, line(OUTPUT));
   const [before, { mtimeMs }] = [readFileSync(session.path), statSync(session.path)];

@@ -46,7 +46,7 @@ const summary = having(
 const source = having({ id: word, path, modified: time, stamp: word }, { uid: number, known: summary });
 const transcript = having(
   { key: text, path, stamp: word },
-  { appendOnly: flag, subagent: text, aside: flag, end: number },
+  { appendOnly: flag, subagent: text, aside: flag, lacks: text, end: number },
 );
 const variables = valuesOf(maybe(text));
 const command = having({ program: word, args: texts }, { env: variables, fallback: path });
