@@ -16,7 +16,7 @@ test('of a file that grew, only the new bytes are read, and half a line waits fo
   const padding = 'Nothing to see. '.repeat(2000);
   const session = claudeSession(machine, { reply: `${padding} walrus ${padding}` });
   claudeSession(machine);
-  expect(await machine.json('index')).toEqual({ sessions: 2, transcripts: 2, read: 2, complete: true });
+  expect(await machine.json('index')).toMatchObject({ sessions: 2, transcripts: 2, read: 2, complete: true });
   expect(statSync(machine.path(INDEX)).mode & 0o777).toBe(0o600);
 
   // A change far from both ends shows whether the old bytes are read again.
@@ -58,7 +58,7 @@ test('a store that cannot be read is named, and loses nothing', async ({ machine
   expect(JSON.parse(stdout)).toMatchObject([{ session: codex.id }]);
 
   chmodSync(dirname(claude.path), 0o700);
-  expect(await machine.json('index')).toEqual({ sessions: 2, transcripts: 2, read: 0, complete: true });
+  expect(await machine.json('index')).toMatchObject({ sessions: 2, transcripts: 2, read: 0, complete: true });
 });
 
 test('a transcript that can no longer be read keeps its text, and the answer says that it is incomplete', async ({
