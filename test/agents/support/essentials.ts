@@ -70,3 +70,17 @@ export function essentials(desk) {
     await desk.agentps('kill', '-y', `pid:${pid}`);
   });
 }
+
+/** For an agent that takes a first prompt, and attaches the file that it mentions. */
+export function takesHandoff(desk) {
+  test('a handoff reaches the model with the first prompt', async () => {
+    const { short_id } = await desk.pastSession('topic-given remember the word medlar');
+    const before = desk.model.requests().length;
+    const terminal = await desk.terminal('taking');
+    await terminal.run(`agentps handoff ${short_id} --to ${desk.agent.command}`);
+    const sent = () => desk.model.requests().slice(before);
+    await desk.eventually(() => sent().some(({ body }) => body.includes('the word medlar'))).toBe(true);
+    const { pid } = await terminal.listed({ pid: expect.any(Number) });
+    await desk.agentps('kill', '-y', `pid:${pid}`);
+  });
+}

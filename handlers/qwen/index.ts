@@ -1,0 +1,54 @@
+// Qwen Code. It descends from Gemini CLI, and shares nothing of its store.
+import { dirname } from 'node:path';
+import {
+  Failure,
+  type Fields,
+  findRecord,
+  type Handler,
+  realPath,
+  replayOption,
+  withLines,
+} from '../../src/kit/index.ts';
+import { events, transcripts } from './events.ts';
+import { claims, recognise } from './processes.ts';
+import { modelOf, telemetryOf } from './records.ts';
+import { discover, owns, runtimeDirs } from './store.ts';
+import { summarise } from './summary.ts';
+
+const USER_DECISIONS: ReadonlySet<unknown> = new Set(['accept', 'reject', 'modify']);
+
+export const qwen: Handler = {
+  name: 'qwen',
+  command: 'qwen',
+  checked: { version: '0.24.4', how: 'run' },
+  sessionVariable: 'QWEN_CODE_SESSION_ID',
+  locate: (env) => env('QWEN_HOME') ?? `${env('HOME')}/.qwen`,
+  otherDirs: runtimeDirs,
+  pointAt: (dir) => ({ QWEN_HOME: dir, QWEN_RUNTIME_DIR: null }),
+  discover,
+  summarise,
+  recognise,
+  claims,
+  owns,
+  events,
+  transcripts,
+
+  start({ file, prompt }) {
+    // Qwen attaches only files of its workspace.
+    const mention = `@${file.replace(/[^\w/.-]/g, '\\$&')}`;
+    return { program: 'qwen', args: ['--include-directories', dirname(file), '-i', prompt(mention)] };
+  },
+
+  resume({ id, source, cwd, hidden }, options) {
+    if (hidden === 'archived') throw new Failure('qwen does not resume an archived session: unarchive it there first');
+    if (cwd !== null && realPath(options.cwd) !== realPath(cwd)) {
+      throw new Failure(`qwen resumes a session only in its own directory, ${cwd}`);
+    }
+    const last = <T>(needle: string, pick: (record: Fields) => T | undefined): T | undefined =>
+      withLines(source.path, (file) => findRecord(file.tail(Infinity), needle, pick));
+    // The approval mode is not recorded, and the one that Qwen starts in asks for little. A session that asked, asks.
+    const hasAsked = last('"decision"', (record) => USER_DECISIONS.has(telemetryOf(record).decision) || undefined);
+    const mode = hasAsked ? ['--approval-mode', 'default'] : [];
+    return { program: 'qwen', args: ['--resume', id, ...replayOption('-m', last('"model"', modelOf)), ...mode] };
+  },
+};
