@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
+import { writeManPage } from './man.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
@@ -71,3 +72,5 @@ setFlagsFromString('--no-lazy');
 const script = new Script(source);
 setFlagsFromString('--lazy');
 writeFileSync(join(root, 'dist/agentps.v8'), script.createCachedData());
+
+await writeManPage(root, version);

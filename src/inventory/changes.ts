@@ -1,6 +1,5 @@
 // What happened to the running sessions between two looks.
 import { identityOf } from '../model/process.ts';
-import type { Status } from '../model/session.ts';
 import type { Inventory } from './inventory.ts';
 import type { Activity } from './live.ts';
 import { keyOf, type Row } from './row.ts';
@@ -9,7 +8,8 @@ export interface Change {
   event: 'started' | 'status' | 'ended';
   /** A row that has ended is as it was last seen, without its processes. */
   row: Row;
-  previousStatus: Status | null;
+  /** The row as it was, unless it has just started. */
+  previous: Row | null;
 }
 
 export interface Comparison {
@@ -31,26 +31,27 @@ export function changesBetween(before: readonly Row[], { rows, activity }: Inven
 
   const ended = missing
     .filter((row) => !unseen.includes(row) && !isBareProcessOf(row, present))
-    .map((row): Change => ({ event: 'ended', row: { ...row, live: null }, previousStatus: row.live?.status ?? null }));
+    .map((row): Change => ({ event: 'ended', row: { ...row, live: null }, previous: row }));
   const others = present.flatMap((row): Change[] => {
-    const previousStatus = earlier.get(keyOf(row))?.live?.status ?? null;
-    if (previousStatus === row.live?.status) return [];
-    if (previousStatus !== null) return [{ event: 'status', row, previousStatus }];
-    return isBareProcessOf(row, missing) ? [] : [{ event: 'started', row, previousStatus }];
+    const previous = earlier.get(keyOf(row));
+    if (previous) return previous.live?.status === row.live?.status ? [] : [{ event: 'status', row, previous }];
+    return isBareProcessOf(row, missing) ? [] : [{ event: 'started', row, previous: null }];
   });
   return { changes: [...ended, ...others], running: [...present, ...unseen] };
 }
 
 /** A store that failed to read is not an ending, unless the processes are gone as well. */
-function mayRunUnseen({ instance, live }: Row, { unsure, table }: Activity): boolean {
+export function mayRunUnseen({ instance, live }: Row, { unsure, table }: Activity): boolean {
   if (!live || !unsure.some(({ name }) => name === instance.name)) return false;
   if (live.daemonPid !== null && table.get(live.daemonPid)) return true;
   return live.processes.some(({ pid, startTicks }) => table.get(pid)?.startTicks === startTicks);
 }
 
 /** An agent that gains or loses its session has not itself ended or started. */
-export function isBareProcessOf(row: Row, others: readonly Row[]): boolean {
-  if (row.id !== null) return false;
-  const own = identitiesOf(row);
-  return others.some((other) => identitiesOf(other).some((identity) => own.includes(identity)));
+function isBareProcessOf(row: Row, others: readonly Row[]): boolean {
+  return row.id === null && others.some((other) => shareProcess(row, other));
+}
+
+export function shareProcess(a: Row, b: Row): boolean {
+  return identitiesOf(a).some((identity) => identitiesOf(b).includes(identity));
 }

@@ -1,0 +1,109 @@
+// What may come next on a command line. Commands and options are read from their definitions.
+import { GOALS } from '../../inventory/awaited.ts';
+import { SORT_ORDERS } from '../../inventory/config.ts';
+import type { Workspace } from '../../inventory/workspace.ts';
+import { STATUSES } from '../../model/session.ts';
+import {
+  type Definition,
+  FILTER_OPTIONS,
+  GLOBAL_OPTIONS,
+  type Option,
+  type Options,
+} from '../definitions/definition.ts';
+import { LIST } from '../definitions/sessions.ts';
+import { sessionCandidates } from './sessions.ts';
+
+export interface Candidate {
+  word: string;
+  about?: string;
+}
+
+/** Leaves it to the shell's own completion of file names. */
+export const FILES = ':files';
+type Answer = Candidate[] | typeof FILES;
+
+const PLACE = /^\W*(path|dir|file)\W*$/i;
+
+/** The values of the options that take only a few, by the option's name. */
+const CHOICES: Readonly<Record<string, () => Promise<readonly string[]>>> = {
+  status: async () => STATUSES,
+  sort: async () => SORT_ORDERS,
+  until: async () => GOALS,
+  by: async () => (await import('../../history/usage.ts')).GROUPINGS,
+  columns: async () => (await import('../../view/columns.ts')).COLUMNS.map(({ name }) => name.toLowerCase()),
+};
+
+function optionsOf({ options, takesFilters }: Definition): Options {
+  return { ...options, ...(takesFilters && FILTER_OPTIONS), ...GLOBAL_OPTIONS };
+}
+
+function optionCalled(word: string, command = LIST): [string, Option] | undefined {
+  return Object.entries(optionsOf(command)).find(
+    ([name, { alias }]) => word === `--${name}` || (alias && word === `-${alias}`),
+  );
+}
+
+/** The last of `typed` is the word under the cursor, which may be empty. */
+export async function candidatesFor(
+  typed: readonly string[],
+  commands: readonly Definition[],
+  workspace: Workspace,
+): Promise<Answer> {
+  const current = typed.at(-1) ?? '';
+  const answer = await allCandidates(typed.slice(0, -1), current, commands, workspace);
+  return answer === FILES ? answer : answer.filter(({ word }) => word.startsWith(current));
+}
+
+async function allCandidates(
+  before: readonly string[],
+  current: string,
+  commands: readonly Definition[],
+  workspace: Workspace,
+): Promise<Answer> {
+  let command: Definition | undefined;
+  let open: [string, Option] | undefined;
+  let position = 0;
+  for (const word of before) {
+    const isValue = open?.[1].value !== undefined;
+    open = isValue ? undefined : optionCalled(word, command);
+    if (isValue || word.startsWith('-')) continue;
+    if (command) position++;
+    else command = commands.find(({ name }) => name === word);
+  }
+  if (open?.[1].value) return valuesOf(open, current, workspace);
+
+  const [, flag] = /^(--[\w-]+)=/.exec(current) ?? [];
+  const joined = flag && optionCalled(flag, command);
+  if (joined) return valuesOf(joined, current, workspace);
+  if (current.startsWith('-'))
+    return Object.entries(optionsOf(command ?? LIST)).map(([name, { describe }]) => ({
+      word: `--${name}`,
+      about: describe,
+    }));
+  if (!command) return commands.map(({ name, describe }) => ({ word: name, about: describe }));
+  return wordsOf(command, position, current, workspace);
+}
+
+async function valuesOf(
+  [name, { value = '' }]: [string, Option],
+  current: string,
+  workspace: Workspace,
+): Promise<Answer> {
+  if (PLACE.test(value)) return FILES;
+  const agents = workspace.instances.flatMap((instance) => (instance.enabled ? instance.name : []));
+  const choices = name === 'agent' || value === 'AGENT' ? agents : ((await CHOICES[name]?.()) ?? []);
+  // The option itself, in --agent=claude,co, and the earlier names of a list stay as they are.
+  const [kept = ''] = /^.*[=,]\+?|^\+/.exec(current) ?? [];
+  return choices.map((choice) => ({ word: kept + choice }));
+}
+
+/** Reads a command's words as its help shows them: `<id> <name>`, `[selector..]`, `<bash|zsh|fish>`. */
+async function wordsOf(command: Definition, position: number, current: string, workspace: Workspace): Promise<Answer> {
+  const slots = command.words?.split(' ') ?? [];
+  const slot = slots[position] ?? slots.slice(-1).find((last) => last.includes('..')) ?? '';
+  const name = slot.replace(/[^\w|]/g, '');
+  if (PLACE.test(name)) return FILES;
+  if (name === 'id' || name === 'selector')
+    return /^[.~]|\//.test(current) ? FILES : sessionCandidates(command.name, current, workspace);
+  return name.includes('|') || name === 'empty' ? name.split('|').map((word) => ({ word })) : [];
+}

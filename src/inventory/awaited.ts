@@ -1,0 +1,35 @@
+// A session that someone is waiting for, followed from one look to the next.
+import type { Status } from '../model/session.ts';
+import { mayRunUnseen, shareProcess } from './changes.ts';
+import type { Inventory } from './inventory.ts';
+import { keyOf, type Row } from './row.ts';
+
+export type Stage = Status | 'exited';
+export const GOALS: readonly Stage[] = ['idle', 'blocked', 'working', 'exited'];
+
+export interface Awaited {
+  /** As it was last seen. */
+  row: Row;
+  stage: Stage;
+  /** True where the process is meant, whichever session it goes on to. */
+  byProcess: boolean;
+}
+
+export function startAwaiting(row: Row, namedByPid: boolean, { activity }: Inventory): Awaited {
+  const stage = row.live?.status ?? (activity.unsure.includes(row.instance) ? 'unknown' : 'exited');
+  return { row, stage, byProcess: namedByPid || row.id === null };
+}
+
+export function follow(awaited: Awaited, { rows, activity }: Inventory): Awaited {
+  const { row, byProcess } = awaited;
+  const running = rows.filter(({ live }) => live);
+  const current = running.find((other) => (byProcess ? shareProcess(row, other) : keyOf(other) === keyOf(row)));
+  if (current?.live) return { row: current, stage: current.live.status, byProcess };
+
+  // A process that can no longer be tied to its session may well have it open still.
+  const isDoubtful = row.live
+    ? mayRunUnseen(row, activity) || running.some((other) => other.id === null && shareProcess(row, other))
+    : awaited.stage === 'unknown' && activity.unsure.some(({ name }) => name === row.instance.name);
+  if (!isDoubtful) return { row: { ...row, live: null }, stage: 'exited', byProcess };
+  return { row: { ...row, live: row.live && { ...row.live, status: 'unknown' } }, stage: 'unknown', byProcess };
+}

@@ -1,0 +1,36 @@
+import type { Row } from '../inventory/row.ts';
+import { UsageError } from '../model/errors.ts';
+import { STATUSES, type Status } from '../model/session.ts';
+
+/** Numbers alone, so that the counts of several machines add up key by key. */
+export type Counts = Record<'live' | Status, number>;
+
+export const COUNTED = ['live', ...STATUSES] as const;
+
+export function countsOf(rows: readonly Row[]): Counts {
+  const counts = { live: 0, blocked: 0, working: 0, idle: 0, unknown: 0 };
+  for (const { status } of rows.flatMap(({ live }) => live ?? [])) {
+    counts.live++;
+    counts[status]++;
+  }
+  return counts;
+}
+
+export function statusLine(counts: Counts): string {
+  const parts = STATUSES.filter((status) => counts[status] > 0).map((status) => `${counts[status]} ${status}`);
+  return parts.join(', ') || 'none running';
+}
+
+/** `{name}`, or `{name?text}`. Other braces stay, since tmux and zsh have their own uses for them. */
+const FIELD = new RegExp(`\\{(${COUNTED.join('|')})(?:\\?((?:[^{}]|\\{[^{}]*\\})*))?\\}`, 'g');
+
+export function parseFormat(format: string): (counts: Counts) => string {
+  if (format.search(FIELD) < 0)
+    throw new UsageError(`--format shows no count: put in ${COUNTED.map((name) => `{${name}}`).join(', ')}`);
+  const fill = (text: string, counts: Counts): string =>
+    text.replace(FIELD, (_field, name: keyof Counts, unlessZero: string | undefined) => {
+      if (unlessZero === undefined) return String(counts[name]);
+      return counts[name] > 0 ? fill(unlessZero, counts) : '';
+    });
+  return (counts) => fill(format, counts);
+}
