@@ -65,6 +65,7 @@ await build({
   banner: { js: "(function (require, __dirname, importModule) {'use strict';" },
   footer: { js: '})' },
 });
+await import('./build-page.mjs');
 
 const source = readFileSync(join(root, 'dist/agentps.js'), 'utf8');
 // V8 otherwise compiles a function only when it is first called. It accepts a copy only under the flags it was made with.

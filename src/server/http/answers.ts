@@ -1,0 +1,46 @@
+import type { Context } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { Ambiguous } from '../../inventory/select.ts';
+import { errorMessage, Failure, type Problem, UsageError } from '../../model/errors.ts';
+import { redact } from '../../model/redact.ts';
+import { abridge } from '../../model/text.ts';
+import { type Json, jsonText } from '../../view/json.ts';
+
+export const JSON_TYPE = { 'Content-Type': 'application/json; charset=utf-8' };
+/** Clients refuse an answer whose headers are long. */
+const PROBLEMS = { most: 5, length: 300 };
+
+export function answer(context: Context, value: Json): Response {
+  return context.body(jsonText(value), 200, JSON_TYPE);
+}
+
+/** What a command says on standard error goes in a header, so that the body can be the command's JSON. */
+export function noteProblems(context: Context, problems: readonly Problem[]): void {
+  if (problems.length === 0) return;
+  const worst = problems.toSorted((a, b) => Number(b.incomplete) - Number(a.incomplete)).slice(0, PROBLEMS.most);
+  const json = JSON.stringify(
+    worst.map(({ agent, message, incomplete }) => ({
+      agent,
+      message: abridge(redact(message), PROBLEMS.length),
+      incomplete,
+    })),
+  );
+  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  context.header('Agentps-Problems', json.replace(/[^ -~]/g, escaped));
+}
+
+export function refuse(status: HTTPException['status'], message: string): never {
+  throw new HTTPException(status, { message });
+}
+
+function statusOf(error: Error): HTTPException['status'] {
+  if (error instanceof HTTPException) return error.status;
+  if (error instanceof UsageError) return 400;
+  if (error instanceof Ambiguous) return 409;
+  return error instanceof Failure ? 422 : 500;
+}
+
+export function answerError(error: Error, context: Context): Response {
+  const candidates = error instanceof Ambiguous ? error.candidates.map((candidate) => ({ ...candidate })) : null;
+  return context.body(jsonText({ error: redact(errorMessage(error)), candidates }), statusOf(error), JSON_TYPE);
+}

@@ -1,0 +1,53 @@
+import { type Inspection, inspect } from '../../actions/inspect.ts';
+import { rename } from '../../actions/rename.ts';
+import { cleanText } from '../../history/conversation.ts';
+import { SORT_ORDERS } from '../../inventory/config.ts';
+import { sortRows } from '../../inventory/order.ts';
+import { parseObject } from '../../kit/json.ts';
+import { UsageError } from '../../model/errors.ts';
+import { redact } from '../../model/redact.ts';
+import { inspectionJson } from '../../view/inspection.ts';
+import { rowJson } from '../../view/json.ts';
+import { shellLine } from '../../view/shell.ts';
+import { answer, noteProblems } from './answers.ts';
+import { idOf, queryOf, type Route, selectOne, selectRows } from './backend.ts';
+
+export const listSessions: Route = async (context, { workspace, parse, inventory }) => {
+  const { options, selection } = parse.selection(queryOf(context), ['sort', 'limit']);
+  const [order, limit] = [options.choice('sort', SORT_ORDERS) ?? workspace.config.ui.sort, options.count('limit')];
+  const rows = selectRows(context, await inventory.current(), selection, { copies: true });
+  context.header('Agentps-Total', String(rows.length));
+  return answer(context, sortRows(rows, order).slice(0, limit).map(rowJson));
+};
+
+/** An instance's variables may hold a key. Redacted, the command would not work, so agentps stands in for it. */
+function withoutSecrets(inspection: Inspection): Inspection {
+  const { row, resume } = inspection;
+  const line = resume ? shellLine(resume) : '';
+  const waitingFor = row.live?.waitingFor;
+  return {
+    ...inspection,
+    row: row.live && waitingFor ? { ...row, live: { ...row.live, waitingFor: cleanText(waitingFor) } } : row,
+    resume: redact(line) === line ? resume : { program: 'agentps', args: ['resume', `${row.instance.name}:${row.id}`] },
+  };
+}
+
+export const showSession: Route = (context, { workspace, parse, index }) => {
+  parse.options(queryOf(context), []);
+  const selector = parse.selector(idOf(context));
+  return index.alone(async (inventory) => {
+    const inspection = await inspect(workspace, inventory, selectOne(context, inventory, selector));
+    noteProblems(context, inventory.problems);
+    return answer(context, inspectionJson(withoutSecrets(inspection)));
+  });
+};
+
+export const nameSession: Route = async (context, { workspace, parse, inventory }) => {
+  parse.options(queryOf(context), []);
+  const selector = parse.selectorToChange(idOf(context));
+  const { name } = parseObject(await context.req.text());
+  if (typeof name !== 'string') throw new UsageError('send {"name": "…"}, with an empty name to reset it');
+  await rename(workspace, selectOne(context, await inventory.current(), selector), name);
+  inventory.expire();
+  return answer(context, rowJson(selectOne(context, await inventory.current(), selector)));
+};
