@@ -8,68 +8,78 @@ import type { Theme } from './theme.ts';
 import { cut, pad, widthOf } from './width.ts';
 
 const GAP = '  ';
+const BLANK = '-';
 
 interface Slot {
   column: Column;
+  /** Its place among the columns that were asked for. */
+  index: number;
   width: number;
+  isBlank: boolean;
 }
 
 export class Layout {
   private readonly slots: Slot[];
-  private readonly cells = new Map<Row, Map<Column, string>>();
+  /** The cells of the rows that were measured, in the order of the columns. */
+  private readonly cells = new Map<Row, string[]>();
 
-  /** `width` is Infinity in a pipe. */
+  /** `width` is Infinity in a pipe. Rows other than these can be drawn too, in the widths that these call for. */
   constructor(
-    columns: readonly Column[],
+    private readonly columns: readonly Column[],
     rows: readonly Row[],
     private readonly width: number,
     private readonly context: CellContext,
     private readonly theme: Theme,
   ) {
-    const natural = columns.map((column) => ({
-      column,
-      width: rows.reduce((widest, row) => Math.max(widest, widthOf(this.cell(row, column))), column.name.length),
-    }));
-    const isBlank = ({ column }: Slot): boolean => rows.every((row) => this.cell(row, column) === '-');
-    this.slots = fit(natural, width, isBlank);
+    const natural = columns.map((column, index) => ({ column, index, width: column.name.length, isBlank: true }));
+    for (const row of rows) {
+      const cells = this.cellsOf(row);
+      this.cells.set(row, cells);
+      for (const slot of natural) {
+        const cell = cells[slot.index] ?? BLANK;
+        if (cell === BLANK) continue;
+        slot.width = Math.max(slot.width, widthOf(cell));
+        slot.isBlank = false;
+      }
+    }
+    this.slots = fit(natural, width);
   }
 
-  private cell(row: Row, column: Column): string {
-    const cells = this.cells.get(row) ?? new Map<Column, string>();
-    const text = cells.get(column) ?? printable(column.text(row, this.context) || '-');
-    this.cells.set(row, cells.set(column, text));
-    return text;
+  private cellsOf(row: Row): string[] {
+    return this.columns.map((column) => {
+      const text = column.text(row, this.context);
+      return text ? printable(text) : BLANK;
+    });
   }
 
   /** Whatever is still too wide once the columns have given all they can is cut at the edge. */
-  private join(textOf: (column: Column) => string, styled: (text: string, column: Column) => string): string {
+  private join(cells: readonly string[], styledAs?: Row): string {
+    const { paint, ellipsis } = this.theme;
+    const last = this.slots.at(-1);
+    const parts: string[] = [];
     let room = this.width;
-    const parts = this.slots.flatMap(({ column, width }, at) => {
-      if (room <= 0) return [];
-      const cells = Math.min(width, room);
-      room -= cells + GAP.length;
-      const text = cut(textOf(column), cells, column.shrinks?.keep ?? 'start', this.theme.ellipsis);
-      return styled(at === this.slots.length - 1 && !column.align ? text : pad(text, cells, column.align), column);
-    });
+    for (const slot of this.slots) {
+      if (room <= 0) break;
+      const { column } = slot;
+      const width = Math.min(slot.width, room);
+      room -= width + GAP.length;
+      const cell = cells[slot.index] ?? BLANK;
+      const text = room === Infinity ? cell : cut(cell, width, column.shrinks?.keep ?? 'start', ellipsis);
+      const padded = slot === last && !column.align ? text : pad(text, width, column.align);
+      parts.push((styledAs && column.style?.(styledAs, paint)?.(padded)) ?? padded);
+    }
     return parts.join(GAP);
   }
 
   header(): string {
-    return this.theme.paint.bold(
-      this.join(
-        ({ name }) => name,
-        (text) => text,
-      ),
-    );
+    return this.theme.paint.bold(this.join(this.columns.map(({ name }) => name)));
   }
 
   line(row: Row, { plain = false } = {}): string {
     const { paint } = this.theme;
-    const dimmed = isOrphan(row);
-    const styled = (text: string, column: Column): string =>
-      plain || dimmed ? text : (column.style?.(row, paint)?.(text) ?? text);
-    const line = this.join((column) => this.cell(row, column), styled);
-    return dimmed && !plain ? paint.dim(line) : line;
+    const cells = this.cells.get(row) ?? this.cellsOf(row);
+    if (plain || paint.level === 0) return this.join(cells);
+    return isOrphan(row) ? paint.dim(this.join(cells)) : this.join(cells, row);
   }
 }
 
@@ -77,17 +87,17 @@ const totalWidth = (widths: readonly number[]): number => sum(widths, (width) =>
 const leastWidth = ({ column, width }: Slot): number => Math.min(width, column.shrinks?.to ?? width);
 
 /** Minor columns go, the blank ones first, until the rest fit at their least. What is left over is then shared out. */
-function fit(natural: readonly Slot[], room: number, isBlank: (slot: Slot) => boolean): Slot[] {
+function fit(natural: readonly Slot[], room: number): Slot[] {
   if (totalWidth(natural.map(({ width }) => width)) <= room) return [...natural];
-  const worth = (slot: Slot): number => (isBlank(slot) ? 0 : (slot.column.importance ?? 0));
+  const worth = (slot: Slot): number => (slot.isBlank ? 0 : (slot.column.importance ?? 0));
   const minor = natural.filter(({ column }) => column.importance !== undefined).sort((a, b) => worth(a) - worth(b));
   let kept = natural;
   for (const slot of minor) {
-    if (totalWidth(kept.map(leastWidth)) <= room && !isBlank(slot)) break;
+    if (totalWidth(kept.map(leastWidth)) <= room && !slot.isBlank) break;
     kept = kept.filter((other) => other !== slot);
   }
 
-  const slots = kept.map((slot) => ({ column: slot.column, width: leastWidth(slot), wanted: slot.width }));
+  const slots = kept.map((slot) => ({ ...slot, width: leastWidth(slot), wanted: slot.width }));
   const flexible = slots.filter(({ column }) => column.shrinks);
   // Each cell goes to, or comes from, whichever column that leaves in better proportion.
   const fullness = ({ column, width }: Slot): number => width / (column.shrinks?.to ?? 1);
