@@ -1,23 +1,27 @@
 // All that is known about one session, gathered for `show`.
 import { type Detail, readDetail } from '../history/detail.ts';
 import { type IndexOptions, withIndex } from '../history/index/index.ts';
+import { Pulse } from '../history/recent.ts';
 import { spendingOf, type Total, totalOf } from '../history/usage.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Row } from '../inventory/row.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { errorMessage } from '../model/errors.ts';
+import type { Activity } from '../model/event.ts';
 import type { Process } from '../model/process.ts';
 import { toTitle } from '../model/text.ts';
 import { type Checkout, checkoutAt } from '../system/git.ts';
 import { readOverview } from '../system/overview.ts';
 import type { Invocation } from './agent-programs.ts';
 import { holdingsOf } from './holdings.ts';
-import { isDirectory, planResume } from './open.ts';
+import { isDirectory, type Opening, planResume } from './open.ts';
 
 export interface Inspection {
   row: Row;
   detail: Detail | null;
   usage: Total | null;
+  /** What a working session's unfinished tool call is doing. */
+  doing: Activity | null;
   bytes: number | null;
   /** Null outside git, and where the directory cannot be looked at. */
   checkout: Checkout | null;
@@ -28,27 +32,39 @@ export interface Inspection {
 
 const orNothing = <T>(work: Promise<T>): Promise<T | null> => work.catch(() => null);
 
+export interface InspectOptions extends IndexOptions {
+  /** Given all but the usage, which may have to wait for the index. */
+  beforeUsage?(inspection: Inspection): void | Promise<void>;
+}
+
 /** Needs an inventory of everything, since a request that was copied counts for the oldest session that holds it. */
 export async function inspect(
   workspace: Workspace,
   inventory: Inventory,
   row: Row,
-  options: IndexOptions = {},
+  options: InspectOptions = {},
 ): Promise<Inspection> {
   const detail = await readDetail(row);
   const outsideTitle =
     row.title === row.session?.title && detail?.facts.title ? toTitle(detail.facts.title) : undefined;
-  return {
+  const inspection = {
     row: outsideTitle ? { ...row, title: outsideTitle } : row,
     detail,
-    usage: detail && (await usageOf(workspace, inventory, row, detail, options)),
+    usage: null,
+    doing: row.live?.status === 'working' ? new Pulse().take(row, Date.now()).doing : null,
     bytes: (await orNothing(holdingsOf(row)))?.bytes ?? null,
     checkout: isDirectory(row.cwd) ? checkoutAt(row.cwd) : null,
-    // For a running session this is how to open it later, unless its agent has a way to join it now.
-    resume:
-      (await orNothing(planResume(row.live?.attach ? row : { ...row, live: null }, inventory)))?.invocation ?? null,
+    resume: (await orNothing(planLaterResume(row, inventory)))?.invocation ?? null,
     processes: await processTree(row),
   };
+  if (!detail) return inspection;
+  await options.beforeUsage?.(inspection);
+  return { ...inspection, usage: await usageOf(workspace, inventory, row, detail, options) };
+}
+
+/** For a running session this is how to open it later, unless its agent has a way to join it now. */
+export function planLaterResume(row: Row, inventory: Inventory): Promise<Opening> {
+  return planResume(row.live?.attach ? row : { ...row, live: null }, inventory);
 }
 
 async function usageOf(

@@ -16,6 +16,11 @@ import { stepJson } from './transcript.ts';
 import { costText, totalJson } from './usage.ts';
 import { cut } from './width.ts';
 
+interface InspectionOptions extends TableOptions {
+  /** True while the usage is still to come. */
+  isCounting?: boolean;
+}
+
 const ABSENT = 'not available';
 const LABEL_WIDTH = 13;
 /** In a pipe nothing is cut to fit, but a message can be megabytes long. */
@@ -24,7 +29,8 @@ const LONGEST_ITEM = 400;
 const commandOf = ({ argv, name }: Process): string => oneLine(cleanText(argv.join(' '))) || name;
 const cleaned = (text: string | undefined): string | null => (text ? cleanText(text) : null);
 
-export function inspectionJson({ row, detail, usage, bytes, checkout, resume, processes }: Inspection): JsonObject {
+export function inspectionJson(inspection: Inspection): JsonObject {
+  const { row, detail, usage, doing, bytes, checkout, resume, processes } = inspection;
   const activity = detail?.activity;
   return {
     ...rowJson(row),
@@ -40,6 +46,7 @@ export function inspectionJson({ row, detail, usage, bytes, checkout, resume, pr
     activity: activity
       ? { from: epochSeconds(activity.from), to: epochSeconds(activity.to), counts: activity.counts }
       : null,
+    current_activity: doing,
     last_file_written: detail?.lastFileWritten ?? null,
     last_messages: detail?.lastMessages.map(stepJson) ?? null,
     last_tools: detail?.lastTools.map(stepJson) ?? null,
@@ -70,12 +77,17 @@ function estimateText(usage: Total): string {
   return `${cost ? `${cost} (estimate)` : ABSENT}${unpriced && `: no price for ${unpriced}`}`;
 }
 
-function statusText({ row }: Inspection): string {
+function statusText({ row, doing }: Inspection): string {
   const { live } = row;
   if (!live) return 'not running';
   const holder =
     live.processes.length > 0 ? `PID ${pidsOf(row).join(', ')}` : `in the service with PID ${live.daemonPid}`;
-  return [live.status, live.waitingFor && `waiting for ${live.waitingFor}`, holder, live.where]
+  return [
+    doing ? `${live.status} (${doing})` : live.status,
+    live.waitingFor && `waiting for ${live.waitingFor}`,
+    holder,
+    live.where,
+  ]
     .filter(Boolean)
     .join(', ');
 }
@@ -83,11 +95,12 @@ function statusText({ row }: Inspection): string {
 function fieldsOf(
   inspection: Inspection,
   dateFormat: string,
-  { theme }: TableOptions,
+  { theme, isCounting }: InspectionOptions,
 ): [string, string | null | undefined][] {
   const { row, detail, usage, bytes, checkout, resume } = inspection;
   const { session } = row;
   const activity = detail?.activity;
+  const counting = isCounting ? `counting${theme.ellipsis}` : null;
   const worktree = checkout && (checkout.root === checkout.repository ? 'no' : `yes, of ${checkout.repository}`);
   return [
     ['Session', row.id],
@@ -105,8 +118,8 @@ function fieldsOf(
         `${strftime(dateFormat, new Date(session.lastUsed))} (${formatDuration(Date.now() - session.lastUsed)} ago)`,
     ],
     ['Messages', detail && `${plural(detail.prompts, 'prompt')}, ${plural(detail.replies, 'reply', 'replies')}`],
-    ['Tokens', usage && tokensText(usage)],
-    ['Cost', usage && estimateText(usage)],
+    ['Tokens', counting ?? (usage && tokensText(usage))],
+    ['Cost', counting ?? (usage && estimateText(usage))],
     ['Size', bytes === null ? null : formatBytes(bytes)],
     [
       'Activity',
@@ -137,7 +150,7 @@ function listsOf({ detail, processes }: Inspection): [string, string[]][] {
 }
 
 /** Fields are never cut, so that a path or the resume command can be copied. */
-export function inspectionLines(inspection: Inspection, dateFormat: string, options: TableOptions): string[] {
+export function inspectionLines(inspection: Inspection, dateFormat: string, options: InspectionOptions): string[] {
   const { paint, ellipsis } = options.theme;
   const fields = fieldsOf(inspection, dateFormat, options).map(([label, value]) => {
     const style = value ? (label === 'Status' && statusStyle(inspection.row.live?.status, paint)) || paint : paint.dim;
