@@ -58,6 +58,12 @@ await build({
   entryPoints: { probe: 'src/system/probe-main.ts', 'index-worker': 'src/history/index/worker-main.ts' },
   outExtension: { '.js': '.cjs' },
 });
+await build({
+  ...shared,
+  entryPoints: { 'top-job': 'src/tui/job-main.ts' },
+  outExtension: { '.js': '.cjs' },
+  banner: { js: "'use strict';const importModule = (url) => import(url);" },
+});
 // bin/agentps.cjs calls this function.
 await build({
   ...shared,

@@ -4,7 +4,7 @@ import { openWorkspace } from '../inventory/workspace.ts';
 import { filesWithSkippedLines } from '../kit/lines.ts';
 import { errorMessage, Failure, UsageError } from '../model/errors.ts';
 import { printable } from '../model/text.ts';
-import { LIST } from './definitions/index.ts';
+import { LIST, TOP } from './definitions/index.ts';
 import { print, warn } from './output.ts';
 import { helpFor, parse } from './parse.ts';
 
@@ -24,7 +24,8 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   }
   const workspace = await openWorkspace(args.text('config'));
   for (const warning of workspace.config.warnings) warn(warning);
-  const { run } = await (command ?? LIST).load();
+  const isWatching = argv.length === 0 && process.stdout.isTTY && process.stdin.isTTY;
+  const { run } = await (command ?? (isWatching ? TOP : LIST)).load();
   return run(args, workspace);
 }
 

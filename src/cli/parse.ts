@@ -72,7 +72,9 @@ export function helpFor(command: Definition | null): Promise<string> {
     parser.usage(`agentps ${command.name} ${command.words ?? ''}\n\n${command.describe}.`);
     for (const [line, effect] of command.examples) parser.example(line, effect);
   } else {
-    parser.usage('agentps <command>\n\nps for coding agents. With no command, it lists.');
+    parser.usage(
+      'agentps <command>\n\nps for coding agents. Alone it opens top; in a pipe, or with options, it lists.',
+    );
     for (const { name, words = '', describe } of COMMANDS) parser.command(`${name} ${words}`, describe);
   }
   if (!command || command.words?.includes('selector'))

@@ -38,7 +38,7 @@ describe.skipIf(!hasTmux)('in tmux', () => {
     [160, 'AGENT PID S STATUS USER LAST_USED AGE IDLE CWD SESSION WHERE TITLE'],
   ])('at %i columns each row is one line, and the columns line up', async ([columns, names], { machine }) => {
     const rows = await busyDay(machine);
-    const [header, ...lines] = (await onScreen(await startTmux(machine, { columns }), 'agentps')).lines;
+    const [header, ...lines] = (await onScreen(await startTmux(machine, { columns }), 'agentps list')).lines;
     expect(header.split(/ +/).join(' ')).toBe(names);
     expect(lines).toHaveLength(rows.length);
     for (const [at, row] of rows.entries()) expect(placeOf(lines[at], row.short_id)).toBe(header.indexOf('SESSION'));
@@ -52,7 +52,7 @@ describe.skipIf(!hasTmux)('in tmux', () => {
   test('a last line counts the rows that do not fit, and says how to see them', async ({ machine }) => {
     for (let n = 0; n < 20; n++) claudeSession(machine, { at: Date.now() - n * HOUR, prompt: `Task ${n}` });
     const tmux = await startTmux(machine, { columns: 80, rows: 12 });
-    const { lines } = await onScreen(tmux, 'agentps');
+    const { lines } = await onScreen(tmux, 'agentps list');
     expect(lines[0]).toMatch(/^AGENT/);
     expect(lines.slice(-2)).toEqual([
       expect.stringMatching(/Task 7$/),

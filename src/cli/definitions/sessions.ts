@@ -24,8 +24,12 @@ export const LIST: Definition = {
 export const TOP: Definition = {
   name: 'top',
   describe: 'Watch sessions and act on them, in a full-screen view',
+  takesFilters: true,
   options: { delay: { value: 'SECONDS', alias: 'd', describe: 'Refresh this often; 0 turns that off' } },
-  examples: [['agentps top -d 5', 'Refresh every five seconds']],
+  examples: [
+    ['agentps top -d 5', 'Refresh every five seconds'],
+    ['agentps top --repo .', "Only this repository's sessions"],
+  ],
   load: () => import('../commands/top.ts'),
 };
 

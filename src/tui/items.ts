@@ -1,0 +1,76 @@
+// From rows to the lines of the table: sorted, narrowed and grouped.
+import { fold } from '../history/query.ts';
+import type { SortOrder } from '../inventory/config.ts';
+import { sortRows } from '../inventory/order.ts';
+import { keyOf, pidsOf, type Row } from '../inventory/row.ts';
+import { groupBy } from '../model/collections.ts';
+import { expandHome } from '../model/paths.ts';
+import { memo, memoEach } from './memo.ts';
+import type { GroupItem, Item, RowItem, Search, State } from './state.ts';
+
+const itemOf = memoEach((row: Row): RowItem => ({ kind: 'row', key: keyOf(row), row }));
+
+const textOf = memoEach((row: Row): string => {
+  const { instance, id, title, cwd, session, live } = row;
+  const running = live ? `${live.status} ${live.where ?? ''} ${pidsOf(row).join(' ')}` : '';
+  return fold(`${instance.name} ${id ?? ''} ${title ?? ''} ${cwd ?? ''} ${session?.branch ?? ''} ${running}`);
+});
+
+const sorted = memo((rows: readonly Row[], order: SortOrder) => sortRows(rows, order).map(itemOf));
+
+const ranked = memo((items: readonly RowItem[], hits: Search['hits'] | undefined): readonly RowItem[] => {
+  if (!hits) return items;
+  const byKey = new Map(items.map((item) => [item.key, item]));
+  return [...hits.keys()].flatMap((key) => byKey.get(key) ?? []);
+});
+
+const narrowed = memo((items: readonly RowItem[], filter: string, isLiveOnly: boolean, home: string) => {
+  const words = (filter.match(/\S+/g) ?? []).map((word) => fold(expandHome(word, home)));
+  return items.filter(({ row }) => (row.live || !isLiveOnly) && words.every((word) => textOf(row).includes(word)));
+});
+
+const grouped = memo((items: readonly RowItem[], expanded: ReadonlySet<string>): Item[] =>
+  [...groupBy(items, ({ row }) => row.cwd)].flatMap(([cwd, members]) => {
+    const group: GroupItem = { kind: 'group', key: `cwd:${cwd}`, cwd, members };
+    return expanded.has(group.key) ? [group, ...members] : [group];
+  }),
+);
+
+export function allRows({ snapshot, order }: State): readonly RowItem[] {
+  return sorted(snapshot.rows, order);
+}
+
+/** The rows that no filter hides, whether or not their group is open. */
+export function shownRows(state: State): readonly RowItem[] {
+  return narrowed(ranked(allRows(state), state.search?.hits), state.filter, state.isLiveOnly, state.settings.home);
+}
+
+export function itemsOf(state: State): readonly Item[] {
+  return state.isGrouped ? grouped(shownRows(state), state.expanded) : shownRows(state);
+}
+
+/** Where an item is now: itself, the session that its process has since begun, or the group on either side of it. */
+export function placeOf(item: Item, items: readonly Item[]): number | undefined {
+  const cwd = item.kind === 'row' ? item.row.cwd : item.cwd;
+  const [pid] = item.kind === 'row' && item.row.id === null ? pidsOf(item.row) : [];
+  const tests: ((other: Item) => boolean)[] = [
+    (other) => other.key === item.key,
+    (other) => pid !== undefined && other.kind === 'row' && pidsOf(other.row).includes(pid),
+    (other) => (other.kind === 'group' ? other.cwd === cwd : item.kind === 'group' && other.row.cwd === cwd),
+  ];
+  for (const test of tests) {
+    const at = items.findIndex(test);
+    if (at >= 0) return at;
+  }
+  return undefined;
+}
+
+export const focusOf = ({ items, cursor }: State): Item | undefined => items[cursor];
+export const membersOf = (item: Item): readonly RowItem[] => (item.kind === 'row' ? [item] : item.members);
+
+/** The marked rows, hidden ones too; else what the cursor is on. */
+export function targetsOf(state: State): Row[] {
+  const focus = focusOf(state);
+  const marked = state.marks.size > 0 ? allRows(state).filter(({ key }) => state.marks.has(key)) : [];
+  return (marked.length === 0 && focus ? membersOf(focus) : marked).map(({ row }) => row);
+}

@@ -1,0 +1,70 @@
+// The view without a terminal: made-up rows go in, and lines and effects come out.
+import { stripVTControlCharacters } from 'node:util';
+import { Chalk } from 'chalk';
+import { draw } from '../../src/tui/draw.ts';
+import { blankState } from '../../src/tui/state.ts';
+import { update } from '../../src/tui/update.ts';
+
+export const NOW = Date.UTC(2026, 0, 15, 12);
+const claude = { name: 'claude', dir: '/home/dev/.claude', handler: { name: 'claude' } };
+
+export function row(title, { status, minutes = 5, cwd = '/home/dev/app', gone = false, pid = 4242, ...rest } = {}) {
+  const id = `id-${title.replace(/\W/g, '').padEnd(8, '0')}`;
+  const processes = [{ pid, startTicks: 1, state: 'S', started: NOW - 3_600_000 }];
+  return {
+    instance: claude,
+    id,
+    session: { id, lastUsed: NOW - minutes * 60_000, source: { stamp: '1' } },
+    title,
+    cwd,
+    cwdMissing: gone,
+    uid: null,
+    live: status ? { status, processes, rssBytes: 100 * 2 ** 20, where: 'tmux:work:1.0', attach: null } : null,
+    ...rest,
+  };
+}
+
+export class View {
+  constructor(rows, { columns = 80, height = 24, unicode = true, level = 1, ...snapshot } = {}) {
+    const theme = { paint: new Chalk({ level }), unicode, ellipsis: unicode ? '…' : '..', rule: unicode ? '─' : '-' };
+    const settings = { theme, home: '/home/dev', dateFormat: '%F %R', successors: [claude, { name: 'codex' }] };
+    this.state = blankState(settings, { columns, rows: height }, 'date');
+    this.refresh(rows, snapshot);
+  }
+
+  /** Returns the effects. */
+  send(message) {
+    const { state, effects } = update(this.state, message);
+    this.state = state;
+    return effects;
+  }
+
+  refresh(rows, snapshot) {
+    return this.send({ kind: 'snapshot', snapshot: { time: NOW, rows, recent: new Map(), problems: [], ...snapshot } });
+  }
+
+  /** One key at a time, as a person types. */
+  press(...keys) {
+    return keys.flatMap((key) => this.send({ kind: 'keys', keys: [key] }));
+  }
+
+  get painted() {
+    return draw(this.state);
+  }
+
+  get lines() {
+    return this.painted.map((line) => stripVTControlCharacters(line).trimEnd());
+  }
+
+  get text() {
+    return this.lines.join('\n');
+  }
+
+  get focused() {
+    return this.lines.find((line) => line.startsWith('>'));
+  }
+
+  get status() {
+    return this.lines.at(-2);
+  }
+}
