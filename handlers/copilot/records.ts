@@ -10,6 +10,7 @@ export const isDelegated = (record: Fields): boolean => Boolean(record.agentId);
 
 /** A message with a `source` came from an agent, a skill or Copilot itself. */
 export function typedPrompt(record: Fields): string | undefined {
-  const { content, source = 'user' } = asObject(record.data);
-  return record.type === 'user.message' && !isDelegated(record) && source === 'user' ? asText(content) : undefined;
+  const { content, source = 'user', isAutopilotContinuation } = asObject(record.data);
+  const isTyped = source === 'user' && !isAutopilotContinuation && !isDelegated(record);
+  return record.type === 'user.message' && isTyped ? asText(content) : undefined;
 }

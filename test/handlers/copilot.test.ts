@@ -25,9 +25,11 @@ test('a name is read in each form that YAML gives it, and a launch without a pro
   expect(await machine.json('list')).toMatchObject(expected);
 });
 
-test("a sub-agent's tokens count, and its task and model do not", async ({ machine }) => {
+test("a sub-agent's tokens count, and only what a person typed is a prompt", async ({ machine }) => {
   const delegated = (type, data) => record(type, data, { agentId: 'helper' });
   const records = [
+    record('user.message', { content: 'Carry on', isAutopilotContinuation: true }),
+    record('user.message', { content: 'How to fold paper', source: 'skill-origami' }),
     delegated('user.message', { content: 'Look around' }),
     delegated('assistant.message', { model: 'small', content: 'Nothing there' }),
     delegated('session.usage_record', { usage: { model: 'small', inputTokens: 7, outputTokens: 3 } }),

@@ -1,0 +1,60 @@
+import { rootCertificates } from 'node:tls';
+import { expect, test } from 'vitest';
+import { about, useDesk } from './support/desk.ts';
+import { essentials } from './support/essentials.ts';
+import { MODEL_URL } from './support/model.ts';
+
+const desk = useDesk({
+  command: 'copilot',
+  packages: ['@github/copilot@1.0.102'],
+  env: {
+    COPILOT_OFFLINE: 'true',
+    COPILOT_AUTO_UPDATE: 'false',
+    COPILOT_PROVIDER_BASE_URL: `${MODEL_URL}/v1`,
+    COPILOT_PROVIDER_API_KEY: 'made-up',
+    COPILOT_MODEL: 'mock-large',
+  },
+  configure(machine, project) {
+    machine.write('.copilot/config.json', JSON.stringify({ trustedFolders: [project] }));
+    machine.write('.copilot/settings.json', JSON.stringify({ banner: 'never' }));
+    // Its HTTP client wants these even for plain HTTP.
+    machine.env.SSL_CERT_FILE = machine.write('../certificates.pem', rootCertificates.join('\n'));
+  },
+  headless: (prompt) => ['-p', prompt],
+  ready: /mock-large/i,
+});
+
+essentials(desk);
+
+test('it is blocked while it asks, and follows /fork while the origin stays safe from deletion', async () => {
+  const terminal = await (await desk.terminal('forking')).launch();
+  await terminal.send('topic-origin run: touch made');
+  await terminal.shows('Do you want to run');
+  const origin = await terminal.listed({ title: about('topic-origin'), match: 'exact', status: 'blocked' });
+  await terminal.press('Enter');
+  await terminal.listed({ session: origin.session, status: 'idle' });
+
+  await terminal.enter('/fork');
+  const fork = await terminal.listed({ title: about('(fork)'), pid: origin.pid, match: 'exact', status: 'idle' });
+  for (const { session } of [origin, fork])
+    expect(await desk.machine.agentps('delete', '-y', session)).toMatchObject({ status: 1 });
+
+  await terminal.send('topic-origin run: touch refused');
+  await terminal.listed({ session: fork.session, status: 'blocked' });
+  await terminal.press('Escape');
+  await terminal.listed({ session: fork.session, status: 'idle' });
+  await desk.agentps('kill', '-y', fork.session);
+});
+
+test('a session in plan mode resumes in it, and a handoff starts a new one', async () => {
+  const terminal = await (await desk.terminal('planning')).launch('copilot --plan');
+  await terminal.send('topic-plan hello');
+  const { session } = await terminal.listed({ title: about('topic-plan'), status: 'idle' });
+  await desk.agentps('kill', '-y', session);
+
+  await (await desk.terminal('planning-again')).launch(`agentps resume ${session}`);
+  expect(desk.commands()).toContain(`--resume=${session} --plan`);
+  await desk.listed('topic-plan', { session });
+  await (await desk.terminal('handed')).run(`agentps handoff ${session} --to copilot`);
+  expect(await desk.model.receives('This session continues one from copilot')).toContain('handoff.md');
+});
