@@ -6,17 +6,20 @@ export const anthropic = {
   route: /\/messages$/,
   read: ({ messages, tools }) => ({ ...lastTurn(messages, isToolCall), isErrand: !tools?.length }),
 
-  write({ text, command }, { model, stream, output_config, output_format }) {
+  write(
+    { text, command, tool = command && { name: 'Bash', input: { command } } },
+    { model, stream, output_config, output_format },
+  ) {
     const wantsTitle = (output_config?.format ?? output_format)?.schema?.properties?.title;
-    const block = command
-      ? { type: 'tool_use', id: newId('toolu'), name: 'Bash', input: { command } }
+    const block = tool
+      ? { type: 'tool_use', id: newId('toolu'), ...tool }
       : { type: 'text', text: wantsTitle ? JSON.stringify({ title: text }) : text };
     const usage = { input_tokens: 100, output_tokens: 10 };
     const message = { id: newId('msg'), type: 'message', role: 'assistant', model, usage };
-    const ending = { stop_reason: command ? 'tool_use' : 'end_turn', stop_sequence: null };
+    const ending = { stop_reason: tool ? 'tool_use' : 'end_turn', stop_sequence: null };
     if (!stream) return { json: { ...message, ...ending, content: [block] } };
 
-    const [empty, delta] = command
+    const [empty, delta] = tool
       ? [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }]
       : [{ text: '' }, { type: 'text_delta', text: block.text }];
     const events = [

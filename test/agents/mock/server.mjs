@@ -4,6 +4,7 @@
 //
 // The last prompt chooses the reply:
 //   … run: COMMAND   calls the agent's shell tool
+//   … call: TOOL a=1&b=2   calls the tool of that name, on Anthropic's API
 //   … hold: NAME     answers only once the file DIR/NAME exists
 // An agent's own errands, such as making a title, get the first word of the form topic-NAME in the request.
 // Every request is appended to DIR/requests.jsonl, and each held one that the agent gives up to DIR/dropped.jsonl.
@@ -28,17 +29,23 @@ async function answer(incoming, response) {
   const request = JSON.parse(body);
   const { prompt = '', isErrand, hasCalledTool } = api.read(request);
   log('requests', { path, prompt, isErrand, body });
-  const [, verb, value] = (!isErrand && /\b(run|hold): ([^"\n]+)/.exec(prompt)) || [];
+  const [, verb, value] = (!isErrand && /\b(run|call|hold): ([^"\n]+)/.exec(prompt)) || [];
   while (verb === 'hold' && !existsSync(`${dir}/${value}`)) {
     if (response.destroyed) return log('dropped', value);
     await sleep(50);
   }
 
   const text = isErrand ? (/topic-\w+/.exec(body)?.[0] ?? 'Untitled') : `Answer to ${/[\w-]+/.exec(prompt)}.`;
-  const reply = verb === 'run' && !hasCalledTool ? { command: value } : { text };
+  const reply = (!hasCalledTool && toolCallFor(verb, value)) || { text };
   const { events, json } = api.write(reply, request, path);
   if (json) return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(json));
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(serverSentEvent).join(''));
+}
+
+function toolCallFor(verb, value) {
+  if (verb !== 'call') return verb === 'run' && { command: value };
+  const [name, fields] = value.split(' ');
+  return { tool: { name, input: Object.fromEntries(new URLSearchParams(fields)) } };
 }
 
 function serverSentEvent(event) {
