@@ -22,7 +22,8 @@ export interface Candidate {
 export const FILES = ':files';
 type Answer = Candidate[] | typeof FILES;
 
-const PLACE = /^\W*(path|dir|file)\W*$/i;
+/** What help calls a word or a value that is a path. */
+const PLACE = /^\W*(path|dir|file|old|new)\W*$/i;
 
 /** The values of the options that take only a few, by the option's name. */
 const CHOICES: Readonly<Record<string, () => Promise<readonly string[]>>> = {
