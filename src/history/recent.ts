@@ -17,23 +17,25 @@ export interface Recent {
 const PARTS = 10;
 const PART = 2 * MINUTE;
 const TAIL_BYTES = 256 * 1024;
+/** A conversation that can only be read whole gets no more than this share of the time. */
+const WHOLE_READING_SHARE = 0.01;
 
 /** Follows one session. After the first look, it reads only what has been added. */
 export class Pulse {
   private last: { transcript: Transcript; reading: Reading } | undefined;
   private stamp: string | undefined;
+  private restsUntil = 0;
   private times: number[] = [];
   private unanswered: Pick<ToolCall, 'call' | 'activity'>[] = [];
 
   take(row: Row, now: number): Recent {
     try {
-      if (row.session?.source.stamp !== this.stamp) this.catchUp(row);
+      if (row.session?.source.stamp !== this.stamp && now >= this.restsUntil) this.catchUp(row, now);
     } catch {
       // A conversation that cannot be read shows no activity. `show` says what is wrong with it.
       this.last = undefined;
       this.unanswered = [];
     }
-    this.stamp = row.session?.source.stamp;
     // The spans keep to the clock, so that the bars do not shift at every look.
     const partOf = (time: number): number => Math.floor(time / PART) - Math.floor(now / PART) + PARTS - 1;
     this.times = this.times.filter((time) => partOf(time) >= 0);
@@ -43,13 +45,16 @@ export class Pulse {
     };
   }
 
-  private catchUp(row: Row): void {
+  private catchUp(row: Row, now: number): void {
+    this.stamp = row.session?.source.stamp;
+    const started = performance.now();
     const transcript = requireLineage(row).at(-1);
     if (!transcript) return;
     const reading = this.readingOf(row, transcript);
     if (reading !== this.last?.reading) [this.times, this.unanswered] = [[], []];
     this.last = { transcript, reading };
     for (const event of row.instance.handler.events?.(transcript, reading) ?? []) this.note(event);
+    if (!transcript.appendOnly) this.restsUntil = now + (performance.now() - started) / WHOLE_READING_SHARE;
   }
 
   private readingOf(row: Row, transcript: Transcript): Reading {

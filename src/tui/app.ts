@@ -27,6 +27,7 @@ class App {
   private readonly terminal = new Terminal((message) => this.receive(message));
   private readonly jobs: Jobs;
   private readonly refresher: Refresher;
+  private readonly listeners = new Map<NodeJS.Signals, () => void>();
   private state: State;
   private isOver = false;
 
@@ -53,11 +54,13 @@ class App {
   }
 
   private watchForEndings(): void {
-    for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => this.end(statusFor(signal)));
+    this.listeners.set('SIGTERM', () => this.end(statusFor('SIGTERM')));
     // While a child has the terminal, these two are meant for it.
     for (const signal of ['SIGINT', 'SIGQUIT'] as const)
-      process.on(signal, () => this.terminal.isLent || this.end(statusFor(signal)));
+      this.listeners.set(signal, () => this.terminal.isLent || this.end(statusFor(signal)));
+    for (const [signal, listener] of this.listeners) process.on(signal, listener);
     const hangUp = (): void => this.end(statusFor('SIGHUP'));
+    process.on('SIGHUP', hangUp);
     process.stdin.on('end', hangUp).on('error', hangUp);
     process.stdout.on('error', hangUp);
     process.on('uncaughtException', (error) => this.end(error));
@@ -70,6 +73,8 @@ class App {
     this.refresher.stop();
     this.jobs.close();
     this.terminal.close();
+    // A second signal then ends a task that hangs. The trash is safe against that, as against a crash.
+    for (const [signal, listener] of this.listeners) process.off(signal, listener);
     this.settle(ending);
   }
 

@@ -1,5 +1,4 @@
 // From rows to the lines of the table: sorted, narrowed and grouped.
-import { fold } from '../history/query.ts';
 import type { SortOrder } from '../inventory/config.ts';
 import { sortRows } from '../inventory/order.ts';
 import { keyOf, pidsOf, type Row } from '../inventory/row.ts';
@@ -10,11 +9,12 @@ import type { GroupItem, Item, RowItem, Search, State } from './state.ts';
 
 const itemOf = memoEach((row: Row): RowItem => ({ kind: 'row', key: keyOf(row), row }));
 
-const textOf = memoEach((row: Row): string => {
+function mentions(row: Row, word: RegExp): boolean {
   const { instance, id, title, cwd, session, live } = row;
-  const running = live ? `${live.status} ${live.where ?? ''} ${pidsOf(row).join(' ')}` : '';
-  return fold(`${instance.name} ${id ?? ''} ${title ?? ''} ${cwd ?? ''} ${session?.branch ?? ''} ${running}`);
-});
+  const texts = [title, cwd, instance.name, id, session?.branch];
+  if (live) texts.push(live.status, live.where, pidsOf(row).join(' '));
+  return texts.some((text) => text && word.test(text));
+}
 
 const sorted = memo((rows: readonly Row[], order: SortOrder) => sortRows(rows, order).map(itemOf));
 
@@ -25,8 +25,10 @@ const ranked = memo((items: readonly RowItem[], hits: Search['hits'] | undefined
 });
 
 const narrowed = memo((items: readonly RowItem[], filter: string, isLiveOnly: boolean, home: string) => {
-  const words = (filter.match(/\S+/g) ?? []).map((word) => fold(expandHome(word, home)));
-  return items.filter(({ row }) => (row.live || !isLiveOnly) && words.every((word) => textOf(row).includes(word)));
+  const words = (filter.match(/\S+/g) ?? []).map(
+    (word) => new RegExp(expandHome(word, home).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'),
+  );
+  return items.filter(({ row }) => (row.live || !isLiveOnly) && words.every((word) => mentions(row, word)));
 });
 
 const grouped = memo((items: readonly RowItem[], expanded: ReadonlySet<string>): Item[] =>

@@ -5,7 +5,7 @@ import { lazy } from '../model/collections.ts';
 const PLAIN = /^[\x20-\x7e]*$/;
 /** Common letters and marks that never join a neighbour: European, punctuation, box drawing, kana, Han and Hangul. */
 const UNJOINED =
-  /^[\x20-\x7e\xb0-\u02ff\u0370-\u0482\u2010-\u2027\u2500-\u259f\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3]*$/;
+  /^[\x20-\x7e\xb0-\u02ff\u0370-\u0482\u2010-\u2027\u2500-\u259f\u25b8\u25be\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3]*$/;
 // Building these takes milliseconds, which a listing of plain text should not pay.
 const segmenter = lazy(() => new Intl.Segmenter());
 const patterns = lazy(() => ({

@@ -126,7 +126,7 @@ describe('keys', () => {
     [['END', 'K'], 'is not running'],
     [['u'], 'no delete to undo'],
     [['g', 'v'], 'that is a group'],
-    [['/', '#', 'ENTER', 'c'], 'there is no session here'],
+    [['/', '(', '.', '\\', 'ENTER', 'c'], 'there is no session here'],
   ])('%j says why it cannot act', ([keys, reason]) => {
     const view = new View(ROWS);
     expect(view.press(...keys)).toEqual([]);

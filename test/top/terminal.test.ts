@@ -190,6 +190,14 @@ describe.skipIf(!hasTmux)('in tmux', () => {
   });
 });
 
+test('outside tmux, c sends the command by OSC 52', async ({ machine }) => {
+  const { id, cwd } = claudeSession(machine);
+  const top = await machine.start(['script', '-qc', 'agentps', '/dev/null']);
+  await top.prints('quit');
+  top.type('c');
+  await top.prints(`\x1b]52;c;${btoa(`cd ${cwd} && claude --resume ${id}`)}\x07`);
+});
+
 test('in a pipe it lists, and a wrong delay is refused', async ({ machine }) => {
   claudeSession(machine);
   expect((await machine.agentps('top')).stdout).toMatch(/^AGENT .*\nclaude .* Fix the build\n$/);
