@@ -1,0 +1,100 @@
+// The commands on a heavy user's history. They share it, and the one that takes sessions away comes last.
+import { writeHistory } from '../history/write.mjs';
+import { AGENTPS, BARE_NODE, claudeSessions, Home, median } from '../measure.mjs';
+import { allOf, atMost, faster, note, timesNode } from '../scores.mjs';
+import { measureServe } from '../serve.mjs';
+import { measureTop } from '../top.mjs';
+
+const SESSIONS = 5000;
+const RUNNING = 5;
+let shared;
+
+function history(scratch) {
+  shared ??= { home: new Home(`${scratch}/everyday`), truth: writeHistory(`${scratch}/everyday`, SESSIONS) };
+  return shared;
+}
+
+export function list(scratch) {
+  const { home, truth } = history(scratch);
+  home.startAgents(claudeSessions(truth, RUNNING));
+  note('Size of the history', truth.bytes / 1e9, 'GB');
+  note('`node -e 0`', home.time(BARE_NODE).ms, 'ms');
+  timesNode('`list --json`, no cache', home.timeAgentps(['list', '--json'], { runs: 5, before: home.dropCache }), 22);
+  timesNode('`list --json`', home.timeAgentps(['list', '--json'], { runs: 31 }), 4.2);
+  timesNode('`list --live`', home.timeAgentps(['list', '--live']), 4.5);
+  timesNode('`status`', home.timeAgentps(['status']), 4);
+  timesNode('`resume --print`', home.timeAgentps(['resume', claudeSessions(truth).at(-1).id, '--in', '.', '--print']), 4.5);
+  home.dropCache();
+  const peaks = [home.profile('list', '--json'), home.profile('list', '--json')].map(({ peakMb }) => peakMb);
+  atMost('Peak memory of `list --json`', Math.max(...peaks), 150, ' MB');
+  allOf('Sessions listed', home.json('list').length, SESSIONS);
+  allOf('Running ones found', home.json('list', '--live').length, RUNNING);
+  home.stopAgents();
+}
+
+export function index(scratch) {
+  const { home, truth } = history(scratch);
+  const ccusage = home.time(['ccusage', 'daily', '--offline'], { runs: 3 }).ms;
+  home.run(['tokscale', 'models']);
+  const tokscale = home.time(['tokscale', 'models'], { runs: 3 }).ms;
+  note('`ccusage daily --offline`', ccusage, 'ms');
+  note('`tokscale models`, warm', tokscale, 'ms');
+
+  const builds = [1, 2, 3].map(() => home.dropCache() ?? home.profile('index'));
+  const build = median(builds.map(({ ms }) => ms));
+  atMost('First `index`, against ccusage', build / ccusage, 5, '×', `${(build / 1000).toFixed(1)} s`);
+  atMost('Its peak memory', Math.max(...builds.map(({ peakMb }) => peakMb)), 400, ' MB');
+  const usage = home.timeAgentps(['usage']).ms;
+  faster('`usage`, against ccusage', usage, ccusage, 8);
+  faster('`usage`, against tokscale', usage, tokscale, 5);
+  const planted = Object.entries(truth.planted);
+  timesNode('`search`', home.timeAgentps(['search', planted[0][0]]), 7);
+
+  const { tokens } = home.json('usage').total;
+  allOf('Token totals that are right', Object.keys(truth.tokens).filter((key) => tokens[key] === truth.tokens[key]).length, 4);
+  const found = planted.filter(([word, id]) => `${home.json('search', word).map(({ session }) => session)}` === id);
+  allOf('Planted words that find their one session', found.length, planted.length);
+}
+
+export async function top(scratch) {
+  const { home, truth } = history(scratch);
+  home.startAgents(claudeSessions(truth, RUNNING));
+  home.json('list');
+  const bare = home.time(BARE_NODE).ms;
+  const figures = await measureTop({ agentps: AGENTPS, home: home.path });
+  timesNode('First frame', { ms: figures.firstFrameMs, times: figures.firstFrameMs / bare }, 8);
+  atMost('A key drawn', figures.keyMs, 16, ' ms');
+  atMost('A key drawn while filtering', figures.filterKeyMs, 16, ' ms');
+  atMost('Share of a core when idle', figures.idleCpuPercent, 2, '%');
+  atMost('Growth of memory over 1,000 refreshes', figures.rssGrowthMb, 20, ' MB');
+  atMost('Viewer open on a 500 MB transcript', figures.viewerMs, 500, ' ms');
+  atMost('Memory then', figures.viewerRssMb, 250, ' MB');
+  home.stopAgents();
+}
+
+export async function serve(scratch) {
+  const { home } = history(scratch);
+  home.json('index');
+  const figures = await measureServe({ agentps: AGENTPS, home: home.path });
+  allOf('Requests answered, from 50 clients in 30 s', figures.requests - figures.errors, figures.requests);
+  note('Median answer', figures.p50Ms, 'ms');
+  note('99th percentile', figures.p99Ms, 'ms');
+  atMost('Growth of memory', figures.rssLateMb - figures.rssEarlyMb, 30, ' MB', `to ${figures.rssLateMb.toFixed(0)} MB`);
+}
+
+export function housekeeping(scratch) {
+  const { home } = history(scratch);
+  home.json('index');
+  timesNode('`du`', home.timeAgentps(['du']), 12);
+  const rows = home.json('list').sort((a, b) => a.last_used - b.last_used);
+  const cutoff = new Date(rows[1000].last_used * 1000).toISOString();
+  const bare = home.time(BARE_NODE).ms;
+  const { ms } = home.run([...AGENTPS, 'prune', '--older-than', cutoff, '--yes']);
+  timesNode('`prune` of 1,000', { ms, times: ms / bare }, 100);
+  allOf('Sessions in the trash', home.json('trash').length, 1000);
+}
+
+export function removeHistory() {
+  shared?.home.remove();
+  shared = undefined;
+}
