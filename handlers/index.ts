@@ -1,20 +1,32 @@
 import type { Handler } from '../src/kit/index.ts';
+import { amp } from './amp/index.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
-import { DATABASE_AGENTS } from './database-agents.ts';
-import { EDITOR_AGENTS } from './editor-agents.ts';
+import { copilot } from './copilot/index.ts';
+import { crush } from './crush/index.ts';
+import { cursor } from './cursor/index.ts';
 import { gemini } from './gemini/index.ts';
-import { NATIVE_AGENTS } from './native-agents.ts';
-import { NODE_AGENTS } from './node-agents.ts';
+import { grok } from './grok/index.ts';
+import { jcode } from './jcode/index.ts';
+import { kilo } from './kilo.ts';
+import { kimi } from './kimi/index.ts';
 import { opencode } from './opencode/index.ts';
+import { pi } from './pi/index.ts';
+import { qwen } from './qwen/index.ts';
 
 export const BUILT_IN_HANDLERS: readonly Handler[] = [
   claude,
   codex,
   gemini,
   opencode,
-  ...NODE_AGENTS,
-  ...DATABASE_AGENTS,
-  ...EDITOR_AGENTS,
-  ...NATIVE_AGENTS,
+  pi,
+  kimi,
+  kilo,
+  crush,
+  qwen,
+  copilot,
+  cursor,
+  amp,
+  grok,
+  jcode,
 ];
