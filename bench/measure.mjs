@@ -21,7 +21,8 @@ export class Home {
     const began = performance.now();
     const result = spawnSync(program, args, { env, cwd: this.path, maxBuffer: 2 ** 30, stdio: Array(4).fill('pipe') });
     const ms = performance.now() - began;
-    if (result.status !== 0) throw new Error(`${[program, ...args].join(' ')} failed: ${result.error ?? result.stderr}`);
+    if (result.status !== 0)
+      throw new Error(`${[program, ...args].join(' ')} failed: ${result.error ?? result.stderr}`);
     return { ms, stdout: result.stdout, report: result.output[3] };
   }
 
@@ -75,4 +76,5 @@ export class Home {
   }
 }
 
-export const claudeSessions = ({ sessions }, count) => sessions.filter(({ agent }) => agent === 'claude').slice(0, count);
+export const claudeSessions = ({ sessions }, count) =>
+  sessions.filter(({ agent }) => agent === 'claude').slice(0, count);

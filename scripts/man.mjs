@@ -1,20 +1,7 @@
 // Writes the man page from the command definitions, so that it says what --help says.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
-
-async function loadDefinitions(root) {
-  const { outputFiles } = await build({
-    absWorkingDir: root,
-    entryPoints: ['src/cli/definitions/index.ts'],
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    external: ['../commands/*'],
-    write: false,
-  });
-  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
-}
+import { loadSource } from './load-source.mjs';
 
 /** roff would typeset hyphens and quotes, and a command copied from the page would not run. */
 const ESCAPES = { '\\': '\\e', '-': '\\-', "'": '\\(aq', '`': '\\(ga', '~': '\\(ti', '^': '\\(ha' };
@@ -52,7 +39,9 @@ const FILES = {
 };
 
 export async function writeManPage(root, version) {
-  const { COMMANDS, FILTER_OPTIONS, GLOBAL_OPTIONS } = await loadDefinitions(root);
+  const { COMMANDS, FILTER_OPTIONS, GLOBAL_OPTIONS } = await loadSource('src/cli/definitions/index.ts', [
+    '../commands/*',
+  ]);
   const lines = [
     `.TH AGENTPS 1 "" "agentps ${version}" "User Commands"`,
     '.nh',

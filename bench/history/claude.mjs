@@ -23,19 +23,27 @@ export function claude({ cwd, clock, converse, bill, preamble }) {
     };
     const [id, requestId] = [`msg_${hex(24)}`, `req_${hex(24)}`];
     for (const block of blocks) {
-      add('assistant', { message: { id, type: 'message', role: 'assistant', model, content: [block], usage }, requestId });
+      add('assistant', {
+        message: { id, type: 'message', role: 'assistant', model, content: [block], usage },
+        requestId,
+      });
     }
   };
 
   for (const [turn, { prompt, calls, reply }] of converse(sessionId).entries()) {
     add('user', { message: { role: 'user', content: prompt }, permissionMode: 'default', promptSource: 'typed' });
-    if (turn === 0) add('attachment', { attachment: { type: 'prompt_snapshot', text: boilerplate(100_000 * preamble) } });
+    if (turn === 0)
+      add('attachment', { attachment: { type: 'prompt_snapshot', text: boilerplate(100_000 * preamble) } });
     lines.push({ type: 'last-prompt', lastPrompt: prompt.slice(0, 200), sessionId });
     if (title) lines.push({ type: 'ai-title', aiTitle: title, sessionId });
     for (let call = 0; call < calls; call++) {
       const [id, content] = [`toolu_${hex(24)}`, toolOutput()];
-      const [name, input] = call % 3 ? ['Bash', { command: `rg ${word()}` }] : ['Read', { file_path: `${cwd}/src/${word()}.ts` }];
-      respond({ type: 'thinking', thinking: prose(40, 400), signature: hex(64) }, { type: 'tool_use', id, name, input });
+      const [name, input] =
+        call % 3 ? ['Bash', { command: `rg ${word()}` }] : ['Read', { file_path: `${cwd}/src/${word()}.ts` }];
+      respond(
+        { type: 'thinking', thinking: prose(40, 400), signature: hex(64) },
+        { type: 'tool_use', id, name, input },
+      );
       const message = { role: 'user', content: [{ tool_use_id: id, type: 'tool_result', content }] };
       add('user', { message, toolUseResult: { stdout: content, stderr: '' } });
     }

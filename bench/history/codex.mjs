@@ -25,7 +25,11 @@ export function codex({ cwd, clock, converse, bill, preamble }) {
   };
 
   const client = { originator: 'codex-tui', cli_version: '0.177.3', source: 'cli' };
-  const rest = { base_instructions: { text: boilerplate(22_000 * preamble) }, history_mode: 'paginated', git: { branch: 'main' } };
+  const rest = {
+    base_instructions: { text: boilerplate(22_000 * preamble) },
+    history_mode: 'paginated',
+    git: { branch: 'main' },
+  };
   add('session_meta', { session_id: id, id, timestamp: started, cwd, ...client, ...rest });
   for (const [turn, { prompt, calls, reply }] of converse(id).entries()) {
     const turn_id = uuid7(clock.now);
@@ -34,14 +38,31 @@ export function codex({ cwd, clock, converse, bill, preamble }) {
       message('developer', 'input_text', boilerplate(65_000 * preamble));
       message('user', 'input_text', `<environment_context>\n  <cwd>${cwd}</cwd>\n</environment_context>`);
     }
-    add('turn_context', { turn_id, cwd, approval_policy: 'on-request', sandbox_policy: { type: 'workspace-write' }, model });
+    add('turn_context', {
+      turn_id,
+      cwd,
+      approval_policy: 'on-request',
+      sandbox_policy: { type: 'workspace-write' },
+      model,
+    });
     message('user', 'input_text', prompt);
     item({ type: 'UserMessage', id: uuid4(), content: [{ type: 'text', text: prompt }] });
     for (let call = 0; call < calls; call++) {
       const [call_id, cmd, output] = [`call_${hex(24)}`, `rg ${word()}`, toolOutput()];
-      add('response_item', { type: 'function_call', name: 'exec_command', arguments: JSON.stringify({ cmd }), call_id });
+      add('response_item', {
+        type: 'function_call',
+        name: 'exec_command',
+        arguments: JSON.stringify({ cmd }),
+        call_id,
+      });
       respond();
-      item({ type: 'CommandExecution', id: call_id, command: ['/bin/bash', '-lc', cmd], aggregated_output: output, exit_code: 0 });
+      item({
+        type: 'CommandExecution',
+        id: call_id,
+        command: ['/bin/bash', '-lc', cmd],
+        aggregated_output: output,
+        exit_code: 0,
+      });
       add('response_item', { type: 'function_call_output', call_id, output });
     }
     item({ type: 'AgentMessage', id: `msg_${hex(24)}`, content: [{ type: 'Text', text: reply }] });

@@ -95,7 +95,9 @@ export function writeHugeSession(home, bytes, longestLine = 0) {
     }
   };
   grow(bytes / 2);
-  const content = [{ tool_use_id: 'toolu_long', type: 'tool_result', is_error: true, content: ''.padEnd(longestLine, toolOutput()) }];
+  const content = [
+    { tool_use_id: 'toolu_long', type: 'tool_result', is_error: true, content: ''.padEnd(longestLine, toolOutput()) },
+  ];
   appendFileSync(session.path, asText([{ type: 'user', message: { role: 'user', content } }]));
   grow(bytes);
   return session.id;

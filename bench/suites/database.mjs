@@ -28,7 +28,10 @@ function turnWriter(database) {
     const time = Date.now();
     const reply = { role: 'assistant', modelID: 'gpt-5', time: { created: time, completed: time } };
     const steps = [
-      [{ role: 'user', time: { created: time } }, { type: 'text', text: `Prompt ${turn}` }],
+      [
+        { role: 'user', time: { created: time } },
+        { type: 'text', text: `Prompt ${turn}` },
+      ],
       [reply, { type: 'tool', tool: 'bash', state: { status: 'completed', output: OUTPUT } }],
     ];
     for (const [at, [message, part]] of steps.entries()) {

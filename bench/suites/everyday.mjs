@@ -23,7 +23,11 @@ export function list(scratch) {
   timesNode('`list --json`', home.timeAgentps(['list', '--json'], { runs: 31 }), 4.2);
   timesNode('`list --live`', home.timeAgentps(['list', '--live']), 4.5);
   timesNode('`status`', home.timeAgentps(['status']), 4);
-  timesNode('`resume --print`', home.timeAgentps(['resume', claudeSessions(truth).at(-1).id, '--in', '.', '--print']), 4.5);
+  timesNode(
+    '`resume --print`',
+    home.timeAgentps(['resume', claudeSessions(truth).at(-1).id, '--in', '.', '--print']),
+    4.5,
+  );
   home.dropCache();
   const peaks = [home.profile('list', '--json'), home.profile('list', '--json')].map(({ peakMb }) => peakMb);
   atMost('Peak memory of `list --json`', Math.max(...peaks), 150, ' MB');
@@ -51,7 +55,11 @@ export function index(scratch) {
   timesNode('`search`', home.timeAgentps(['search', planted[0][0]]), 7);
 
   const { tokens } = home.json('usage').total;
-  allOf('Token totals that are right', Object.keys(truth.tokens).filter((key) => tokens[key] === truth.tokens[key]).length, 4);
+  allOf(
+    'Token totals that are right',
+    Object.keys(truth.tokens).filter((key) => tokens[key] === truth.tokens[key]).length,
+    4,
+  );
   const found = planted.filter(([word, id]) => `${home.json('search', word).map(({ session }) => session)}` === id);
   allOf('Planted words that find their one session', found.length, planted.length);
 }
@@ -79,7 +87,13 @@ export async function serve(scratch) {
   allOf('Requests answered, from 50 clients in 30 s', figures.requests - figures.errors, figures.requests);
   note('Median answer', figures.p50Ms, 'ms');
   note('99th percentile', figures.p99Ms, 'ms');
-  atMost('Growth of memory', figures.rssLateMb - figures.rssEarlyMb, 30, ' MB', `to ${figures.rssLateMb.toFixed(0)} MB`);
+  atMost(
+    'Growth of memory',
+    figures.rssLateMb - figures.rssEarlyMb,
+    30,
+    ' MB',
+    `to ${figures.rssLateMb.toFixed(0)} MB`,
+  );
 }
 
 export function housekeeping(scratch) {

@@ -17,7 +17,10 @@ function timeCommands(path, count) {
     '`list --json`, no cache': ms('list --json', { runs: 3, before: home.dropCache }),
     '`index`': ms('index', { runs: 1, before: home.dropCache }),
     ...Object.fromEntries(
-      ['list', 'list --json', 'search bababa', 'usage', 'du', 'delete --orphans --dry-run'].map((args) => [`\`${args}\``, ms(args)]),
+      ['list', 'list --json', 'search bababa', 'usage', 'du', 'delete --orphans --dry-run'].map((args) => [
+        `\`${args}\``,
+        ms(args),
+      ]),
     ),
     '`show`': ms(`show ${past.id}`),
     '`resume --print`': ms(`resume ${past.id} --in . --print`),

@@ -1,4 +1,5 @@
 // Kimi Code. Sessions of the older kimi-cli are listed once `kimi migrate` has imported them.
+// It takes no first prompt. `kimi -p` and a resume would do, but would leave it running commands without asking.
 import { Failure, findRecord, type Handler, realPath, withLines } from '../../src/kit/index.ts';
 import { events, type KimiTranscript, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
@@ -20,11 +21,6 @@ export const kimi: Handler<KimiSource, KimiTranscript> = {
   transcripts,
   // Kimi passes over a line of its index whose folder is gone. Its own delete leaves the input history too.
   owns: ({ source }) => ({ paths: [source.folder] }),
-
-  // `kimi -p` and a resume would do it, but would leave the session running commands without asking.
-  start() {
-    throw new Failure('kimi cannot be started with a first prompt: save the handoff to a file, and mention that to it');
-  },
 
   resume({ id, source, cwd }, options) {
     if (cwd !== null && realPath(options.cwd) !== realPath(cwd)) {

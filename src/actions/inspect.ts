@@ -1,10 +1,10 @@
 // All that is known about one session, gathered for `show`.
 import { type Detail, readDetail } from '../history/detail.ts';
-import { type IndexOptions, withIndex } from '../history/index/index.ts';
+import { type Index, type IndexOptions, withIndex } from '../history/index/index.ts';
 import { Pulse } from '../history/recent.ts';
-import { spendingOf, type Total, totalOf } from '../history/usage.ts';
+import { type Spending, spendingOf, type Total, totalOf } from '../history/usage.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { Row } from '../inventory/row.ts';
+import { keyOf, type Row } from '../inventory/row.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { errorMessage } from '../model/errors.ts';
 import type { Activity } from '../model/event.ts';
@@ -35,6 +35,8 @@ const orNothing = <T>(work: Promise<T>): Promise<T | null> => work.catch(() => n
 export interface InspectOptions extends IndexOptions {
   /** Given all but the usage, which may have to wait for the index. */
   beforeUsage?(inspection: Inspection): void | Promise<void>;
+  /** For a caller that shares one index among many questions. */
+  askIndex?<T>(question: (index: Index) => T): Promise<T>;
 }
 
 /** Needs an inventory of everything, since a request that was copied counts for the oldest session that holds it. */
@@ -72,13 +74,15 @@ async function usageOf(
   inventory: Inventory,
   row: Row,
   detail: Detail,
-  options: IndexOptions,
+  options: InspectOptions,
 ): Promise<Total | null> {
   try {
     const needs: IndexOptions['needs'] = ({ handler }) => handler === row.instance.handler;
-    const spending = await withIndex(workspace, inventory, { ...options, needs }, (index) =>
-      spendingOf(index, (other) => other === row, {}, workspace.config.prices),
-    );
+    // A shared index may be of a later inventory, with rows of its own.
+    const isThis = (other: Row): boolean => other.id === row.id && keyOf(other) === keyOf(row);
+    const question = (index: Index): Spending[] => spendingOf(index, isThis, {}, workspace.config.prices);
+    const spending = await (options.askIndex?.(question) ??
+      withIndex(workspace, inventory, { ...options, needs }, question));
     return spending.length > 0 || detail.isMetered ? totalOf(spending) : null;
   } catch (error) {
     inventory.problems.push({ agent: null, message: `cannot count tokens: ${errorMessage(error)}`, incomplete: true });

@@ -26,7 +26,14 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   for (const warning of workspace.config.warnings) warn(warning);
   const isWatching = argv.length === 0 && process.stdout.isTTY && process.stdin.isTTY;
   const { run } = await (command ?? (isWatching ? TOP : LIST)).load();
-  return run(args, workspace);
+  const status = run(args, workspace);
+  return workspace.handlers.files.size + workspace.handlers.problems.length > 0 ? status.finally(exitSoon) : status;
+}
+
+/** A user's handler may have left a timer or a socket, which would keep us from ever ending. */
+function exitSoon(): void {
+  const exitOnceWritten = (): unknown => process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+  setTimeout(exitOnceWritten).unref();
 }
 
 function explain(error: unknown): number {

@@ -14,8 +14,9 @@ export interface Subagent {
 
 export interface Detail {
   facts: Facts;
-  prompts: number;
-  replies: number;
+  /** Null where the messages are kept elsewhere. */
+  prompts: number | null;
+  replies: number | null;
   /** False where the format does not record tokens, as far as this conversation shows. */
   isMetered: boolean;
   /** How many steps fell in each equal part of the time from its first to its last. */
@@ -75,7 +76,9 @@ export async function readDetail(row: Row): Promise<Detail | null> {
   if (!session || !instance.handler.events) return null;
   const tally = new Tally();
   const written = new WrittenFiles(row.cwd);
-  for (const event of eventsOf(row, requireLineage(row), false)) {
+  const lineage = requireLineage(row);
+  const hasMessages = !lineage.some(({ lacks }) => lacks);
+  for (const event of eventsOf(row, lineage, false)) {
     tally.note(event);
     written.note(event);
   }
@@ -83,8 +86,8 @@ export async function readDetail(row: Row): Promise<Detail | null> {
   const isUnanswered = tally.turns.length > 0 && tally.replies + tally.tools.length === 0;
   return {
     facts: tally.facts,
-    prompts: tally.turns.length,
-    replies: tally.replies,
+    prompts: hasMessages ? tally.turns.length : null,
+    replies: hasMessages ? tally.replies : null,
     isMetered: tally.hasUsage || isUnanswered,
     activity: spread(tally.times, ACTIVITY_PARTS),
     lastFileWritten: written.paths.at(-1) ?? null,

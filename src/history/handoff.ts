@@ -1,6 +1,7 @@
 // A document from which another agent can carry on. No model is involved: the same session gives the same text.
-import type { Row } from '../inventory/row.ts';
+import { labelOf, type Row } from '../inventory/row.ts';
 import { sum } from '../model/collections.ts';
+import { Failure } from '../model/errors.ts';
 import type { Event } from '../model/event.ts';
 import { abridge, oneLine, plural } from '../model/text.ts';
 import {
@@ -79,7 +80,10 @@ const preview = (text: string): string => abridge(oneLine(abridge(text, 4 * PREV
 export function handoffDocument(row: Row, budget: number): string {
   const digest = new Digest(budget);
   const written = new WrittenFiles(row.cwd);
-  for (const event of eventsOf(row, requireLineage(row), true)) {
+  const lineage = requireLineage(row);
+  const lack = lineage.find(({ lacks }) => lacks)?.lacks;
+  if (lack) throw new Failure(`${labelOf(row)} ${lack}`);
+  for (const event of eventsOf(row, lineage, true)) {
     digest.note(event);
     written.note(event);
   }

@@ -1,6 +1,7 @@
 import strftime from 'strftime';
 import type { Inspection } from '../actions/inspect.ts';
 import { cleanText, subjectOf } from '../history/conversation.ts';
+import type { Detail } from '../history/detail.ts';
 import type { Total } from '../history/usage.ts';
 import { pidsOf } from '../inventory/row.ts';
 import type { Process } from '../model/process.ts';
@@ -64,6 +65,12 @@ export function inspectionJson(inspection: Inspection): JsonObject {
   };
 }
 
+function messagesText({ prompts, replies }: Detail): string | null {
+  return prompts === null || replies === null
+    ? null
+    : `${plural(prompts, 'prompt')}, ${plural(replies, 'reply', 'replies')}`;
+}
+
 function tokensText({ tokens }: Total): string | null {
   if (!tokens) return null;
   const [input, output, read, written] = [tokens.input, tokens.output, tokens.cacheRead, tokens.cacheWrite].map(
@@ -117,7 +124,7 @@ function fieldsOf(
       session &&
         `${strftime(dateFormat, new Date(session.lastUsed))} (${formatDuration(Date.now() - session.lastUsed)} ago)`,
     ],
-    ['Messages', detail && `${plural(detail.prompts, 'prompt')}, ${plural(detail.replies, 'reply', 'replies')}`],
+    ['Messages', detail && messagesText(detail)],
     ['Tokens', counting ?? (usage && tokensText(usage))],
     ['Cost', counting ?? (usage && estimateText(usage))],
     ['Size', bytes === null ? null : formatBytes(bytes)],

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { about, useDesk } from './support/desk.ts';
 import { essentials } from './support/essentials.ts';
-import { NODE_24 } from './support/install.ts';
+import { NODE_24 } from './support/install.mjs';
 import { MODEL_URL } from './support/model.ts';
 
 const SETTINGS = `

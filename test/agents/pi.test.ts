@@ -1,7 +1,7 @@
 import { test } from 'vitest';
 import { about, useDesk } from './support/desk.ts';
 import { essentials, takesHandoff } from './support/essentials.ts';
-import { NODE_24 } from './support/install.ts';
+import { NODE_24 } from './support/install.mjs';
 import { MODEL_URL } from './support/model.ts';
 
 const SETTINGS = { defaultProvider: 'mock', defaultModel: 'mock-large', defaultProjectTrust: 'always' };

@@ -47,6 +47,15 @@ test('index --fetch exports changed threads into a private cache, without their 
   expect(readdirSync(machine.path(FETCHED))).toEqual([]);
 });
 
+test('a thread that has not been fetched has no count of messages, and nothing to hand off', async ({ machine }) => {
+  const { id } = log(machine);
+  expect(await machine.json('show', id)).toMatchObject({ user_messages: null, assistant_messages: null });
+  expect(await machine.agentps('handoff', id)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('--fetch amp'),
+  });
+});
+
 test('a failed export costs that thread alone, and keeps its old copy', async ({ machine }) => {
   const { serve } = installAmp(machine);
   const [missing, garbled, good] = [1, 2, 3].map(() => log(machine));

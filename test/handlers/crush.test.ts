@@ -45,11 +45,11 @@ test("a sub-agent's cost is in its parent's already, and it is deleted and resto
   const shown = await machine.json('show', parent.id);
   expect(shown).toMatchObject({ tokens: null, cost_usd: 0.25, user_messages: 1 });
 
-  const { messages } = rowsOf(parent.path);
+  const before = rowsOf(parent.path);
   expect(await act(machine, 'delete', parent.id)).toEqual(did(parent));
   expect(rowsOf(parent.path)).toEqual({ sessions: [], messages: [] });
   expect(await act(machine, 'restore', parent.id)).toEqual(did(parent));
-  expect(rowsOf(parent.path).messages).toEqual(messages);
+  expect(rowsOf(parent.path)).toEqual(before);
   expect(await machine.json('list')).toMatchObject([{ session: parent.id, last_used: shown.last_used }]);
 });
 

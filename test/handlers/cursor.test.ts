@@ -82,7 +82,7 @@ test('a process is tied to its chat by a descriptor, its log or its arguments', 
   });
 });
 
-test('more chats than there are file descriptors are all listed', async ({ machine }) => {
+test('more chats than there are file descriptors are all indexed', async ({ machine }) => {
   for (let count = 0; count < 80; count++) session(machine);
   const { stdout, stderr } = await machine.run([
     'sh',
@@ -90,9 +90,9 @@ test('more chats than there are file descriptors are all listed', async ({ machi
     'ulimit -n 160; exec "$@"',
     'sh',
     ...AGENTPS,
-    'list',
+    'index',
     '--json',
   ]);
   expect(stderr).toBe('');
-  expect(JSON.parse(stdout)).toHaveLength(80);
+  expect(JSON.parse(stdout)).toMatchObject({ sessions: 80 });
 });

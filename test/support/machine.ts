@@ -18,7 +18,7 @@ const UNSHARE = ['unshare', '--user', `--map-user=${UID}`, '--pid', '--net', '--
 
 export const hasBubblewrap = works(...BWRAP, 'true');
 export const hasTmux = works('tmux', '-V');
-const hasIsolation = hasBubblewrap || works(...UNSHARE, 'true');
+export const hasIsolation = hasBubblewrap || works(...UNSHARE, 'true');
 
 /** A program running on a machine. */
 class Job {

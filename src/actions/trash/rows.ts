@@ -158,7 +158,8 @@ export function putBackRows(saved: SavedRows, file: string): void {
       const putBack = database.transaction(() => {
         database.pragma('defer_foreign_keys = ON');
         for (const table of saved.borrowed) insert(table, 'INSERT OR IGNORE');
-        for (const table of saved.tables) insert(table, 'INSERT');
+        // Children first, so that a trigger which counts them into their parent finds none to change.
+        for (const table of saved.tables.toReversed()) insert(table, 'INSERT');
       });
       putBack.immediate();
     });

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { UsageError } from '../../model/errors.ts';
 import { serveMcp } from '../../server/mcp/server.ts';
 import { Arguments } from '../arguments.ts';
@@ -14,5 +15,6 @@ export const run: Run = async (args, workspace) => {
     selectionOf: (filters) => parseSelection(new Arguments([], filters), workspace),
     rowOf: async (selector) => (await findOne([selector], workspace)).row,
   });
+  await once(process.stdin, 'end');
   return 0;
 };

@@ -81,6 +81,8 @@ async function update(
   const doubtful = activity.instances.filter(hasFailed).map(storeKey);
   const writer = new Writer(database);
   let state = compare(database, wanted);
+  // A handler that did not load has no instance to say which transcripts are its own.
+  if (problems.some(({ agent, incomplete }) => incomplete && agent === null)) doubtful.push('');
   const gone = state.unwanted.filter((key) => !doubtful.some((prefix) => key.startsWith(prefix)));
   if (gone.length > 0) writer.remove(gone);
 

@@ -32,14 +32,14 @@ function withoutSecrets(inspection: Inspection): Inspection {
   };
 }
 
-export const showSession: Route = (context, { workspace, parse, index }) => {
+export const showSession: Route = async (context, { workspace, parse, inventory: shared, index }) => {
   parse.options(queryOf(context), []);
   const selector = parse.selector(idOf(context));
-  return index.alone(async (inventory) => {
-    const inspection = await inspect(workspace, inventory, selectOne(context, inventory, selector));
-    noteProblems(context, inventory.problems);
-    return answer(context, inspectionJson(withoutSecrets(inspection)));
-  });
+  const inventory = await shared.current();
+  const row = selectOne(context, inventory, selector);
+  const inspection = await inspect(workspace, inventory, row, { askIndex: (question) => index.ask(question) });
+  noteProblems(context, inventory.problems);
+  return answer(context, inspectionJson(withoutSecrets(inspection)));
 };
 
 export const nameSession: Route = async (context, { workspace, parse, inventory }) => {

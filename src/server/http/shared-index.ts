@@ -17,11 +17,6 @@ export class SharedIndex {
     private readonly inventory: SharedInventory,
   ) {}
 
-  /** For work that opens the index itself. */
-  alone<T>(work: (inventory: Inventory) => Promise<T>): Promise<T> {
-    return this.inTurn(async () => work(await this.inventory.current()));
-  }
-
   /** Checking the index against the stores costs more than most questions, so all that wait share one turn. */
   ask<T>(question: Question<T>): Promise<T> {
     this.waiting ??= this.nextTurn();

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { afterAll, beforeEach, expect } from 'vitest';
 import { hasBubblewrap, hasTmux, Machine } from '../../support/machine.ts';
-import { CACHE, install } from './install.ts';
+import { CACHE, install } from './install.mjs';
 import { Model } from './model.ts';
 import { Terminal } from './terminal.ts';
 

@@ -1,4 +1,4 @@
-import { NODE_24 } from './install.ts';
+import { NODE_24 } from './install.mjs';
 import { MODEL_URL } from './model.ts';
 
 const SETTINGS = {

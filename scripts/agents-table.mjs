@@ -1,0 +1,36 @@
+// Prints docs/agents.md with its table made afresh from the handlers. With --write, it saves that.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { loadSource } from './load-source.mjs';
+
+const { BUILT_IN_HANDLERS } = await loadSource('handlers/index.ts', ['better-sqlite3']);
+const ABILITIES = {
+  Live: 'claims',
+  Resume: 'resume',
+  History: 'events',
+  'Handoff to': 'start',
+  Delete: 'owns',
+  mv: 'move',
+  compact: 'compact',
+};
+
+const rows = [
+  ['Agent', 'Default store', ...Object.keys(ABILITIES), 'Checked with'],
+  ...BUILT_IN_HANDLERS.map((handler) => [
+    handler.name,
+    `\`${handler.locate((name) => (name === 'HOME' ? '~' : undefined))}\``,
+    ...Object.values(ABILITIES).map((ability) => (handler[ability] ? 'yes' : '-')),
+    handler.checked.version + (handler.checked.how === 'format' ? ', format only' : ''),
+  ]),
+];
+const widths = rows[0].map((_, at) => Math.max(3, ...rows.map((row) => row[at].length)));
+rows.splice(
+  1,
+  0,
+  widths.map((width) => '-'.repeat(width)),
+);
+const table = rows.map((row) => `| ${row.map((cell, at) => cell.padEnd(widths[at])).join(' | ')} |\n`).join('');
+
+const path = new URL('../docs/agents.md', import.meta.url);
+const page = readFileSync(path, 'utf8').replace(/(^\|.*\n)+/m, () => table);
+if (process.argv.includes('--write')) writeFileSync(path, page);
+else process.stdout.write(page);
