@@ -62,7 +62,7 @@ test('resume says when the session never asks, and a handoff to Kimi is refused'
   });
   expect(await machine.agentps('handoff', id, '--to', 'kimi')).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining('cannot be started with a first prompt'),
+    stderr: expect.stringContaining('takes no first prompt'),
   });
   expect(calls()).toMatchObject([{ args: ['--session', id] }]);
 });
