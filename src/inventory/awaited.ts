@@ -1,6 +1,6 @@
 // A session that someone is waiting for, followed from one look to the next.
 import type { Status } from '../model/session.ts';
-import { mayRunUnseen, shareProcess } from './changes.ts';
+import { isUnpaired, mayRunUnseen, shareProcess, withUnknownStatus } from './changes.ts';
 import type { Inventory } from './inventory.ts';
 import { keyOf, type Row } from './row.ts';
 
@@ -26,10 +26,9 @@ export function follow(awaited: Awaited, { rows, activity }: Inventory): Awaited
   const current = running.find((other) => (byProcess ? shareProcess(row, other) : keyOf(other) === keyOf(row)));
   if (current?.live) return { row: current, stage: current.live.status, byProcess };
 
-  // A process that can no longer be tied to its session may well have it open still.
   const isDoubtful = row.live
-    ? mayRunUnseen(row, activity) || running.some((other) => other.id === null && shareProcess(row, other))
+    ? mayRunUnseen(row, activity) || isUnpaired(row, rows)
     : awaited.stage === 'unknown' && activity.unsure.some(({ name }) => name === row.instance.name);
   if (!isDoubtful) return { row: { ...row, live: null }, stage: 'exited', byProcess };
-  return { row: { ...row, live: row.live && { ...row.live, status: 'unknown' } }, stage: 'unknown', byProcess };
+  return { row: withUnknownStatus(row), stage: 'unknown', byProcess };
 }

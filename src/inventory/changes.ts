@@ -25,19 +25,22 @@ export function changesBetween(before: readonly Row[], { rows, activity }: Inven
   const earlier = new Map(before.filter(({ live }) => live).map((row) => [keyOf(row), row]));
   const seen = new Map(rows.filter(({ live }) => live).map((row) => [keyOf(row), row]));
   const missing = [...earlier].flatMap(([key, row]) => (seen.has(key) ? [] : row));
-  const unseen = missing.filter((row) => mayRunUnseen(row, activity));
-  // While a store cannot be read, its agents show as bare processes.
-  const present = [...seen.values()].filter((row) => !isBareProcessOf(row, unseen));
+  const doubtful = missing.flatMap((row) => {
+    if (mayRunUnseen(row, activity)) return row;
+    return isUnpaired(row, rows) ? withUnknownStatus(row) : [];
+  });
+  // The processes of those sessions are in the inventory as agents without one.
+  const present = [...[...seen.values()].filter((row) => !isBareProcessOf(row, doubtful)), ...doubtful];
 
   const ended = missing
-    .filter((row) => !unseen.includes(row) && !isBareProcessOf(row, present))
+    .filter((row) => !doubtful.some((kept) => keyOf(kept) === keyOf(row)) && !isBareProcessOf(row, present))
     .map((row): Change => ({ event: 'ended', row: { ...row, live: null }, previous: row }));
   const others = present.flatMap((row): Change[] => {
     const previous = earlier.get(keyOf(row));
     if (previous) return previous.live?.status === row.live?.status ? [] : [{ event: 'status', row, previous }];
     return isBareProcessOf(row, missing) ? [] : [{ event: 'started', row, previous: null }];
   });
-  return { changes: [...ended, ...others], running: [...present, ...unseen] };
+  return { changes: [...ended, ...others], running: present };
 }
 
 /** A store that failed to read is not an ending, unless the processes are gone as well. */
@@ -45,6 +48,15 @@ export function mayRunUnseen({ instance, live }: Row, { unsure, table }: Activit
   if (!live || !unsure.some(({ name }) => name === instance.name)) return false;
   if (live.daemonPid !== null && table.get(live.daemonPid)) return true;
   return live.processes.some(({ pid, startTicks }) => table.get(pid)?.startTicks === startTicks);
+}
+
+/** A process that can no longer be tied to its session may well have it open still. */
+export function isUnpaired(row: Row, rows: readonly Row[]): boolean {
+  return rows.some((other) => other.id === null && shareProcess(row, other));
+}
+
+export function withUnknownStatus(row: Row): Row {
+  return { ...row, live: row.live && { ...row.live, status: 'unknown' } };
 }
 
 /** An agent that gains or loses its session has not itself ended or started. */

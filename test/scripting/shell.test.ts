@@ -61,7 +61,7 @@ test('what is offered follows the command', async ({ machine }) => {
   expect(await offered('kill', '-y', 'aaaa1111', '')).toEqual(['aaaa1111']);
   expect(await offered('restore', '')).toEqual(['cccc3333']);
   expect(await offered('rename', 'aaaa1111', '')).toEqual([]);
-  expect(await offered('move', 'src', '')).toEqual([':files']);
+  expect(await offered('mv', 'src', '')).toEqual([':files']);
   expect(await offered('completion', '')).toEqual(['bash', 'zsh', 'fish']);
   expect(await machine.agentps('completion', 'csh')).toMatchObject({ status: 2, stdout: '' });
 });

@@ -23,7 +23,7 @@ async function setStatus(machine, pid, session, status) {
   renameSync(machine.path(`staging/sessions/${pid}.json`), `${machine.mkdir('.claude/sessions')}/${pid}.json`);
 }
 
-test('watch tells a session from start to end, and an unreadable store is no ending', async ({ machine }) => {
+test('watch tells a session from start to end, and lost evidence is no ending', async ({ machine }) => {
   const { pid } = await startAgent(machine, 'claude');
   const [all, blocked] = [await startWatch(machine), await startWatch(machine, '--status', 'blocked')];
   await all.tells('started null unknown');
@@ -37,10 +37,12 @@ test('watch tells a session from start to end, and an unreadable store is no end
   await setStatus(machine, pid, session, 'waiting');
   await all.tells('status working blocked');
   await eventually(blocked.events).toHaveLength(1);
+  machine.write(`.claude/sessions/${pid}.json`, '{"pid":');
+  await all.tells('status blocked unknown');
   await machine.sh(`kill ${pid}`);
-  await all.tells('ended blocked null');
+  await all.tells('ended unknown null');
 
-  expect(all.story()).toHaveLength(4);
+  expect(all.story()).toHaveLength(5);
   expect(all.events().at(-1)).toMatchObject({ session: session.id, live: false, pids: [], previous_pids: [pid] });
   expect(all.job.stderr.match(/agentps:/g)).toHaveLength(1);
   expect(blocked.events()).toMatchObject([{ status: 'blocked' }]);
