@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { AGENTPS } from '../support/machine.ts';
 import { CLAUDE } from './support/claude.ts';
@@ -9,7 +10,7 @@ const start = (...args) => desk.machine.start([...AGENTPS, ...args]);
 test('wait and watch follow a Claude through a turn, a permission and its end', async () => {
   const terminal = await (await desk.terminal('turn')).launch();
   const { session } = await terminal.listed({ status: 'idle', match: 'exact' });
-  const wait = (...args) => desk.agentps('wait', session, '--timeout', '2m', ...args);
+  const wait = (...args) => desk.agentps('wait', session, '--timeout', '1m', ...args);
   const watch = await start('watch', session, '--initial');
   await watch.prints('started');
 
@@ -28,9 +29,10 @@ test('wait and watch follow a Claude through a turn, a permission and its end', 
   expect(await wait('--until', 'blocked')).toMatchObject([{ session, status: 'blocked' }]);
   await terminal.shows(CLAUDE.asking);
   await watch.prints('"status":"blocked"');
-  await terminal.press('Enter');
+  // Claude ignores a key that comes just as its question appears.
+  const allow = () => terminal.press('Enter').then(() => existsSync(`${desk.project}/made`));
+  await desk.eventually(allow).toBe(true);
   await wait('--until', 'idle');
-  expect(desk.machine.read('src/shop/made')).toBe('');
 
   await terminal.enter('/exit');
   expect(await wait('--until', 'exited')).toMatchObject([{ session, live: false }]);
