@@ -8,6 +8,6 @@ const { Script } = require('node:vm');
 const dist = join(__dirname, '../dist');
 const filename = join(dist, 'agentps.js');
 const cachedData = readFileSync(join(dist, 'agentps.v8'));
-const main = new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext();
+const main = new Script(readFileSync(filename, 'latin1'), { filename, cachedData }).runInThisContext();
 // On Node 20, import() throws inside such a script, so it is handed ours.
 main(require, dist, (url) => import(url));

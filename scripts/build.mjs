@@ -1,10 +1,9 @@
 // Bundles the source into dist/. Unbundled, the same modules take four times as long to load.
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build } from 'esbuild';
 import { writeManPage } from './man.mjs';
 
@@ -42,7 +41,7 @@ const shared = {
     'zod',
     '@bokuweb/zstd-wasm',
   ],
-  alias: { 'string-width': './src/view/string-width.cjs' },
+  alias: { 'string-width': './src/view/string-width.cjs', assert: './scripts/assert.cjs' },
   define: {
     VERSION: JSON.stringify(version),
     BUILD_ID: JSON.stringify(hashOfSource()),
@@ -73,11 +72,10 @@ await build({
 });
 await import('./build-page.mjs');
 
-const source = readFileSync(join(root, 'dist/agentps.js'), 'utf8');
-// V8 otherwise compiles a function only when it is first called. It accepts a copy only under the flags it was made with.
-setFlagsFromString('--no-lazy');
-const script = new Script(source);
-setFlagsFromString('--lazy');
-writeFileSync(join(root, 'dist/agentps.v8'), script.createCachedData());
+// Text that is all ASCII needs no decoding, and takes half the memory.
+const bundle = join(root, 'dist/agentps.js');
+const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync(bundle, readFileSync(bundle, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+execFileSync(process.execPath, [join(root, 'scripts/code-cache.cjs'), join(root, 'dist')]);
 
 await writeManPage(root, version);

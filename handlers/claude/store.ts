@@ -14,6 +14,7 @@ import {
   type Session,
   type Source,
   type Store,
+  type Wanted,
 } from '../../src/kit/index.ts';
 
 export interface ClaudeSource extends Source {
@@ -37,12 +38,21 @@ export function projectFolderOf(cwd: string): string {
   return `${name.slice(0, LONGEST_FOLDER)}-${Math.abs(hash).toString(36)}`;
 }
 
-export function discover(store: Store, wanted: (id: string) => boolean): ClaudeSource[] {
+/** Asking each folder for this many names is still faster than listing it. */
+const MOST_SOUGHT = 16;
+
+function namesIn(directory: string, store: Store, { only }: Wanted): string[] {
+  if (!only || only.length > MOST_SOUGHT) return listNames(store, directory);
+  const isThere = (name: string): boolean => !name.includes('/') && existsSync(`${directory}/${name}`);
+  return only.flatMap((id) => (isThere(id + SUFFIX) ? [id + SUFFIX, ...[id].filter(isThere)] : []));
+}
+
+export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
   const transcripts: Source[] = [];
   const folders = new Set<string>();
   for (const project of listNames(store, `${store.dir}/projects`)) {
     const directory = `${store.dir}/projects/${project}`;
-    for (const { name } of listDirectory(store, directory)) {
+    for (const name of namesIn(directory, store, wanted)) {
       if (!name.endsWith(SUFFIX)) {
         folders.add(name);
         continue;
@@ -55,8 +65,10 @@ export function discover(store: Store, wanted: (id: string) => boolean): ClaudeS
     }
   }
   return Array.from(groupBy(transcripts, ({ id }) => id).values(), (copies) => {
-    const source = combineSources(copies.length > 1 ? copies.sort((a, b) => b.modified - a.modified) : copies);
-    return Object.assign(source, { hasFolder: folders.has(source.id) });
+    const { id, path, modified, stamp, uid, files } = combineSources(
+      copies.length > 1 ? copies.sort((a, b) => b.modified - a.modified) : copies,
+    );
+    return { id, path, modified, stamp, uid, files, hasFolder: folders.has(id) };
   });
 }
 

@@ -2,9 +2,9 @@ import {
   asText,
   combineSources,
   compareText,
+  DAY,
   fileSource,
   groupBy,
-  listDirectory,
   listNames,
   parseObject,
   query,
@@ -12,6 +12,7 @@ import {
   type Source,
   type Store,
   selectList,
+  type Wanted,
 } from '../../src/kit/index.ts';
 
 export interface CodexSource extends Source {
@@ -29,22 +30,41 @@ export const threadOf = (path: string): string | undefined => ROLLOUT.exec(path)
 /** The id by which forks refer to this one file. */
 export const rolloutIdOf = (path: string): string | undefined => ROLLOUT.exec(path)?.findLast(Boolean);
 
-export function discover(store: Store, wanted: (id: string) => boolean): CodexSource[] {
+/** The first folder that can hold a rollout of these threads. An id of version 7 begins with its time. */
+function earliestFolder(ids: readonly string[]): string {
+  const times = ids.map((id) =>
+    /^[0-9a-f]{8}-[0-9a-f]{4}-7/.test(id) ? Number.parseInt(id.replace('-', '').slice(0, 12), 16) : 0,
+  );
+  const earliest = Math.min(Date.now(), ...times);
+  // A folder's date is local.
+  return earliest > DAY ? new Date(earliest - DAY).toISOString().slice(0, 10).replaceAll('-', '/') : '';
+}
+
+/** Passes over the dated folders that sort before `from`. */
+function rolloutsIn(directory: string, store: Store, wanted: Wanted, from = ''): Source[] {
+  const first = `${directory}/${from}`;
   const rollouts: Source[] = [];
-  const walk = (directory: string, depth: number): void => {
-    for (const entry of listDirectory(store, directory)) {
-      const id = threadOf(entry.name);
-      const source = id && wanted(id) && fileSource(store, id, `${directory}/${entry.name}`);
+  const walk = (folder: string, depth: number): void => {
+    for (const name of listNames(store, folder)) {
+      const id = threadOf(name);
+      const path = `${folder}/${name}`;
+      const source = id && wanted(id) && fileSource(store, id, path);
       if (source) rollouts.push(source);
-      else if (!id && depth > 0 && !entry.isFile()) walk(`${directory}/${entry.name}`, depth - 1);
+      else if (!id && depth > 0 && path >= first.slice(0, path.length)) walk(path, depth - 1);
     }
   };
-  const archive = `${store.dir}/archived_sessions`;
-  walk(`${store.dir}/sessions`, FOLDER_DEPTH);
-  walk(archive, FOLDER_DEPTH);
+  walk(directory, FOLDER_DEPTH);
+  return rollouts;
+}
+
+export function discover(store: Store, wanted: Wanted): CodexSource[] {
+  const [sessions, archive] = [`${store.dir}/sessions`, `${store.dir}/archived_sessions`];
+  const recent = wanted.only && rolloutsIn(sessions, store, wanted, earliestFolder(wanted.only));
+  const hasAll = recent && wanted.only?.every((id) => recent.some((rollout) => rollout.id === id));
+  const rollouts = (hasAll ? recent : rolloutsIn(sessions, store, wanted)).concat(rolloutsIn(archive, store, wanted));
   if (rollouts.length === 0) return [];
 
-  const titles = storedTitles(store);
+  const titles = storedTitles(store, wanted);
   return Array.from(groupBy(rollouts, ({ id }) => id).values(), (files) => {
     const source: CodexSource = combineSources(files.length > 1 ? files.sort(newestFirst) : files);
     const title = titles.get(source.id);
@@ -70,16 +90,20 @@ export function databaseOf(store: Store, kind: string): string | undefined {
 export const indexPathOf = (store: Store): string => `${store.dir}/session_index.jsonl`;
 
 /** Names live outside the rollouts: in the state database, else in the index. */
-function storedTitles(store: Store): Map<unknown, string | undefined> {
-  const namings = readOptional(indexPathOf(store)).split('\n').map(parseObject);
+function storedTitles(store: Store, { only }: Wanted): Map<unknown, string | undefined> {
+  const namings = readOptional(indexPathOf(store))
+    .split('\n')
+    .filter((line) => only?.some((id) => line.includes(id)) ?? line)
+    .map(parseObject);
   const titles = new Map(namings.map(({ id, thread_name }) => [id, asText(thread_name)]));
   const database = databaseOf(store, 'state');
   if (!database) return titles;
   try {
-    const threads = `SELECT ${selectList(database, 'threads', ['id', 'name', 'title'])} FROM threads`;
+    const threads = `SELECT ${selectList(database, 'threads', ['id', 'name', 'title'])} FROM threads ${only ? 'WHERE id IN (SELECT value FROM json_each(?))' : ''}`;
     for (const { id, name, title } of query(
       database,
       `SELECT id, name, substr(title, 1, 1024) AS title FROM (${threads})`,
+      ...(only ? [JSON.stringify(only)] : []),
     )) {
       titles.set(id, asText(name) ?? titles.get(id) ?? asText(title));
     }

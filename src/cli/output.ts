@@ -15,8 +15,13 @@ export function tableOptionsFor(stream: NodeJS.WriteStream): TableOptions {
 
 const guarded = new WeakSet<NodeJS.WriteStream>();
 
-/** Lines must be safe to print already. A reader that has had enough is no failure, and stops no work under way. */
+/** Lines must be safe to print already. */
 export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
+  write(lines.length > 0 ? `${lines.join('\n')}\n` : '', stream);
+}
+
+/** A reader that has had enough is no failure, and stops no work under way. */
+export function write(output: string | Buffer, stream: NodeJS.WriteStream = process.stdout): void {
   if (!guarded.has(stream)) {
     guarded.add(stream);
     stream.on('error', (error) => {
@@ -25,7 +30,7 @@ export function print(lines: readonly string[], stream: NodeJS.WriteStream = pro
       if (stream !== process.stderr) warn(`cannot write the output: ${error.message}`);
     });
   }
-  if (lines.length > 0) stream.write(`${lines.join('\n')}\n`);
+  if (output.length > 0) stream.write(output);
 }
 
 export function printJson(value: Json): void {

@@ -1,4 +1,5 @@
 import { realPath } from '../kit/files.ts';
+import type { Wanted } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
@@ -10,7 +11,7 @@ import type { Instance } from './instances.ts';
 import { type Activity, type LiveSession, readActivity } from './live.ts';
 import { readNames } from './names.ts';
 import type { Row } from './row.ts';
-import { readSessions } from './sessions.ts';
+import { exactly, readSessions } from './sessions.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Inventory {
@@ -23,12 +24,12 @@ export interface Inventory {
 /** How much to read. Running sessions are always read. */
 export interface Scope {
   /** Past sessions are read only where their id passes. All of them by default. */
-  past?: (id: string) => boolean;
+  past?: Wanted;
   /** Adds processes that merely mention an agent. */
   loose?: boolean;
 }
 
-export const LIVE_ONLY = (): boolean => false;
+export const LIVE_ONLY = exactly([]);
 
 export async function takeInventory(workspace: Workspace, { past, loose }: Scope = {}): Promise<Inventory> {
   const problems = [...workspace.handlers.problems];
@@ -44,7 +45,12 @@ export async function takeInventory(workspace: Workspace, { past, loose }: Scope
     // A store that is not configured gives its running sessions, and no past.
     const wanted = workspace.instances.includes(instance) ? past : LIVE_ONLY;
     if (wanted === LIVE_ONLY && running.size === 0) continue;
-    const isWanted = wanted && ((id: string): boolean => running.has(id) || wanted(id));
+    const isWanted =
+      wanted &&
+      withRunning(
+        wanted,
+        [...running.keys()].flatMap((id) => id ?? []),
+      );
     for (const session of await readSessions(
       instance,
       workspace.places.cache,
@@ -52,7 +58,7 @@ export async function takeInventory(workspace: Workspace, { past, loose }: Scope
       isWanted && { id: isWanted },
     )) {
       if (isWanted && !isWanted(session.id)) continue;
-      const live = running.get(session.id) ?? session.subagents.map(({ id }) => running.get(id)).find(Boolean);
+      const live = running.size > 0 ? liveIn(session, running) : undefined;
       rows.push(sessionRow(instance, session, live));
       if (live) unjoined.delete(live);
     }
@@ -70,6 +76,11 @@ export async function takeInventory(workspace: Workspace, { past, loose }: Scope
   return { rows, activity, problems };
 }
 
+function withRunning(past: Wanted, running: readonly string[]): Wanted {
+  const known = exactly([...running, ...(past.only ?? [])]);
+  return past.only ? known : (id) => known(id) || past(id);
+}
+
 function applyNames(rows: readonly Row[], { places }: Workspace, problems: Problem[]): void {
   try {
     const names = groupBy(readNames(places.data), ({ session }): string | null => session);
@@ -80,6 +91,10 @@ function applyNames(rows: readonly Row[], { places }: Workspace, problems: Probl
   } catch (error) {
     problems.push({ agent: null, message: errorMessage(error), incomplete: false });
   }
+}
+
+function liveIn(session: Session, running: ReadonlyMap<string | null, LiveSession>): LiveSession | undefined {
+  return running.get(session.id) ?? session.subagents.map(({ id }) => running.get(id)).find(Boolean);
 }
 
 function sessionRow(instance: Instance, session: Session, running: LiveSession | undefined): Row {

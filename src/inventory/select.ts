@@ -111,15 +111,14 @@ export function isInAny(cwd: string | null, paths: readonly string[]): boolean {
 
 export function passes(row: Row, filters: Filters): boolean {
   const { agents, places, statuses, since, olderThan } = filters;
-  const time = activityTime(row);
   return (
     (!agents || agents.includes(row.instance.name)) &&
     (!filters.live || row.live !== null) &&
     (!filters.orphans || row.cwdMissing) &&
     (!statuses || (row.live !== null && statuses.includes(row.live.status))) &&
-    (since === undefined || time >= since) &&
-    (olderThan === undefined || time < olderThan) &&
-    places.every((paths) => isInAny(row.cwd, paths))
+    (since === undefined || activityTime(row) >= since) &&
+    (olderThan === undefined || activityTime(row) < olderThan) &&
+    (places.length === 0 || places.every((paths) => isInAny(row.cwd, paths)))
   );
 }
 

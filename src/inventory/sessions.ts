@@ -1,6 +1,6 @@
 // From a store to its sessions: discover, summarise what the cache lacks, and fold sub-agents into their parents.
 import { existsSync, statSync } from 'node:fs';
-import type { Store } from '../kit/handler.ts';
+import type { Store, Wanted } from '../kit/handler.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Session, Source, Summary } from '../model/session.ts';
 import { toTitle } from '../model/text.ts';
@@ -10,12 +10,17 @@ import { SummaryCache } from './summary-cache.ts';
 
 /** A part of a store. A handler need not apply `id` exactly, so more may be read than was asked for. */
 export interface Part {
-  id?: (id: string) => boolean;
+  id?: Wanted;
   writtenSince?: number;
 }
 
 /** Up to this many transcripts are read in less time than a large cache. */
 const FEW = 8;
+
+export function exactly(ids: readonly string[]): Wanted {
+  const accepted = new Set(ids);
+  return Object.assign((id: string) => accepted.has(id), { only: ids });
+}
 
 export async function readSessions(
   instance: Instance,
@@ -29,7 +34,8 @@ export async function readSessions(
   if (!discovered) return [];
   const since = part?.writtenSince;
   const sources = since === undefined ? discovered : discovered.filter(({ modified }) => modified >= since);
-  const cache = part && sources.length <= FEW ? null : new SummaryCache(cacheDir, instance);
+  const cache =
+    part && sources.length <= Math.max(FEW, part.id?.only?.length ?? 0) ? null : new SummaryCache(cacheDir, instance);
 
   const sessions: Session[] = [];
   for (const source of sources) {
@@ -52,7 +58,7 @@ export async function readSessions(
 }
 
 /** Null where there is no store, which is all that an agent that is not installed costs. */
-async function discover(instance: Instance, store: Store, wanted: (id: string) => boolean): Promise<Source[] | null> {
+async function discover(instance: Instance, store: Store, wanted: Wanted): Promise<Source[] | null> {
   try {
     const stats = statSync(store.dir, { throwIfNoEntry: false });
     if (stats && !stats.isDirectory()) throw new Error('not a directory');

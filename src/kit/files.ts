@@ -23,22 +23,28 @@ export class NotUnderstood extends Error {}
 
 /** A directory's entries. One that is absent has none; one that cannot be read is reported. */
 export function listDirectory(store: Store, path: string): Dirent[] {
+  return listed(store, path, () => readdirSync(path, { withFileTypes: true }));
+}
+
+export function listNames(store: Store, path: string): string[] {
+  return listed(store, path, () => readdirSync(path));
+}
+
+function listed<T>(store: Store, path: string, list: () => T[]): T[] {
   try {
-    return readdirSync(path, { withFileTypes: true });
+    return list();
   } catch (error) {
     if (!isAbsent(error) && errorCode(error) !== 'ENOTDIR') store.unreadable(path, error);
     return [];
   }
 }
 
-export function listNames(store: Store, path: string): string[] {
-  return listDirectory(store, path).map(({ name }) => name);
-}
+const IF_THERE = { throwIfNoEntry: false } as const;
 
 /** A regular file's status. Anything else that stands at the path is reported. */
 export function statFile(store: Store, path: string): Stats | null {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = statSync(path, IF_THERE);
     if (stats && !stats.isFile()) throw new NotUnderstood('not a regular file');
     return stats ?? null;
   } catch (error) {
@@ -55,14 +61,16 @@ export function fileSource(store: Store, id: string, path: string): Source | nul
 
 /** The ctime moves with any write, even one that puts back the size and the mtime. */
 export function stampOf(stats: Stats): string {
-  return `${stats.size}:${Math.round(stats.ctimeMs * 1000) % 1e15}`;
+  // A small integer is written out several times faster than a large one.
+  return `${stats.size}:${((stats.ctimeMs * 10) % 1e9) | 0}`;
 }
 
 /** One source for a session in several files. The first is the main one. */
-export function combineSources([main, ...others]: readonly [Source, ...Source[]]): Source & { files: string[] } {
+export function combineSources(sources: readonly [Source, ...Source[]]): Source & { files: string[] } {
+  const main = sources[0];
   let { stamp, modified } = main;
   const files = [main.path];
-  for (const other of others) {
+  for (const other of sources.length > 1 ? sources.slice(1) : []) {
     stamp += `+${other.stamp}`;
     modified = Math.max(modified, other.modified);
     files.push(other.path);

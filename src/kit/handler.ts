@@ -17,7 +17,7 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   /** The store directory that the agent uses in this environment. */
   locate(env: Environment): string;
   /** Lists the store's sessions without opening transcripts. It may leave out ids that `wanted` rejects. */
-  discover(store: Store, wanted: (id: string) => boolean): Awaitable<S[]>;
+  discover(store: Store, wanted: Wanted): Awaitable<S[]>;
   /** Reads a bounded part of one session. The result is cached until the source's stamp changes. */
   summarise(source: S, store: Store): Awaitable<Summary>;
 
@@ -62,6 +62,12 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   move?(session: Session<S>, options: MoveOptions, store: Store): Awaitable<Rewrite>;
   /** The changes that make a session smaller, and leave its conversation as it is. Throws `Failure` where none can. */
   compact?(session: Session<S>, context: AgentContext, store: Store): Awaitable<Rewrite>;
+}
+
+export interface Wanted {
+  (id: string): boolean;
+  /** All the ids that it accepts, where they are known. A large store may then be spared a full listing. */
+  only?: readonly string[];
 }
 
 /** One directory of sessions, as a handler sees it. */

@@ -1,5 +1,5 @@
 // Whether a directory is known to be gone, as opposed to out of reach.
-import { existsSync, lstatSync, opendirSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { isWithin } from '../model/paths.ts';
 import type { Mounts } from './mounts.ts';
@@ -10,19 +10,28 @@ export type Verdict = 'gone' | 'not gone' | { remote: string };
 const PLACE_FOR_DRIVES = /^(\/|\/mnt|(\/run)?\/media(\/[^/]+)?)$/;
 const MAX_SYMLINKS = 40;
 
-/** Walks the path a step at a time, so that a symlink cannot lead onto a hung mount or hide an absent one. */
-export function judge(path: string, mounts: Mounts): Verdict {
+/**
+ * Walks the path a step at a time, so that a symlink cannot lead onto a hung mount or hide an absent one.
+ * `directories` are those already seen to be there, which paths with a common beginning can share.
+ */
+export function judge(path: string, mounts: Mounts, directories = new Set<string>()): Verdict {
   if (!isAbsolute(path)) return 'not gone';
   const steps = path.split('/');
   let reached = '/';
   let symlinks = 0;
   try {
     for (let step = steps.shift(); step !== undefined; step = steps.shift()) {
-      const next = join(reached, step);
+      if (step === '' || step === '.') continue;
+      const next = step === '..' ? dirname(reached) : `${reached === '/' ? '' : reached}/${step}`;
+      if (directories.has(next)) {
+        reached = next;
+        continue;
+      }
       if (mounts.remote.includes(next)) return { remote: next };
       const stats = lstatSync(next, { throwIfNoEntry: false });
       if (!stats) return mayBeAbsentDrive(reached, join(next, ...steps), mounts) ? 'not gone' : 'gone';
       if (!stats.isSymbolicLink()) {
+        if (stats.isDirectory()) directories.add(next);
         reached = next;
         continue;
       }
@@ -46,12 +55,8 @@ function mayBeAbsentDrive(ancestor: string, path: string, mounts: Mounts): boole
 }
 
 function isEmpty(path: string): boolean {
-  const directory = opendirSync(path);
-  try {
-    return directory.readSync() === null;
-  } finally {
-    directory.closeSync();
-  }
+  // One with a subdirectory has three links or more, on most file systems, and need not be listed.
+  return lstatSync(path).nlink <= 2 && readdirSync(path).length === 0;
 }
 
 function isInCheckout(path: string): boolean {

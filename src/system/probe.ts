@@ -12,8 +12,9 @@ import { capture } from './programs.ts';
 export async function findGone(paths: ReadonlySet<string>, home: string): Promise<Set<string>> {
   if (paths.size === 0) return new Set();
   const mounts = readMounts(home);
+  const seen = new Set<string>();
   const verdicts = groupBy(paths, (path) => {
-    const verdict = judge(path, mounts);
+    const verdict = judge(path, mounts, seen);
     return typeof verdict === 'string' ? verdict : verdict.remote;
   });
   const gone = [...verdicts].map(async ([verdict, group]) => {

@@ -3,6 +3,7 @@ import { Pulse, type Recent } from '../history/recent.ts';
 import { LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { keyOf, type Row } from '../inventory/row.ts';
 import { select } from '../inventory/select.ts';
+import { exactly } from '../inventory/sessions.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Selection } from '../model/selection.ts';
@@ -51,8 +52,8 @@ export function localSource(workspace: Workspace, selection: Selection): Source 
 
     async refresh() {
       // A session that has just ended is read once more, to take its place in the past.
-      const wereLive = new Set(rows.flatMap(({ id, live }) => (live && id) || []));
-      const fresh = await takeInventory(workspace, { past: wereLive.size > 0 ? (id) => wereLive.has(id) : LIVE_ONLY });
+      const wereLive = rows.filter(({ live }) => live).flatMap(({ id }) => id ?? []);
+      const fresh = await takeInventory(workspace, { past: wereLive.length > 0 ? exactly(wereLive) : LIVE_ONLY });
       const [ids, keys] = [new Set(fresh.rows.map(({ id }) => id)), new Set(fresh.rows.map(keyOf))];
       rows = fresh.rows.concat(rows.filter((row) => !row.live && !(ids.has(row.id) && keys.has(keyOf(row)))));
       const isNew = ({ message }: Problem): boolean => !storeProblems.some((known) => known.message === message);

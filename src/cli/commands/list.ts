@@ -8,7 +8,8 @@ import { UsageError } from '../../model/errors.ts';
 import { printable } from '../../model/text.ts';
 import { rowJson } from '../../view/json.ts';
 import type { Run } from '../definitions/index.ts';
-import { print, printJson, reportProblems, warn } from '../output.ts';
+import { printJsonRows } from '../json-rows.ts';
+import { print, reportProblems, warn } from '../output.ts';
 import { parseSelection } from '../selection.ts';
 
 export const run: Run = async (args, workspace) => {
@@ -24,7 +25,7 @@ export const run: Run = async (args, workspace) => {
   const inventory = await takeInventory(workspace, { ...scope, loose: args.flag('all') });
   const selected = select(inventory.rows, selection, { copies: true });
   const rows = sortRows(selected.rows, order);
-  if (json) printJson(rows.slice(0, limit).map(rowJson));
+  if (json) printJsonRows(rows.slice(0, limit), rowJson);
   else if (quiet) print(rows.flatMap(({ id }) => (id === null ? [] : printable(id))).slice(0, limit));
   else if (rows.length > 0) table?.print(rows, limit);
 
