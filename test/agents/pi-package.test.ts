@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { AGENTPS, PROJECT } from '../support/machine.ts';
 import { CODEX } from './support/codex.ts';
 import { useDesk } from './support/desk.ts';
-import { NODE_24 } from './support/install.ts';
+import { NODE_24 } from './support/install.mjs';
 import { MODEL_URL } from './support/model.ts';
 
 const CONTEXT_CHARS = 3000;
