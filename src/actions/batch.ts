@@ -12,7 +12,8 @@ import { shortId } from '../model/ids.ts';
 import type { Session } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
 import { emptyPlan, type Outcome, type Plan, Refusal, setAside, type Target, targetOf } from './plan.ts';
-import { checkClosed } from './protection.ts';
+import { checkClosed, checkUnpinned } from './protection.ts';
+import type { Label } from './trash/entry.ts';
 import { newId } from './trash/trash.ts';
 
 export type StoredRow = Row & { session: Session };
@@ -21,6 +22,8 @@ export interface SessionStep extends Target {
   row: StoredRow;
   /** The sessions that this one depends on. */
   needs: string[];
+  /** A move loses nothing, so it is the one change that a pin allows. */
+  reason?: Label['reason'];
 }
 
 /** The sessions to act on. The inventory is of everything, since a session that stays may depend on one that goes. */
@@ -33,7 +36,7 @@ export interface Chosen {
 /** Completes a closed session's step. It throws to set the session aside, and gives null where there is nothing to do. */
 export type Prepare<Step> = (step: SessionStep, warn: (message: string) => void) => Promise<Step | null>;
 
-const isStored = (row: Row): row is StoredRow => row.session !== null;
+export const isStored = (row: Row): row is StoredRow => row.session !== null;
 
 export async function planBatch<Step extends SessionStep>(
   { rows, named, inventory }: Chosen,
@@ -50,9 +53,12 @@ export async function planBatch<Step extends SessionStep>(
     try {
       const warning = checkClosed(row, target.named, inventory);
       const step = isStored(row) ? await prepare({ ...target, row, needs: [] }, warn) : null;
+      if (step && step.reason !== 'move') checkUnpinned(row, inventory);
       if (step) steps.push(step);
       if (step && warning) warn(warning);
     } catch (error) {
+      // One line says this better than one for each session.
+      if (error === inventory.pins) throw error;
       setAside(plan, target, error);
     }
   }
@@ -151,12 +157,13 @@ export class Batch {
   }
 
   /** To be called just before a session is touched. */
-  async checkClosed({ row, named }: SessionStep): Promise<void> {
+  async checkClosed({ row, named, reason }: SessionStep): Promise<void> {
     if (Date.now() - this.lookedAt > ACTIVITY_LIFE) {
       this.lookedAt = Date.now();
       this.inventory = await takeInventory(this.workspace, { past: LIVE_ONLY });
     }
     checkClosed(row, named, this.inventory);
+    if (reason !== 'move') checkUnpinned(row, this.inventory);
   }
 
   /** `apply` resolves to the step's trash id. A session whose dependent had to stay is left alone too. */

@@ -8,6 +8,7 @@ import { findSpareCopies } from './duplicates.ts';
 import { holdingsOf } from './holdings.ts';
 import { missing, type Plan, Refusal } from './plan.ts';
 import type { Holdings } from './trash/entry.ts';
+import { unsharedBytes } from './trash/files.ts';
 
 export interface DeleteStep extends SessionStep {
   holdings: Holdings;
@@ -46,7 +47,7 @@ export async function planDeleteOf(
     if (purge) checkDependentsKnown(row, inventory);
     const holdings = await holdingsOf(row);
     if (holdings.caveat) warn(`${labelOf(row)} ${holdings.caveat}`);
-    return { ...step, bytes: holdings.bytes, holdings };
+    return { ...step, bytes: holdings.bytes, freed: purge ? unsharedBytes(holdings.files) : undefined, holdings };
   });
 }
 

@@ -12,10 +12,14 @@ import { Batch, explainFullDisk } from './batch.ts';
 import { type DeleteOptions, type DeleteStep, planDeleteOf } from './delete-plan.ts';
 import { labelFor } from './holdings.ts';
 import { type Outcome, outcomeOf, type Plan, Refusal } from './plan.ts';
-import { type Entry, rowsPath } from './trash/entry.ts';
+import { type Entry, type Label, rowsPath } from './trash/entry.ts';
 import { checkSaved, removeFiles } from './trash/files.ts';
+import { saveGroup } from './trash/group.ts';
 import { removeRows } from './trash/rows.ts';
 import { Trash } from './trash/trash.ts';
+
+/** So many sessions are saved together, before the first of them is removed. */
+const GROUP = 250;
 
 export async function applyDelete(
   workspace: Workspace,
@@ -57,16 +61,50 @@ async function deleteAll(
   const steps = await batch.replan(confirmed, ({ rows, named, inventory }) =>
     planDeleteOf(rows, named, inventory, options),
   );
-  await batch.run(steps, async (step) => {
+  const ownCommandOf = async ({ row, holdings }: DeleteStep): Promise<Launch | null> =>
     // The agent's command could take the copy that is to stay, or follow a symlink to what has not been saved.
-    const isDirect = options.dupes || step.holdings.reachesOutside;
-    const ownCommand = isDirect ? null : await findOwnCommand(step.row, batch.inventory);
+    options.dupes || holdings.reachesOutside ? null : findOwnCommand(row, batch.inventory);
+  const labelOf = ({ row, needs }: DeleteStep): Label => ({
+    ...labelFor(row),
+    batch: batch.id,
+    reason: 'delete',
+    needs,
+  });
+  /** Saved ahead of their turn, and so far untouched. */
+  const ahead = new Map<DeleteStep, Entry | undefined>();
+
+  // Nothing checks what an agent's own command removes, so such a session is saved only just before.
+  const saveAhead = async (into: Trash, first: DeleteStep): Promise<void> => {
+    const at = steps.indexOf(first);
+    const group: DeleteStep[] = [];
+    for (const step of steps.slice(at, at + GROUP)) {
+      if (!ahead.has(step) && (await ownCommandOf(step).catch(() => true)) === null) group.push(step);
+    }
+    closeReaders();
+    const entries = await saveGroup(
+      into,
+      group.map((step) => ({ label: labelOf(step), holdings: step.holdings })),
+    );
+    for (const [index, step] of group.entries()) ahead.set(step, entries[index]);
+  };
+
+  await batch.run(steps, async (step) => {
+    const ownCommand = await ownCommandOf(step);
+    if (trash && !ownCommand && !ahead.has(step)) await saveAhead(trash, step);
     await batch.checkClosed(step);
     closeReaders();
-    if (trash) return moveToTrash(step, ownCommand, trash, batch.id);
-    await remove(step, ownCommand, null);
-    return null;
+    if (!trash) return remove(step, ownCommand, null).then(() => null);
+    try {
+      const early = ownCommand ? undefined : ahead.get(step);
+      if (early) ahead.delete(step);
+      const entry = early ?? (await trash.save(labelOf(step), step.holdings));
+      await trash.settle(entry, () => remove(step, ownCommand, entry));
+      return entry.id;
+    } catch (error) {
+      throw explainFullDisk(error, 'does not fit in the trash: run "agentps trash empty", or use --purge');
+    }
   });
+  for (const unused of ahead.values()) if (unused) trash?.destroy(unused);
 }
 
 async function findOwnCommand({ instance, session }: Row, { activity }: Inventory): Promise<Launch | null> {
@@ -77,19 +115,6 @@ async function findOwnCommand({ instance, session }: Row, { activity }: Inventor
   const context = { helpers, installedVersion: () => installedVersion(instance) };
   const command = await instance.handler.deleteCommand?.(session, strictStoreOf(instance), context);
   return command ? findLaunch(invocationOf(instance, command, instance.dir)) : null;
-}
-
-async function moveToTrash(step: DeleteStep, ownCommand: Launch | null, trash: Trash, batch: string): Promise<string> {
-  try {
-    const entry = await trash.save(
-      { ...labelFor(step.row), batch, reason: 'delete', needs: step.needs },
-      step.holdings,
-    );
-    await trash.settle(entry, () => remove(step, ownCommand, entry));
-    return entry.id;
-  } catch (error) {
-    throw explainFullDisk(error, 'does not fit in the trash: run "agentps trash empty", or use --purge');
-  }
 }
 
 async function remove({ holdings }: DeleteStep, ownCommand: Launch | null, entry: Entry | null): Promise<void> {

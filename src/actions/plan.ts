@@ -9,7 +9,7 @@ export interface Target {
   title: string | null;
   cwd: string | null;
   bytes: number | null;
-  /** How many of those bytes a compaction saves. */
+  /** How many of those bytes a compaction or a purge gives back. */
   freed?: number;
   trashId: string | null;
   /** True when an id or a PID asked for it, and not a path or a filter. */
@@ -24,6 +24,7 @@ export type Code =
   | 'may_be_open'
   | 'other_namespace'
   | 'needed'
+  | 'pinned'
   | 'outside_store'
   | 'unsupported'
   | 'diverged'

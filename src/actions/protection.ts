@@ -1,7 +1,9 @@
 // A session that is, or may be, open is never deleted, moved or rewritten.
 import type { Inventory } from '../inventory/inventory.ts';
 import type { LiveSession } from '../inventory/live.ts';
+import { isPinOf } from '../inventory/pins.ts';
 import { labelOf, type Row } from '../inventory/row.ts';
+import { Failure } from '../model/errors.ts';
 import { ownUid } from '../system/users.ts';
 import { Refusal } from './plan.ts';
 
@@ -31,6 +33,13 @@ export function checkClosed(row: Row, named: boolean, inventory: Inventory): str
   if (hold?.certain) throw new Refusal('may_be_open', hold.held);
   if (hold && !named) throw new Refusal('other_namespace', `${hold.held}: name its id to go ahead`);
   return hold ? `${labelOf(row)} ${hold.held}` : null;
+}
+
+export function checkUnpinned(row: Row, { pins }: Inventory): void {
+  if (pins instanceof Failure) throw pins;
+  if (pins.some((pin) => isPinOf(pin, row))) {
+    throw new Refusal('pinned', `is pinned: run "agentps unpin ${labelOf(row)}" first`);
+  }
 }
 
 /** Why resuming this session might start a second writer, if it might. */

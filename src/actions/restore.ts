@@ -5,6 +5,7 @@ import type { Awaitable } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Selector } from '../model/selection.ts';
+import { NO_COPIES } from './pins/copies.ts';
 import { emptyPlan, missing, type Outcome, outcomeOf, type Plan, Refusal, setAside, type Target } from './plan.ts';
 import { changedSince, revisionCheck } from './recover.ts';
 import type { Entry } from './trash/entry.ts';
@@ -20,11 +21,13 @@ export function stepOf(entry: Entry, named: boolean): EntryStep {
 }
 
 /** `wanted` is selectors, or the last batch that was deleted, moved or compacted. */
-export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last'): Plan<EntryStep> {
+export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last', copies = NO_COPIES): Plan<EntryStep> {
   const problems: Problem[] = [];
   const entries = trash.entries(problems);
+  // A pin's copy is the whole of a lost session. For one that is there, it is the last resort.
+  const versions = [...copies.ofLost, ...entries, ...copies.ofPresent];
   const newest = Array.from(
-    groupBy(entries, ({ store, session }) => `${store}\0${session}`).values(),
+    groupBy(versions, ({ store, session }) => `${store}\0${session}`).values(),
     ([entry]) => entry,
   );
   const chosen = new Map<Entry, boolean>();
@@ -34,7 +37,7 @@ export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last'):
   if (wanted === 'last')
     for (const entry of entries.filter(({ batch }) => batch === lastBatch)) chosen.set(entry, false);
   for (const selector of wanted === 'last' ? [] : wanted) {
-    const found = entriesFor(selector, entries, newest);
+    const found = entriesFor(selector, versions, newest);
     if (found.length === 0 && selector.kind !== 'path') unmatched.push(selector);
     for (const entry of found) chosen.set(entry, chosen.get(entry) === true || selector.kind !== 'path');
   }

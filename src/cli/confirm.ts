@@ -2,6 +2,7 @@
 import { createInterface } from 'node:readline';
 import { type Outcome, outcomeOf, type Plan, succeeded, type Target } from '../actions/plan.ts';
 import type { Workspace } from '../inventory/workspace.ts';
+import type { JsonObject } from '../view/json.ts';
 import { countTargets, outcomeJson, planLines, refusalText } from '../view/plans.ts';
 import type { Arguments } from './arguments.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from './output.ts';
@@ -9,9 +10,11 @@ import { print, printJson, reportProblems, tableOptionsFor, warn } from './outpu
 export interface Action {
   plan: Plan;
   apply(): Promise<Outcome>;
-  /** Each takes a count such as "2 sessions (1.2M)". */
-  question(count: string): string;
+  /** Each takes a count such as "2 sessions (1.2M)". An action without a question never asks. */
+  question?(count: string): string;
   result(count: string, done: readonly Target[]): string;
+  /** Further keys for --json. */
+  totals?(done: readonly Target[]): JsonObject;
   /** True where no answer is needed even without --yes. */
   unasked?: boolean;
 }
@@ -40,20 +43,26 @@ function reportRefusals({ skipped, failed }: Plan, reported?: Plan): void {
 
 /** Resolves to the exit status. With nothing to do it prints nothing, so that cron sends no mail. */
 export async function carryOut(action: Action, args: Arguments, { places }: Workspace): Promise<number> {
-  const { plan } = action;
+  const { plan, question } = action;
   const [json, dryRun] = [args.flag('json'), args.flag('dry-run')];
-  const asks = plan.planned.length > 0 && !dryRun && !action.unasked && !args.flag('yes');
+  const asks = plan.planned.length > 0 && !dryRun && question && !action.unasked && !args.flag('yes');
   if (plan.planned.length > 0 && (!json || asks)) {
     const stream = json ? process.stderr : process.stdout;
     print(planLines(plan.planned, places.home, tableOptionsFor(stream)), stream);
   }
   reportProblems(plan.problems);
-  reportRefusals(plan);
+  // A pin that holds is no news, and would have cron send mail every night.
+  const isQuiet = plan.planned.length === 0 && !dryRun && !process.stderr.isTTY;
+  reportRefusals({
+    ...plan,
+    skipped: plan.skipped.filter(({ code, named }) => !isQuiet || named || code !== 'pinned'),
+  });
 
-  const declined = asks && !(await isConfirmed(action.question(countTargets(plan.planned))));
+  const declined = asks && !(await isConfirmed(question(countTargets(plan.planned))));
   const outcome = dryRun || declined ? outcomeOf(plan) : await action.apply();
+  reportProblems(outcome.problems.slice(plan.problems.length));
   reportRefusals(outcome, plan);
-  if (json) printJson(outcomeJson(outcome, dryRun));
+  if (json) printJson({ ...outcomeJson(outcome, dryRun), ...action.totals?.(outcome.done) });
   else if (outcome.done.length > 0) print([action.result(countTargets(outcome.done), outcome.done)]);
   else if (dryRun && plan.planned.length > 0) print([`Dry run: nothing was done to ${countTargets(plan.planned)}.`]);
   return !declined && succeeded(outcome) ? 0 : 1;

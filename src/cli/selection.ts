@@ -93,6 +93,15 @@ export function checkPrefixes(selectors: readonly Selector[]): void {
     );
 }
 
+/** For a command that takes sessions only by name. */
+export function parseIds(args: Arguments, workspace: Workspace): (Selector & { kind: 'id' })[] {
+  const selectors = args.words.map((word) => parseSelector(word, workspace));
+  const ids = selectors.filter((selector) => selector.kind === 'id');
+  if (ids.length === 0 || ids.length < selectors.length) throw new UsageError('give session ids, or the start of each');
+  checkPrefixes(ids);
+  return ids;
+}
+
 /** For a command that stops or changes sessions: a slip of the hand must not select them all. */
 export function parseNarrowSelection(args: Arguments, workspace: Workspace, hasOwnFilter = false): Selection {
   const selection = parseSelection(args, workspace);

@@ -1,7 +1,8 @@
 import { realPath } from '../kit/files.ts';
 import type { Wanted } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
-import { errorMessage, type Problem } from '../model/errors.ts';
+import { errorMessage, Failure, type Problem } from '../model/errors.ts';
+import { shortId } from '../model/ids.ts';
 import { isWithin } from '../model/paths.ts';
 import type { Session } from '../model/session.ts';
 import { toTitle } from '../model/text.ts';
@@ -10,6 +11,7 @@ import { ownUid } from '../system/users.ts';
 import type { Instance } from './instances.ts';
 import { type Activity, type LiveSession, readActivity } from './live.ts';
 import { readNames } from './names.ts';
+import { isPinOf, type Pin, readPins } from './pins.ts';
 import type { Row } from './row.ts';
 import { exactly, readSessions } from './sessions.ts';
 import type { Workspace } from './workspace.ts';
@@ -18,6 +20,8 @@ export interface Inventory {
   /** Hidden sessions too: see `isListed`. */
   rows: Row[];
   activity: Activity;
+  /** Or why they could not be read. */
+  pins: readonly Pin[] | Failure;
   problems: Problem[];
 }
 
@@ -68,12 +72,14 @@ export async function takeInventory(workspace: Workspace, { past, loose }: Scope
   for (const live of unjoined) rows.push(processRow(live));
 
   applyNames(rows, workspace, problems);
+  const pins = applyPins(rows, workspace, problems);
+  if (!past && !(pins instanceof Failure)) problems.push(...lostAmong(pins, rows, activity.instances, problems));
 
   const directories = new Set<string>();
   for (const { cwd } of rows) if (cwd !== null) directories.add(cwd);
   const gone = await findGone(directories, workspace.places.home);
   for (const row of rows) row.cwdMissing = row.cwd !== null && gone.has(row.cwd);
-  return { rows, activity, problems };
+  return { rows, activity, pins, problems };
 }
 
 function withRunning(past: Wanted, running: readonly string[]): Wanted {
@@ -97,6 +103,37 @@ function liveIn(session: Session, running: ReadonlyMap<string | null, LiveSessio
   return running.get(session.id) ?? session.subagents.map(({ id }) => running.get(id)).find(Boolean);
 }
 
+function applyPins(rows: readonly Row[], { places }: Workspace, problems: Problem[]): Inventory['pins'] {
+  try {
+    const pins = readPins(places.data);
+    const byId = groupBy(pins, ({ session }): string | null => session);
+    for (const row of pins.length > 0 ? rows : [])
+      row.pinned = byId.get(row.id)?.some((pin) => isPinOf(pin, row)) ?? false;
+    return pins;
+  } catch (error) {
+    problems.push({ agent: null, message: errorMessage(error), incomplete: false });
+    return new Failure(`${errorMessage(error)}. Until then any session may be pinned, and none is removed`);
+  }
+}
+
+/** The pinned sessions that their agents have removed. In a store that could not all be read, that is not known. */
+function lostAmong(
+  pins: readonly Pin[],
+  rows: readonly Row[],
+  instances: readonly Instance[],
+  problems: readonly Problem[],
+): Problem[] {
+  const present = rows.filter(({ pinned }) => pinned);
+  return pins.flatMap((pin) => {
+    const agent = instances.find(({ dir, handler }) => dir === pin.store && handler.name === pin.handler)?.name;
+    const isUnread = problems.some((problem) => problem.agent === agent && problem.incomplete);
+    if (!agent || isUnread || present.some((row) => isPinOf(pin, row))) return [];
+    const id = shortId(pin.session);
+    const message = `the pinned session ${id} is gone from its store: run "agentps restore ${id}", or unpin it`;
+    return { agent, message, incomplete: false };
+  });
+}
+
 function sessionRow(instance: Instance, session: Session, running: LiveSession | undefined): Row {
   return {
     instance,
@@ -105,6 +142,7 @@ function sessionRow(instance: Instance, session: Session, running: LiveSession |
     title: session.title,
     cwd: session.cwd ?? running?.cwd ?? null,
     cwdMissing: false,
+    pinned: false,
     uid: running?.live.processes[0]?.uid() ?? session.source.uid ?? ownUid(),
     live: running?.live ?? null,
   };
@@ -118,6 +156,7 @@ function processRow({ instance, id, cwd, live }: LiveSession): Row {
     title: null,
     cwd,
     cwdMissing: false,
+    pinned: false,
     uid: live.processes[0]?.uid() ?? ownUid(),
     live,
   };

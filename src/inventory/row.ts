@@ -14,6 +14,7 @@ export interface Row {
   title: string | null;
   cwd: string | null;
   cwdMissing: boolean;
+  pinned: boolean;
   uid: number | null;
   live: Live | null;
 }

@@ -52,5 +52,6 @@ export function rowJson(row: Row): JsonObject {
     status: live?.status ?? null,
     where: live?.where ?? null,
     pane: live?.pane?.target ?? null,
+    pinned: row.pinned,
   };
 }

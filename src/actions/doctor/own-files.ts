@@ -3,10 +3,14 @@ import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { indexPath } from '../../history/index/database.ts';
 import { readNames } from '../../inventory/names.ts';
+import { readPins } from '../../inventory/pins.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import { openReadOnly } from '../../kit/sqlite.ts';
+import { groupBy } from '../../model/collections.ts';
 import { errorMessage, type Problem } from '../../model/errors.ts';
+import { shortId } from '../../model/ids.ts';
 import { plural } from '../../model/text.ts';
+import { pinnedCopies } from '../pins/copies.ts';
 import { Trash } from '../trash/trash.ts';
 import { error, type Finding, findingOf, ok, warning } from './finding.ts';
 
@@ -15,7 +19,12 @@ export function examineOwnFiles(workspace: Workspace): Record<'configuration' | 
   return {
     configuration: examineConfiguration(workspace),
     cache: [examineDirectory(cache, warning, 'every command will be slower'), ...examineIndex(cache)],
-    data: [examineDirectory(data, error, 'nothing can be deleted or named'), ...examineTrash(data), examineNames(data)],
+    data: [
+      examineDirectory(data, error, 'nothing can be deleted or named'),
+      ...examineTrash(data),
+      examineNames(data),
+      ...examinePins(data),
+    ],
   };
 }
 
@@ -65,6 +74,22 @@ function examineTrash(data: string): Finding[] {
     ];
   } catch (cause) {
     return [error(`cannot read the trash: ${errorMessage(cause)}`)];
+  }
+}
+
+function examinePins(data: string): Finding[] {
+  const problems: Problem[] = [];
+  try {
+    const [pins, copies] = [readPins(data), groupBy(pinnedCopies(data).entries(problems), ({ session }) => session)];
+    const doubts = pins.flatMap(({ session, store }) => {
+      const own = copies.get(session)?.filter((copy) => copy.store === store) ?? [];
+      const name = `the pinned session ${shortId(session)}`;
+      if (own.length === 0) return warning(`${name} has no copy: run "agentps pin ${shortId(session)}"`);
+      return own.slice(1).map(({ dir }) => warning(`${name} has lost a part of its history, which is kept in ${dir}`));
+    });
+    return [ok(`you have pinned ${plural(pins.length, 'session')}`), ...doubts, ...problems.map(findingOf)];
+  } catch (cause) {
+    return [error(errorMessage(cause))];
   }
 }
 

@@ -20,6 +20,7 @@ import {
 } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { openFile, realPath } from '../../kit/files.ts';
+import { sum } from '../../model/collections.ts';
 import { errorCode, isAbsent } from '../../model/errors.ts';
 import { isWithin } from '../../model/paths.ts';
 import { flush, PRIVATE_DIRECTORY, PRIVATE_FILE } from '../../system/writing.ts';
@@ -66,6 +67,11 @@ export function listFiles(paths: readonly string[]): OwnedFile[] {
   };
   for (const path of paths) visit(path);
   return [...found.values()];
+}
+
+/** What removing these files gives back. One that has another hard link gives nothing. */
+export function unsharedBytes(files: readonly OwnedFile[]): number {
+  return sum(files, ({ path, size }) => (size > 0 && lstatIfThere(path)?.nlink === 1 ? size : 0));
 }
 
 /** Where an entry keeps its copy of a file. The name is only a help to someone who looks. */

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readOptional } from '../../kit/files.ts';
+import type { Awaitable } from '../../kit/handler.ts';
 import { errorMessage, isAbsent, type Problem } from '../../model/errors.ts';
 import { DAY } from '../../model/time.ts';
 import { withLock } from '../../system/lock.ts';
@@ -20,6 +21,8 @@ import { type Comparison, compare, makeSavedPrivate, putBackFiles, saveFiles, sl
 import { compareRevision, type Revision, takeBack } from './revision.ts';
 import { compareRows, putBackRows, saveRows } from './rows.ts';
 
+type Saved = Pick<Holdings, 'files' | 'rows' | 'lines' | 'bytes'>;
+
 /** An id that sorts by time, such as `20261225T120000-1f3a9c`. */
 export function newId(): string {
   return `${new Date().toISOString().slice(0, 19).replace(/[-:]/g, '')}-${randomHex(6)}`;
@@ -32,8 +35,11 @@ export function newId(): string {
 export class Trash {
   readonly dir: string;
 
-  constructor(private readonly dataDir: string) {
-    this.dir = `${dataDir}/trash`;
+  constructor(
+    private readonly dataDir: string,
+    folder = 'trash',
+  ) {
+    this.dir = `${dataDir}/${folder}`;
   }
 
   locked<T>(work: () => T | Promise<T>): Promise<T> {
@@ -59,33 +65,38 @@ export class Trash {
     return entries.sort((a, b) => b.created - a.created);
   }
 
-  /** Saves a session and leaves it in place. Unless that is a mere backup, `settle` must follow. */
-  async save(
-    label: Label,
-    { files, rows, lines, bytes }: Pick<Holdings, 'files' | 'rows' | 'lines' | 'bytes'>,
-    draft?: (entryDir: string) => Promise<Revision>,
-  ): Promise<Entry> {
+  /** Makes an entry's folder, with all but its manifest. Until it has one, it is litter. */
+  fill(label: Label, { files, rows, lines, bytes }: Saved): Entry {
     const id = newId();
     const dir = `${this.dir}/${id}`;
-    const isBackup = label.reason === 'backup';
+    makePrivateDirectory(this.dir);
+    // Among the hundreds of ids of one second, two may be the same, and must not share a folder.
+    if (existsSync(dir)) return this.fill(label, { files, rows, lines, bytes });
     try {
       makePrivateDirectory(dir);
       writeFileSync(unfinishedMark(dir), '', { mode: PRIVATE_FILE });
-      saveFiles(files, dir, { link: !isBackup });
+      saveFiles(files, dir, { link: label.reason !== 'backup' });
       const savedRows = rows.map((group, index) => saveRows(group, rowsPath(dir, index)));
-      const manifest = {
-        ...label,
-        created: Date.now(),
-        bytes,
-        files,
-        rows: savedRows,
-        lines,
-        revision: await draft?.(dir),
-      };
+      return { ...label, created: Date.now(), bytes, files, rows: savedRows, lines, id, dir };
+    } catch (error) {
+      rmSync(dir, { recursive: true, force: true });
+      throw error;
+    }
+  }
+
+  /** Saves a session and leaves it in place. Unless that is a mere backup, `settle` must follow. */
+  async save(
+    label: Label,
+    saved: Saved,
+    draft?: (entryDir: string) => Awaitable<Revision | undefined>,
+  ): Promise<Entry> {
+    const { id, dir, ...filled } = this.fill(label, saved);
+    try {
+      const manifest = { ...filled, revision: await draft?.(dir) };
       writeManifest(dir, manifest);
       flush(this.dir);
       flush(this.dataDir);
-      if (isBackup) rmSync(unfinishedMark(dir));
+      if (label.reason === 'backup') rmSync(unfinishedMark(dir));
       return { ...manifest, id, dir };
     } catch (error) {
       rmSync(dir, { recursive: true, force: true });
@@ -132,15 +143,24 @@ export class Trash {
           // The entry is whole and stays. Restoring it by name says what is in the way.
         }
       }
-      for (const id of unfinished) this.removeIfLitter(id);
+      this.clearLitter();
     });
   }
 
   /** A folder without a manifest was never complete, or was being destroyed. */
-  private removeIfLitter(id: string): void {
-    const dir = `${this.dir}/${id}`;
-    const isLitter = existsSync(unfinishedMark(dir)) && !existsSync(manifestPath(dir));
-    if (isLitter) rmSync(dir, { recursive: true, force: true });
+  clearLitter(): void {
+    for (const dir of this.unfinishedIds().map((id) => `${this.dir}/${id}`)) {
+      if (!existsSync(manifestPath(dir))) rmSync(dir, { recursive: true, force: true });
+    }
+  }
+
+  /** Takes over an entry from another folder. Its days begin now. */
+  adopt({ id, dir, ...manifest }: Entry): void {
+    writeManifest(dir, { ...manifest, created: Date.now() });
+    rmSync(unfinishedMark(dir), { force: true });
+    makePrivateDirectory(this.dir);
+    renameSync(dir, `${this.dir}/${id}`);
+    flush(this.dir);
   }
 
   /** Once the manifest has become the mark, what remains is litter. A rename also works on a full disk. */

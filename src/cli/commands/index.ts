@@ -1,4 +1,5 @@
 import { fetchChanged } from '../../actions/fetch.ts';
+import { refreshCopies } from '../../actions/pins/copies.ts';
 import { withIndex } from '../../history/index/index.ts';
 import type { Instance } from '../../inventory/instances.ts';
 import { takeInventory } from '../../inventory/inventory.ts';
@@ -23,6 +24,7 @@ export const run: Run = async (args, workspace) => {
   const agent = args.text('fetch');
   const fetched = agent === undefined ? null : await fetchChanged(instanceNamed(agent, workspace), problems);
   const inventory = await takeInventory(workspace);
+  problems.push(...(await refreshCopies(workspace, inventory)));
   const onUnusable = (error: unknown): never => {
     throw new Failure(`cannot write the index in ${workspace.places.cache}: ${errorMessage(error)}`);
   };

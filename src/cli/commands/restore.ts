@@ -1,3 +1,4 @@
+import { restorableCopies } from '../../actions/pins/copies.ts';
 import { applyRestore, planRestore } from '../../actions/restore.ts';
 import { Trash } from '../../actions/trash/trash.ts';
 import { UsageError } from '../../model/errors.ts';
@@ -15,7 +16,7 @@ export const run: Run = async (args, workspace) => {
   }
   checkPrefixes(selectors);
   const trash = new Trash(workspace.places.data);
-  const plan = planRestore(trash, last ? 'last' : selectors);
+  const plan = last ? planRestore(trash, 'last') : planRestore(trash, selectors, await restorableCopies(workspace));
   if (plan.planned.length + plan.skipped.length + plan.failed.length === 0) warn('the trash holds nothing of the kind');
   const action: Action = {
     plan,

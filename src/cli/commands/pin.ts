@@ -1,0 +1,10 @@
+import { applyPin, planPin } from '../../actions/pins/pin.ts';
+import { type Action, carryOut } from '../confirm.ts';
+import type { Run } from '../definitions/index.ts';
+import { parseIds } from '../selection.ts';
+
+export const run: Run = async (args, workspace) => {
+  const plan = await planPin(workspace, parseIds(args, workspace));
+  const action: Action = { plan, apply: () => applyPin(workspace, plan), result: (count) => `Pinned ${count}.` };
+  return carryOut(action, args, workspace);
+};
