@@ -105,7 +105,16 @@ function refusalOf(row: Row, going: ReadonlySet<Row>, { rows, activity }: Invent
 export async function applyKill(workspace: Workspace, plan: Plan<KillStep>, force: boolean): Promise<Outcome> {
   const outcome = outcomeOf(plan);
   const steps = await confirmSteps(workspace, plan.planned, outcome);
-  const results = await Promise.allSettled(steps.map((step) => stopSession(workspace, step, force)));
+  return stopAll(steps, outcome, (step) => stopSession(workspace, step, force));
+}
+
+/** All at once, since each may take seconds to exit. */
+export async function stopAll<Step extends Target>(
+  steps: readonly Step[],
+  outcome: Outcome,
+  stop: (step: Step) => Promise<void>,
+): Promise<Outcome> {
+  const results = await Promise.allSettled(steps.map(stop));
   for (const [at, step] of steps.entries()) {
     const result = results[at];
     if (result?.status === 'rejected') setAside(outcome, step, result.reason);
@@ -137,7 +146,11 @@ async function confirmSteps(workspace: Workspace, steps: readonly KillStep[], ou
   return again.planned;
 }
 
-async function stopSession(workspace: Workspace, { row, live }: KillStep, force: boolean): Promise<void> {
+export async function stopSession(
+  workspace: Workspace,
+  { row, live }: Pick<KillStep, 'row' | 'live'>,
+  force: boolean,
+): Promise<void> {
   for (const stop of live.stops) {
     try {
       await runStop(row, stop, force ? FORCED_STOP_PATIENCE : STOP_PATIENCE);
@@ -149,14 +162,22 @@ async function stopSession(workspace: Workspace, { row, live }: KillStep, force:
   }
   const doomed = force || live.leavesTools ? live.tree : live.processes;
   const endedByAgent = live.stops.filter(({ endsProcesses }) => endsProcesses).length;
-  if (force || doomed.length > endedByAgent) signalAll(doomed, force ? 'SIGKILL' : 'SIGTERM');
+  await (force || doomed.length > endedByAgent ? stopProcesses(doomed, force) : awaitExit(doomed, force));
 
+  if (live.daemonPid !== null && !(await eventually(() => isAtRest(workspace, row)))) {
+    throw new Refusal('survived', `is still working in the service with PID ${live.daemonPid}`);
+  }
+}
+
+export async function stopProcesses(doomed: readonly Process[], force: boolean): Promise<void> {
+  signalAll(doomed, force ? 'SIGKILL' : 'SIGTERM');
+  await awaitExit(doomed, force);
+}
+
+async function awaitExit(doomed: readonly Process[], force: boolean): Promise<void> {
   if (!(await eventually(() => !doomed.some(reread)))) {
     const pids = doomed.filter(reread).map(({ pid }) => pid);
     throw new Refusal('survived', `is still running as PID ${pids.join(', ')}${force ? '' : ': try --force'}`);
-  }
-  if (live.daemonPid !== null && !(await eventually(() => isAtRest(workspace, row)))) {
-    throw new Refusal('survived', `is still working in the service with PID ${live.daemonPid}`);
   }
 }
 

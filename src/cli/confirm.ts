@@ -4,11 +4,14 @@ import { type Outcome, outcomeOf, type Plan, succeeded, type Target } from '../a
 import type { Workspace } from '../inventory/workspace.ts';
 import type { JsonObject } from '../view/json.ts';
 import { countTargets, outcomeJson, planLines, refusalText } from '../view/plans.ts';
+import type { TableOptions } from '../view/table.ts';
 import type { Arguments } from './arguments.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from './output.ts';
 
 export interface Action {
   plan: Plan;
+  /** Shows the plan in the place of the usual table. */
+  table?(options: TableOptions): string[];
   apply(): Promise<Outcome>;
   /** Each takes a count such as "2 sessions (1.2M)". An action without a question never asks. */
   question?(count: string): string;
@@ -48,7 +51,8 @@ export async function carryOut(action: Action, args: Arguments, { places }: Work
   const asks = plan.planned.length > 0 && !dryRun && question && !action.unasked && !args.flag('yes');
   if (plan.planned.length > 0 && (!json || asks)) {
     const stream = json ? process.stderr : process.stdout;
-    print(planLines(plan.planned, places.home, tableOptionsFor(stream)), stream);
+    const options = tableOptionsFor(stream);
+    print(action.table?.(options) ?? planLines(plan.planned, places.home, options), stream);
   }
   reportProblems(plan.problems);
   // A pin that holds is no news, and would have cron send mail every night.

@@ -18,6 +18,18 @@ export const HOUSEKEEPING_COMMANDS: readonly Definition[] = [
     load: () => import('../commands/delete.ts'),
   },
   {
+    name: 'du',
+    words: '[selector..]',
+    describe: 'Show where the disk space goes',
+    takesFilters: true,
+    options: {
+      by: { value: 'WHAT', describe: 'By agent, project or session' },
+      limit: { value: 'N', describe: 'At most this many of them, or "all"' },
+    },
+    examples: [['agentps du --by session --limit 10', 'The ten largest']],
+    load: () => import('../commands/du.ts'),
+  },
+  {
     name: 'prune',
     words: '[selector..]',
     describe: 'Delete sessions by policy',
@@ -94,6 +106,19 @@ export const HOUSEKEEPING_COMMANDS: readonly Definition[] = [
     options: CONFIRMATION_OPTIONS,
     examples: [['agentps trash empty', 'Destroy all that is in it']],
     load: () => import('../commands/trash.ts'),
+  },
+  {
+    name: 'leftovers',
+    words: '[selector..]',
+    describe: 'List or stop processes that sessions left behind',
+    takesFilters: true,
+    options: {
+      ...CONFIRMATION_OPTIONS,
+      kill: { describe: 'Stop them' },
+      force: { alias: '9', describe: 'With --kill, use SIGKILL' },
+    },
+    examples: [['agentps leftovers --kill', 'Show them, ask, and stop them']],
+    load: () => import('../commands/leftovers.ts'),
   },
   {
     name: 'doctor',

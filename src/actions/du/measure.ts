@@ -1,0 +1,137 @@
+// Where the bytes are. Asking a handler what each session owns takes too long for thousands, so every store is
+// walked once, and a file or folder counts for the session that it is named after.
+import { existsSync } from 'node:fs';
+import type { Instance } from '../../inventory/instances.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { directoriesOf, storeOf } from '../../inventory/store.ts';
+import type { Workspace } from '../../inventory/workspace.ts';
+import type { RowGroup, Store } from '../../kit/handler.ts';
+import { asTexts } from '../../kit/json.ts';
+import { groupBy, sum } from '../../model/collections.ts';
+import { errorMessage, Failure, isAbsent, type Problem } from '../../model/errors.ts';
+import { isWithin } from '../../model/paths.ts';
+import { isStored, type StoredRow } from '../batch.ts';
+import { pinnedCopies } from '../pins/copies.ts';
+import { Trash } from '../trash/trash.ts';
+import { rowBytesBySession } from './databases.ts';
+import { Walk } from './walk.ts';
+
+export interface Size {
+  row: StoredRow;
+  fileBytes: number;
+  /** An estimate of its share of databases. */
+  rowBytes: number;
+}
+
+export interface Disk {
+  sessions: Size[];
+  /** What each store holds besides its sessions. */
+  rests: { instance: Instance; bytes: number }[];
+  own: { name: 'cache' | 'trash' | 'pins'; bytes: number }[];
+}
+
+const DATABASE = /\.(db|sqlite|vscdb)$/;
+const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
+
+export async function measureDisk({ places, instances }: Workspace, inventory: Inventory): Promise<Disk> {
+  const { activity, rows, problems } = inventory;
+  const stores = new Map(
+    activity.instances.filter((one) => instances.includes(one)).map((one) => [one, directoriesOf(one)]),
+  );
+  const folders = [
+    { name: 'cache', dir: places.cache },
+    { name: 'trash', dir: new Trash(places.data).dir },
+    { name: 'pins', dir: pinnedCopies(places.data).dir },
+  ] as const;
+  const walk = new Walk(new Set([...[...stores.values()].flat(), ...folders.map(({ dir }) => dir)]));
+  const byInstance = groupBy(rows.filter(isStored), ({ instance }) => instance);
+
+  const disk: Disk = { sessions: [], rests: [], own: [] };
+  for (const [instance, directories] of stores) {
+    const sizes = (byInstance.get(instance) ?? []).map((row) => ({ row, fileBytes: 0, rowBytes: 0 }));
+    const bytes = await measureStore(storeOf(instance, problems), directories, sizes, walk, places.cache);
+    disk.sessions = disk.sessions.concat(sizes);
+    if (bytes > 0) disk.rests.push({ instance, bytes });
+  }
+  disk.own = folders.map(({ name, dir }) => ({ name, bytes: measureFolder(dir, walk, problems) }));
+  return disk;
+}
+
+function measureFolder(dir: string, walk: Walk, problems: Problem[]): number {
+  let total = 0;
+  walk.through(dir, {
+    count(bytes) {
+      total += bytes;
+    },
+    unreadable(path, error) {
+      if (!isAbsent(error))
+        problems.push({ agent: null, message: `cannot read ${path}: ${errorMessage(error)}`, incomplete: true });
+    },
+  });
+  return total;
+}
+
+/** Fills in `sizes`, and resolves to the bytes that belong to none of them. */
+async function measureStore(
+  store: Store,
+  directories: string[],
+  sizes: Size[],
+  walk: Walk,
+  cache: string,
+): Promise<number> {
+  const [byId, byPath] = [new Map<unknown, Size>(), new Map<string, Size | undefined>()];
+  for (const size of sizes) {
+    for (const { id, source } of [size.row.session, ...size.row.session.subagents]) {
+      byId.set(id, size);
+      for (const path of 'files' in source ? asTexts(source.files) : [source.path]) {
+        byPath.set(path, byPath.has(path) && byPath.get(path) !== size ? undefined : size);
+      }
+    }
+  }
+  const databases = await findDatabases(sizes, store);
+  for (const group of databases) {
+    byPath.set(group.database, undefined);
+    try {
+      for (const [id, bytes] of rowBytesBySession(group)) {
+        const size = byId.get(id);
+        if (size) size.rowBytes += bytes;
+      }
+    } catch (error) {
+      store.unreadable(group.database, error);
+    }
+  }
+
+  let rest = 0;
+  const unvisited = new Map(byPath);
+  const visitor = {
+    ownerOf: (path: string, name: string): Size | undefined =>
+      byPath.get(path) ?? byId.get(name.split('.', 1)[0]) ?? byId.get(UUID.exec(name)?.[0]),
+    count(bytes: number, owner: Size | undefined, path: string): void {
+      unvisited.delete(path);
+      if (owner) owner.fileBytes += bytes;
+      else rest += bytes;
+    },
+    unreadable: store.unreadable,
+  };
+  for (const directory of directories) walk.through(directory, visitor);
+  // These lie behind a symlink, or in a project's own folder.
+  for (const { database } of databases) unvisited.set(`${database}-wal`, undefined);
+  for (const [path, owner] of unvisited) if (!isWithin(path, cache)) walk.through(path, visitor, owner);
+  return Math.max(0, rest - sum(sizes, ({ rowBytes }) => rowBytes));
+}
+
+/** Sessions that are files share their store's databases, so one of them is asked for all. */
+async function findDatabases(sizes: readonly Size[], store: Store): Promise<RowGroup[]> {
+  const kinds = groupBy(sizes, ({ row }) => (DATABASE.test(row.session.source.path) ? row.session.source.path : ''));
+  const found = new Map<string, RowGroup>();
+  for (const [{ row }] of kinds.values()) {
+    try {
+      const belongings = await row.instance.handler.owns?.(row.session, store);
+      for (const group of belongings?.rows ?? []) if (existsSync(group.database)) found.set(group.database, group);
+    } catch (error) {
+      // One that cannot be deleted is still measured, by its files.
+      if (!(error instanceof Failure)) store.unreadable(row.session.source.path, error);
+    }
+  }
+  return [...found.values()];
+}

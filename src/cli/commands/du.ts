@@ -1,0 +1,35 @@
+import { GROUPINGS, sharesOf } from '../../actions/du/lines.ts';
+import { measureDisk } from '../../actions/du/measure.ts';
+import { estimateSavings } from '../../actions/du/savings.ts';
+import { takeInventory } from '../../inventory/inventory.ts';
+import { notFound, select } from '../../inventory/select.ts';
+import { duJson, duLines } from '../../view/du.ts';
+import type { Run } from '../definitions/index.ts';
+import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
+import { parseSelection } from '../selection.ts';
+
+const TERMINAL_LINES = 20;
+
+export const run: Run = async (args, workspace) => {
+  const by = args.choice('by', GROUPINGS) ?? 'agent';
+  const json = args.flag('json');
+  const limit = args.count('limit') ?? (process.stdout.isTTY && !json ? TERMINAL_LINES : Infinity);
+  const selection = parseSelection(args, workspace);
+  const inventory = await takeInventory(workspace);
+  const { rows, unmatched } = select(inventory.rows, selection, { unlisted: true, copies: true });
+  const selected = new Set(rows);
+  const disk = await measureDisk(workspace, inventory);
+
+  // What belongs to no session has no age or directory to be selected by.
+  const { agents, places, ...others } = selection.filters;
+  const isWholeStores = selection.selectors.length + places.length === 0 && !Object.values(others).some(Boolean);
+  const sessions = disk.sessions.filter(({ row }) => selected.has(row));
+  const rests = disk.rests.filter(({ instance }) => isWholeStores && (agents?.includes(instance.name) ?? true));
+  const shares = sharesOf({ sessions, rests, own: isWholeStores && !agents ? disk.own : [] }, by);
+  const report = { by, shares, limit, savings: await estimateSavings(sessions, inventory) };
+
+  if (json) printJson(duJson(report));
+  else print(duLines(report, workspace.places.home, tableOptionsFor(process.stdout)));
+  for (const selector of unmatched) warn(notFound(selector));
+  return Math.max(reportProblems(inventory.problems), Math.min(1, unmatched.length));
+};

@@ -1,0 +1,72 @@
+import type { Leftover } from '../actions/leftovers/find.ts';
+import { labelOf } from '../inventory/row.ts';
+import { shortId } from '../model/ids.ts';
+import type { Process } from '../model/process.ts';
+import { redact } from '../model/redact.ts';
+import { firstCharacters, oneLine } from '../model/text.ts';
+import type { Overview } from '../system/overview.ts';
+import { startSecond } from '../system/processes.ts';
+import { listeningPorts } from '../system/traits.ts';
+import { formatBytes, formatDuration } from './format.ts';
+import { type JsonObject, thisHost } from './json.ts';
+import { type Heading, type TableOptions, tableLines } from './table.ts';
+
+type Overviews = ReadonlyMap<number, Overview>;
+
+const HEADINGS: readonly Heading[] = [
+  { name: 'AGENT' },
+  { name: 'SESSION' },
+  { name: 'WHY' },
+  { name: 'PID', align: 'right' },
+  { name: 'AGE', align: 'right' },
+  { name: 'MEM', align: 'right' },
+  { name: 'CPU', align: 'right' },
+  { name: 'PORTS' },
+  { name: 'COMMAND', keep: 'start' },
+];
+const COMMAND_LENGTH = 200;
+
+const commandOf = ({ argv, name }: Process): string =>
+  firstCharacters(redact(oneLine(argv.join(' '))), COMMAND_LENGTH) || name;
+
+export function leftoverLines(leftovers: readonly Leftover[], overviews: Overviews, options: TableOptions): string[] {
+  const rows = leftovers.flatMap(({ row, cause, processes }) =>
+    processes.map((process) => {
+      const cpu = overviews.get(process.pid)?.cpu;
+      return [
+        row.instance.name,
+        labelOf(row),
+        cause.replace('_', ' '),
+        String(process.pid),
+        formatDuration(Date.now() - process.started),
+        formatBytes(process.rssBytes()),
+        cpu === undefined ? null : `${cpu.toFixed(1)}%`,
+        listeningPorts(process).join(','),
+        commandOf(process),
+      ];
+    }),
+  );
+  return tableLines(HEADINGS, rows, options);
+}
+
+export function leftoverJson({ row, cause, evidence, processes }: Leftover, overviews: Overviews): JsonObject {
+  return {
+    host: thisHost(),
+    agent: row.instance.name,
+    session: row.id,
+    short_id: row.id && shortId(row.id),
+    title: row.title,
+    cwd: row.cwd,
+    cause,
+    evidence,
+    pids: processes.map(({ pid }) => pid),
+    processes: processes.map((process) => ({
+      pid: process.pid,
+      command: commandOf(process),
+      started: startSecond(process),
+      rss_bytes: process.rssBytes(),
+      cpu_percent: overviews.get(process.pid)?.cpu ?? null,
+      ports: listeningPorts(process),
+    })),
+  };
+}
