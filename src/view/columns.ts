@@ -39,7 +39,8 @@ function pidText({ live }: Row): string | undefined {
   return first && `${first.pid}${others.length > 0 ? `+${others.length}` : ''}`;
 }
 
-function titleText({ title, session, live }: Row): string | null {
+function titleText({ title, session, live, pinned }: Row): string | null {
+  if (pinned) return `[pinned] ${title ?? ''}`.trimEnd();
   if (session || !live) return title;
   return live.match === 'loose' ? `(${live.evidence})` : '(no session yet)';
 }

@@ -25,6 +25,8 @@ test('no sweep takes a pinned session, and mv still moves it', async ({ machine 
   expect(await act(machine, 'mv', session.cwd, machine.mkdir('src/new'))).toEqual(did(session));
   expect(await machine.json('list')).toMatchObject([{ pinned: true, cwd: machine.path('src/new') }]);
 
+  expect((await machine.agentps('list')).stdout).toContain('[pinned] Fix the build');
+
   await act(machine, 'unpin', session.id);
   expect(await act(machine, 'delete', session.id)).toEqual(did(session));
 });
