@@ -56,6 +56,17 @@ test('an agent that has gone on to a new session keeps what the old one started'
   expect(await pidsOn(machine)).toEqual(pids);
 });
 
+test('an agent that is turned off in the configuration keeps its processes', async ({ machine }) => {
+  const extra = '[[extra]]\nname = "work"\nhandler = "claude"\ndir = "~/work"\n';
+  machine.write('.config/agentps/config.toml', `${extra}[agents]\nclaude = false\n`);
+  const session = claudeSession(machine);
+  const earlier = await orphan(machine, from({ id: randomUUID() }));
+  expect(await pidsOn(machine)).toEqual([earlier]);
+  await startClaude(machine, session);
+  await orphan(machine, from(session));
+  expect(await pidsOn(machine)).toEqual([earlier]);
+});
+
 test('a session that is resumed after the plan keeps its processes', async ({ machine }) => {
   const session = claudeSession(machine);
   const pid = await orphan(machine, from(session));

@@ -3,6 +3,8 @@ import type { Instance } from '../../inventory/instances.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { ownSessionIn } from '../../inventory/own-session.ts';
 import type { Row } from '../../inventory/row.ts';
+import type { Workspace } from '../../inventory/workspace.ts';
+import type { Handler } from '../../kit/handler.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Process } from '../../model/process.ts';
 import { hasLostTerminal } from '../../system/traits.ts';
@@ -25,11 +27,24 @@ interface Mark {
   id: string;
 }
 
-export function findLeftovers(inventory: Inventory): Leftover[] {
-  return [...ofEndedSessions(inventory), ...withClosedTerminals(inventory)];
+export function findLeftovers(workspace: Workspace, inventory: Inventory): Leftover[] {
+  return [...ofEndedSessions(inventory, unwatchedAgents(workspace, inventory)), ...withClosedTerminals(inventory)];
 }
 
-function ofEndedSessions(inventory: Inventory): Leftover[] {
+/** An agent that is turned off in the configuration is in no inventory, and is running all the same. */
+function unwatchedAgents({ instances }: Workspace, { activity }: Inventory): Map<Process, Handler> {
+  const watched = new Set(activity.agents.flatMap(({ processes }) => processes));
+  const others = [...activity.table.all].filter((process) => !watched.has(process));
+  return new Map(
+    instances
+      .filter(({ enabled }) => !enabled)
+      .flatMap(({ handler }) =>
+        others.filter((process) => handler.recognise?.(process)).map((process) => [process, handler] as const),
+      ),
+  );
+}
+
+function ofEndedSessions(inventory: Inventory, unwatched: ReadonlyMap<Process, Handler>): Leftover[] {
   const { table, agents, sessions, instances } = inventory.activity;
   const byHandler = [...groupBy(instances, ({ handler }) => handler).values()];
   const marksOf = (process: Process): Mark[] =>
@@ -44,6 +59,7 @@ function ofEndedSessions(inventory: Inventory): Leftover[] {
       .filter(([, marks]) => marks.length > 0),
   );
   const alive = new Set([
+    ...unwatched.keys(),
     ...agents.flatMap(({ processes }) => processes),
     ...sessions.flatMap(({ live }) => [...live.processes, table.get(live.daemonPid ?? 0)]),
   ]);
@@ -59,6 +75,9 @@ function ofEndedSessions(inventory: Inventory): Leftover[] {
       ([carrier, marks]) => carrier.startTicks <= process.startTicks && marks.some((mark) => mark.id === id),
     );
 
+  const mayBeUnwatched = (process: Process, { instance }: Mark): boolean =>
+    [...unwatched].some(([agent, handler]) => handler === instance.handler && agent.startTicks <= process.startTicks);
+
   const found = [...marked].flatMap(([root, marks]) => {
     const ancestors = table.ancestors(root.pid);
     const isOrphan = isReaper(ancestors[0]) && !ancestors.some((above) => alive.has(above) || isMultiplexer(above));
@@ -66,7 +85,8 @@ function ofEndedSessions(inventory: Inventory): Leftover[] {
     const isLeft = (process: Process): boolean =>
       !isSpared(process) &&
       (marked.get(process) ?? []).every(
-        (mark) => !mayBeHandedDown(process, mark) && hasEnded(mark, process, inventory),
+        (mark) =>
+          !mayBeHandedDown(process, mark) && !mayBeUnwatched(process, mark) && hasEnded(mark, process, inventory),
       );
     // Stopping a parent can take its children with it, so a tree goes whole or not at all.
     if (!isOrphan || !tree.every(isLeft)) return [];

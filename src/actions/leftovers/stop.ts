@@ -27,7 +27,7 @@ export async function applyStopping(workspace: Workspace, plan: Plan<LeftoverSte
   if (plan.planned.length === 0) return outcome;
   // Time has passed since the plan: a PID may be another's, and a session may have been resumed.
   const inventory = await takeInventory(workspace);
-  const current = findLeftovers(inventory);
+  const current = findLeftovers(workspace, inventory);
   const confirmed = plan.planned.flatMap((step): Leftover[] => {
     const now = current.find(({ row, cause }) => keyOf(row) === keyOf(step.row) && cause === step.cause);
     const shown = step.processes.map(identityOf);

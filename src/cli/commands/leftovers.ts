@@ -21,7 +21,7 @@ export const run: Run = async (args, workspace) => {
     throw new UsageError('leftovers go by session: give an id or a path');
   if (kill) checkPrefixes(selection.selectors);
   const inventory = await takeInventory(workspace);
-  const all = findLeftovers(inventory);
+  const all = findLeftovers(workspace, inventory);
   const { rows, unmatched } = select(
     all.map(({ row }) => row),
     selection,
