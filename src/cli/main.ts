@@ -25,7 +25,8 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   const workspace = await openWorkspace(args.text('config'));
   for (const warning of workspace.config.warnings) warn(warning);
   const isWatching = argv.length === 0 && process.stdout.isTTY && process.stdin.isTTY;
-  const { run } = await (command ?? (isWatching ? TOP : LIST)).load();
+  const chosen = command ?? (isWatching ? TOP : LIST);
+  const { run } = args.text('host') ? (await import('./hosts/index.ts')).onHosts(chosen) : await chosen.load();
   const status = run(args, workspace);
   return workspace.handlers.files.size + workspace.handlers.problems.length > 0 ? status.finally(exitSoon) : status;
 }

@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { type Fields, isObject } from '../kit/json.ts';
 import { errorMessage, isAbsent, UsageError } from '../model/errors.ts';
 import { expandHome } from '../model/paths.ts';
+import { SECOND } from '../model/time.ts';
 import type { Places } from '../system/places.ts';
 
 export const SORT_ORDERS = ['date', 'path'] as const;
@@ -16,6 +17,18 @@ export interface Extra {
   handler: string;
   dir: string;
   env: Record<string, string>;
+}
+
+export const THIS_MACHINE = 'local';
+
+export interface Host {
+  name: string;
+  /** What ssh calls it. Null for this machine. */
+  ssh: string | null;
+  /** Shell code that runs agentps there. */
+  command?: string;
+  /** In milliseconds. */
+  timeout?: number;
 }
 
 /** US dollars for a million tokens. A cache rate that is left out is the rate of input. */
@@ -38,6 +51,7 @@ export interface Config {
   /** By model. */
   prices: ReadonlyMap<string, Rates>;
   extras: Extra[];
+  hosts: Host[];
   /** Instances that are turned on or off by name. */
   agents: ReadonlyMap<string, boolean>;
   warnings: string[];
@@ -135,6 +149,7 @@ export async function loadConfig(places: Places, chosenPath: string | undefined)
     handoffBudget: Math.floor(root.table('handoff').number('budget', LEAST_HANDOFF_BUDGET) ?? 40_000),
     prices: new Map(prices.keys.map((model) => [model, readRates(prices.table(model))])),
     extras: root.tables('extra').map((table) => readExtra(table, dirname(path), places.home)),
+    hosts: readHosts(root.tables('host')),
     agents: new Map(agents.keys.map((name) => [name, agents.flag(name) ?? true])),
   };
   return { ...config, warnings: root.warnings() };
@@ -168,6 +183,20 @@ function readExtra(table: Table, base: string, home: string): Extra {
     dir: resolve(base, expandHome(dir, home)),
     env: Object.fromEntries(env.keys.map((key) => [key, expandHome(env.text(key) ?? '', home)])),
   };
+}
+
+function readHosts(tables: readonly Table[]): Host[] {
+  const taken = new Set([THIS_MACHINE]);
+  return tables.map((table) => {
+    const name = table.requiredText('name');
+    if (!INSTANCE_NAME.test(name) || taken.has(name))
+      table.fail('name', `must be one word that no other host has, other than "all", "pid" and "${THIS_MACHINE}"`);
+    taken.add(name);
+    const ssh = table.text('ssh') ?? name;
+    if (!/^[^\s-]\S*$/.test(ssh)) table.fail('ssh', 'must be a destination alone: put options in ~/.ssh/config');
+    const seconds = table.number('timeout', 1);
+    return { name, ssh, command: table.text('command')?.trim() || undefined, timeout: seconds && seconds * SECOND };
+  });
 }
 
 async function readToml(path: string, required: boolean): Promise<Fields> {

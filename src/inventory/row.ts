@@ -3,11 +3,14 @@ import { shortId } from '../model/ids.ts';
 import type { Process } from '../model/process.ts';
 import type { Session, Status } from '../model/session.ts';
 import type { Pane } from '../system/tmux.ts';
+import type { Host } from './config.ts';
 import type { Instance } from './instances.ts';
 
 /** A session joined with the processes that hold it, or a running agent that has no session yet. */
 export interface Row {
   instance: Instance;
+  /** For a row that a host has reported. Its paths and PIDs mean nothing here. */
+  remote?: { host: Host; user: string | null };
   /** An agent may know its session's id before it has stored anything. */
   id: string | null;
   session: Session | null;

@@ -49,6 +49,7 @@ class App {
     this.watchForEndings();
     this.terminal.take();
     this.receive({ kind: 'snapshot', snapshot });
+    this.options.source.follow?.((later) => this.receive({ kind: 'snapshot', snapshot: later }));
     this.refresher.start();
     await this.terminal.listen();
   }
@@ -71,6 +72,7 @@ class App {
     if (this.isOver) return;
     this.isOver = true;
     this.refresher.stop();
+    this.options.source.close?.();
     this.jobs.close();
     this.terminal.close();
     // A second signal then ends a task that hangs. The trash is safe against that, as against a crash.

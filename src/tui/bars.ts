@@ -20,7 +20,7 @@ const PROMPTS: Readonly<Record<Purpose, string>> = {
 
 export function headerLines(state: State): string[] {
   const { snapshot, settings, marks } = state;
-  const { rows, problems } = snapshot;
+  const { rows, problems, awaited = [] } = snapshot;
   const { paint } = settings.theme;
   const running = rows.filter(({ live }) => live);
   const memory = sum(running, ({ live }) => live?.rssBytes ?? 0);
@@ -31,6 +31,7 @@ export function headerLines(state: State): string[] {
     ...(memory > 0 ? [`${formatBytes(memory)} memory`] : []),
     paint.dim(shown < rows.length ? `${formatCount(shown)} of ${total}` : total),
     ...(marks.size > 0 ? [paint.bold(`${marks.size} marked`)] : []),
+    ...(awaited.length > 0 ? [paint.dim(`waiting for ${awaited.join(', ')}`)] : []),
   ].join(GAP);
   if (problems.length === 0) return [header];
 

@@ -2,7 +2,7 @@
 import { labelOf, type Row } from '../inventory/row.ts';
 import { bodyOf, splitOf } from './geometry.ts';
 import { focusOf, membersOf, targetsOf } from './items.ts';
-import type { Change, Dialog, Proposal, State, Task, Viewer } from './state.ts';
+import type { Change, Dialog, Proposal, RemoteCommand, State, Task, Viewer } from './state.ts';
 import { findNext, jump } from './viewer.ts';
 
 export type Command = (state: State) => Change | string;
@@ -15,6 +15,17 @@ export const open = (dialog: Dialog): Change => ({ dialog, dialogTop: 0 });
 
 export function begin(text: string, task: Task): Change {
   return { dialog: { kind: 'busy', text }, effects: [{ kind: 'task', task }] };
+}
+
+/** For a row of another machine, the work is that machine's. Undefined for a row of this one. */
+export function onItsHost(command: RemoteCommand | 'copy', row: Row): Change | undefined {
+  const host = row.remote?.host;
+  return host && begin(`Asking ${host.name}`, { kind: 'remote', command, row, host });
+}
+
+/** Why a command that has no --host cannot act on this row, if that is so. */
+export function isElsewhere(command: string, row: Row): string | undefined {
+  return row.remote && `${labelOf(row)} is on ${row.remote.host.name}: run "agentps ${command}" there`;
 }
 
 export function onRow(command: (row: Row, state: State) => Change | string): Command {
@@ -68,11 +79,13 @@ export const resumeOrExpand: Command = (state) => {
   if (focus.kind === 'group') return { expanded: toggled(state.expanded, [focus.key]) };
   const { row } = focus;
   if (row.live && !row.live.attach) return `${labelOf(row)} is running already: press a to attach`;
-  return begin('Resuming', { kind: 'resume', row });
+  return onItsHost('resume', row) ?? begin('Resuming', { kind: 'resume', row });
 };
 
 export const attach = onRow((row) =>
-  row.live ? begin('Attaching', { kind: 'attach', row }) : `${labelOf(row)} is not running: press Enter to resume it`,
+  row.live
+    ? (onItsHost('attach', row) ?? begin('Attaching', { kind: 'attach', row }))
+    : `${labelOf(row)} is not running: press Enter to resume it`,
 );
 
 export const mark: Command = (state) => {
@@ -82,6 +95,7 @@ export const mark: Command = (state) => {
 };
 
 export function propose(action: Proposal['action']): Command {
+  const command = action === 'stop' ? 'kill' : 'delete';
   return (state) => {
     const rows = targetsOf(state);
     const [first] = rows;
@@ -93,7 +107,10 @@ export function propose(action: Proposal['action']): Command {
       return isOne
         ? `${label} is running: stop it first, with K`
         : 'these sessions are running: stop them first, with K';
-    return begin('Planning', { kind: 'plan', action, rows });
+    if (!rows.some(({ remote }) => remote)) return begin('Planning', { kind: 'plan', action, rows });
+    if (!isOne) return `sessions on other machines go one at a time: or use "agentps ${command} --host" with a filter`;
+    // After a delete over there, u must not bring back an earlier one here.
+    return { ...onItsHost(command, first), ...(action === 'delete' && { deleted: [] }) };
   };
 }
 
@@ -118,6 +135,11 @@ export function findAgain(direction: 'earlier' | 'later'): Command {
     viewer.sought ? findNext(viewer, size, direction) : 'there is nothing to find yet: press /',
   );
 }
+
+export const startSearch: Command = ({ search, snapshot }) =>
+  snapshot.rows.some(({ remote }) => remote)
+    ? 'this would search one machine alone: use "agentps search --host", or / to filter'
+    : open({ kind: 'prompt', purpose: 'search', text: search?.query ?? '' });
 
 const NO_SEARCH: Change = { search: null, effects: [{ kind: 'cancel', job: 'search' }] };
 

@@ -11,7 +11,7 @@ const itemOf = memoEach((row: Row): RowItem => ({ kind: 'row', key: keyOf(row), 
 
 function mentions(row: Row, word: RegExp): boolean {
   const { instance, id, title, cwd, session, live } = row;
-  const texts = [title, cwd, instance.name, id, session?.branch];
+  const texts = [title, cwd, instance.name, id, session?.branch, row.remote?.host.name];
   if (live) texts.push(live.status, live.where, pidsOf(row).join(' '));
   return texts.some((text) => text && word.test(text));
 }
@@ -55,9 +55,11 @@ export function itemsOf(state: State): readonly Item[] {
 export function placeOf(item: Item, items: readonly Item[]): number | undefined {
   const cwd = item.kind === 'row' ? item.row.cwd : item.cwd;
   const [pid] = item.kind === 'row' && item.row.id === null ? pidsOf(item.row) : [];
+  const host = item.kind === 'row' ? item.row.remote?.host : undefined;
   const tests: ((other: Item) => boolean)[] = [
     (other) => other.key === item.key,
-    (other) => pid !== undefined && other.kind === 'row' && pidsOf(other.row).includes(pid),
+    (other) =>
+      pid !== undefined && other.kind === 'row' && other.row.remote?.host === host && pidsOf(other.row).includes(pid),
     (other) => (other.kind === 'group' ? other.cwd === cwd : item.kind === 'group' && other.row.cwd === cwd),
   ];
   for (const test of tests) {

@@ -11,14 +11,17 @@ import {
   edit,
   findAgain,
   handOff,
+  isElsewhere,
   mark,
   move,
+  onItsHost,
   onRow,
   onSession,
   open,
   propose,
   resumeOrExpand,
   scrollPane,
+  startSearch,
   undo,
 } from './commands.ts';
 import { focusOf } from './items.ts';
@@ -59,8 +62,10 @@ const togglePane = ({ pane }: State): Change =>
 const rename = onRow((row) =>
   row.id === null
     ? `${labelOf(row)} has no session to name yet`
-    : open({ kind: 'prompt', purpose: 'rename', text: '', row }),
+    : (isElsewhere('rename', row) ?? open({ kind: 'prompt', purpose: 'rename', text: '', row })),
 );
+
+const view = onSession((row) => onItsHost('show', row) ?? openViewer(row));
 
 const showProblems: Command = ({ snapshot: { problems } }) =>
   problems.length > 0
@@ -100,8 +105,8 @@ export const KEYS: readonly Binding[] = [
   bind('table', 'TAB', togglePane, { hint: 'detail', help: 'Show or hide the detail pane' }),
   bind('table', ']', scrollPane(1), { hint: 'more', help: 'Scroll the detail pane down' }),
   bind('table', '[', scrollPane(-1), { help: 'Scroll the detail pane up' }),
-  bind('table', 'v', onSession(openViewer), { hint: 'view', help: 'Read the conversation' }),
-  bind('table', 'f', ({ search }) => open({ kind: 'prompt', purpose: 'search', text: search?.query ?? '' }), {
+  bind('table', 'v', view, { hint: 'view', help: 'Read the conversation' }),
+  bind('table', 'f', startSearch, {
     hint: 'search',
     help: 'Search the conversations',
   }),
@@ -115,14 +120,14 @@ export const KEYS: readonly Binding[] = [
   bind(
     'table',
     'c',
-    onSession((row) => begin('Copying', { kind: 'copy', row })),
+    onSession((row) => onItsHost('copy', row) ?? begin('Copying', { kind: 'copy', row })),
     { acts, hint: 'copy', help: 'Copy the resume command' },
   ),
   bind('table', 'n', rename, { acts, hint: 'rename', help: 'Rename the session' }),
   bind(
     'table',
     'H',
-    onSession((row) => open({ kind: 'choice', row, at: 0 })),
+    onSession((row) => isElsewhere('handoff', row) ?? open({ kind: 'choice', row, at: 0 })),
     { acts, hint: 'hand off', help: 'Hand the session off to an agent' },
   ),
   bind('table', 'r', () => ({ notice: say('Refreshed.'), effects: [{ kind: 'rescan' }] }), {

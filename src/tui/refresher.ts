@@ -45,7 +45,7 @@ export class Refresher {
     return this.look('rescan');
   }
 
-  private look(depth: keyof Source): Promise<void> {
+  private look(depth: 'refresh' | 'rescan'): Promise<void> {
     clearTimeout(this.timer);
     this.queue = this.queue.then(async () => {
       const message = await this.source[depth]().then(

@@ -1,4 +1,5 @@
 // What follows from any change: the table's items, places kept in range, and the reading that the screen now needs.
+import { printable } from '../model/text.ts';
 import { bodyOf, clamp, splitOf } from './geometry.ts';
 import { focusOf, itemsOf, placeOf } from './items.ts';
 import { sheetOf } from './sheets.ts';
@@ -26,6 +27,10 @@ function pane(state: State): Change {
   const focus = focusOf(state);
   if (focus?.kind !== 'row') return { pane: { key: null, version: '', lines: [], top: 0 } };
   const { key, row } = focus;
+  if (row.remote) {
+    const lines = [printable(`This session is on ${row.remote.host.name}. v reads it there.`)];
+    return { pane: { key: null, version: '', lines, top: 0 } };
+  }
   const { columns: width, rows } = splitOf(state).pane;
   const version = [width, row.title, row.live?.status, Math.floor((row.session?.lastUsed ?? 0) / DETAIL_LIFE)].join();
   if (key === pane.key && version === pane.version)

@@ -14,6 +14,8 @@ export interface Snapshot {
   /** For the rows that are live. */
   recent: ReadonlyMap<Row, Recent>;
   problems: readonly Problem[];
+  /** The hosts that have yet to answer. */
+  awaited?: readonly string[];
 }
 
 /** The view asks for one snapshot at a time, and starts with a rescan. */
@@ -21,6 +23,9 @@ export interface Source {
   /** Looks at what is running, and keeps the past as it was. */
   refresh(): Promise<Snapshot>;
   rescan(): Promise<Snapshot>;
+  /** For a source that also has news between looks, until it is closed. */
+  follow?(listener: (snapshot: Snapshot) => void): void;
+  close?(): void;
 }
 
 export function localSource(workspace: Workspace, selection: Selection): Source {

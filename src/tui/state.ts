@@ -4,7 +4,7 @@ import type { KillStep } from '../actions/kill.ts';
 import type { Outcome, Plan } from '../actions/plan.ts';
 import type { Snippet } from '../history/snippets.ts';
 import type { Direction, Span } from '../history/stretches.ts';
-import type { SortOrder } from '../inventory/config.ts';
+import type { Host, SortOrder } from '../inventory/config.ts';
 import type { Instance } from '../inventory/instances.ts';
 import type { Row } from '../inventory/row.ts';
 import type { Theme } from '../view/theme.ts';
@@ -113,6 +113,8 @@ export interface State {
   deleted: readonly string[];
 }
 
+export type RemoteCommand = 'resume' | 'attach' | 'kill' | 'delete' | 'show';
+
 /** Work that changes something, or takes the terminal. One runs at a time. */
 export type Task =
   | { kind: 'resume' | 'attach' | 'copy'; row: Row }
@@ -120,6 +122,7 @@ export type Task =
   | { kind: 'rename'; row: Row; name: string }
   | { kind: 'plan'; action: Proposal['action']; rows: readonly Row[] }
   | { kind: 'apply'; proposal: Proposal }
+  | { kind: 'remote'; command: RemoteCommand | 'copy'; row: Row; host: Host }
   | { kind: 'undo'; trashIds: readonly string[] };
 
 export type Job = { kind: 'detail'; key: string; width: number } | { kind: 'search'; query: string };

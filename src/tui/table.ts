@@ -5,7 +5,7 @@ import { abbreviateHome } from '../model/paths.ts';
 import { STATUSES } from '../model/session.ts';
 import { plural, printable } from '../model/text.ts';
 import { sparkline } from '../view/charts.ts';
-import { type Column, statusStyle, USUAL_COLUMNS } from '../view/columns.ts';
+import { type Column, HOST_COLUMN, statusStyle, USUAL_COLUMNS } from '../view/columns.ts';
 import { Layout } from '../view/layout.ts';
 import type { Theme } from '../view/theme.ts';
 import { cut, fitPainted } from '../view/width.ts';
@@ -19,7 +19,7 @@ const GUTTER = 2;
 const ROWS_MEASURED = 60;
 
 /** The columns of `list`, with what only this view knows. */
-function columnsFor({ recent }: Snapshot, width: number, theme: Theme): Column[] {
+function columnsFor({ recent, rows }: Snapshot, width: number, theme: Theme): Column[] {
   const chart: Column = {
     name: 'RECENT',
     text(row) {
@@ -29,7 +29,8 @@ function columnsFor({ recent }: Snapshot, width: number, theme: Theme): Column[]
     importance: 3.5,
     style: ({ live }, paint) => statusStyle(live?.status, paint),
   };
-  return USUAL_COLUMNS.flatMap((column): Column[] => {
+  const columns = rows.some(({ remote }) => remote) ? [HOST_COLUMN, ...USUAL_COLUMNS] : USUAL_COLUMNS;
+  return columns.flatMap((column): Column[] => {
     const saying = (text: Column['text']): Column => ({
       ...column,
       text: (row, context) => text(row, context) ?? column.text(row, context),
@@ -50,6 +51,7 @@ function sampleOf(items: readonly RowItem[]): Row[] {
     rows.length > 0 ? [rows.reduce((best, row) => ((lengthOf(row) ?? 0) > (lengthOf(best) ?? 0) ? row : best))] : [];
   return [
     ...rows.filter(({ live }, at) => live || at < ROWS_MEASURED),
+    ...longest(({ remote }) => remote?.host.name.length),
     ...longest(({ instance }) => instance.name.length),
     ...longest(({ cwd }) => cwd?.length),
     ...longest(({ title }) => title?.length),
@@ -98,6 +100,7 @@ function markOf(item: Item, marks: ReadonlySet<string>): string {
 }
 
 function emptyText({ snapshot, filter, search }: State): string {
+  if (snapshot.rows.length === 0 && snapshot.awaited?.length) return 'No host has sent a session yet.';
   if (snapshot.rows.length === 0) return 'No sessions found. "agentps list --traces" says where it looks.';
   return filter || search ? 'No session matches. Esc shows them all.' : 'Nothing is running. l shows the past too.';
 }

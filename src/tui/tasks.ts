@@ -18,6 +18,7 @@ import type { Workspace } from '../inventory/workspace.ts';
 import { Failure } from '../model/errors.ts';
 import { printable } from '../model/text.ts';
 import { shellLine } from '../view/shell.ts';
+import { performRemotely } from './remote-tasks.ts';
 import { type Message, type Notice, type Proposal, say, type Task, warning } from './state.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -100,6 +101,8 @@ export async function perform(task: Task, workspace: Workspace, terminal: Termin
       const [skipped, failed] = [outcome.skipped.slice(plan.skipped.length), outcome.failed.slice(plan.failed.length)];
       return { kind: 'applied', action, outcome: { ...outcome, skipped, failed, problems: [] } };
     }
+    case 'remote':
+      return finished(await performRemotely(task, terminal));
     case 'undo': {
       const trash = new Trash(workspace.places.data);
       const plan = planRestore(

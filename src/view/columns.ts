@@ -1,6 +1,7 @@
 // The one table of columns, for every view of rows.
 import type { ChalkInstance } from 'chalk';
 import strftime from 'strftime';
+import { THIS_MACHINE } from '../inventory/config.ts';
 import type { Row } from '../inventory/row.ts';
 import { sum } from '../model/collections.ts';
 import { shortId } from '../model/ids.ts';
@@ -45,12 +46,19 @@ function titleText({ title, session, live, pinned }: Row): string | null {
   return live.match === 'loose' ? `(${live.evidence})` : '(no session yet)';
 }
 
+export const HOST_COLUMN: Column = {
+  name: 'HOST',
+  text: ({ remote }) => remote?.host.name ?? THIS_MACHINE,
+  optional: true,
+};
+
 export const COLUMNS: readonly Column[] = [
+  HOST_COLUMN,
   { name: 'AGENT', text: ({ instance }) => instance.name },
   { name: 'PID', text: pidText, align: 'right', importance: 6 },
   { name: 'S', text: ({ live }) => live && busiestState(live.processes), importance: 2 },
   { name: 'STATUS', text: ({ live }) => live?.status, style: ({ live }, paint) => statusStyle(live?.status, paint) },
-  { name: 'USER', text: ({ uid }) => (uid === null ? null : userName(uid)), importance: 1 },
+  { name: 'USER', text: ({ uid, remote }) => (uid === null ? remote?.user : userName(uid)), importance: 1 },
   {
     name: 'LAST_USED',
     text: ({ session }, { dateFormat }) => session && strftime(dateFormat, new Date(session.lastUsed)),
@@ -86,7 +94,7 @@ export const COLUMNS: readonly Column[] = [
   { name: 'BRANCH', text: ({ session }) => session?.branch, optional: true },
   {
     name: 'CWD',
-    text: ({ cwd }, { home }) => (cwd && home ? abbreviateHome(cwd, home) : cwd),
+    text: ({ cwd, remote }, { home }) => (cwd && home && !remote ? abbreviateHome(cwd, home) : cwd),
     shrinks: { to: 14, keep: 'end' },
   },
   { name: 'SESSION', text: ({ id }) => id && shortId(id), style: (_row, paint) => paint.cyan },

@@ -13,7 +13,7 @@ import { print, printJson, reportProblems, tableOptionsFor, warn } from '../outp
 import { withProgress } from '../progress.ts';
 import { absolutePath, parseSelection, spellingsOf } from '../selection.ts';
 
-const HITS_ON_A_TERMINAL = 10;
+export const HITS_ON_A_TERMINAL = 10;
 
 function fileSought(typed: string | undefined, workspace: Workspace): Search['file'] {
   if (typed === undefined) return undefined;

@@ -1,6 +1,7 @@
+import type { Workspace } from '../../inventory/workspace.ts';
 import { UsageError } from '../../model/errors.ts';
 import { runTop } from '../../tui/app.ts';
-import { localSource } from '../../tui/source.ts';
+import { localSource, type Source } from '../../tui/source.ts';
 import type { Arguments } from '../arguments.ts';
 import type { Run } from '../definitions/index.ts';
 import { parseSelection } from '../selection.ts';
@@ -12,11 +13,23 @@ function delayOf(args: Arguments): number | undefined {
   return Number(typed);
 }
 
-export const run: Run = async (args, workspace) => {
+interface Rows {
+  source(local: () => Source): Source;
+  /** Prints them, where there is no screen to draw on. */
+  list(): Promise<number>;
+}
+
+export async function openTop(args: Arguments, workspace: Workspace, rows: Rows): Promise<number> {
   if (args.words.length > 0) throw new UsageError('top takes no selector: narrow it with a filter, such as --cwd');
   const delay = delayOf(args) ?? workspace.config.ui.delay;
-  const selection = parseSelection(args, workspace);
   const canDraw = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
-  if (!canDraw || args.flag('json')) return (await import('./list.ts')).run(args, workspace);
-  return runTop({ workspace, source: localSource(workspace, selection), delay, configPath: args.text('config') });
-};
+  if (!canDraw || args.flag('json')) return rows.list();
+  const source = rows.source(() => localSource(workspace, parseSelection(args, workspace)));
+  return runTop({ workspace, source, delay, configPath: args.text('config') });
+}
+
+export const run: Run = (args, workspace) =>
+  openTop(args, workspace, {
+    source: (local) => local(),
+    list: async () => (await import('./list.ts')).run(args, workspace),
+  });

@@ -1,6 +1,6 @@
 // What may come next on a command line. Commands and options are read from their definitions.
 import { GOALS } from '../../inventory/awaited.ts';
-import { SORT_ORDERS } from '../../inventory/config.ts';
+import { SORT_ORDERS, THIS_MACHINE } from '../../inventory/config.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import { STATUSES } from '../../model/session.ts';
 import {
@@ -26,9 +26,10 @@ type Answer = Candidate[] | typeof FILES;
 const PLACE = /^\W*(path|dir|file|old|new)\W*$/i;
 
 /** The values of the options that take only a few, by the option's name. */
-const CHOICES: Readonly<Record<string, () => Promise<readonly string[]>>> = {
+const CHOICES: Readonly<Record<string, (workspace: Workspace) => Promise<readonly string[]>>> = {
   status: async () => STATUSES,
   sort: async () => SORT_ORDERS,
+  host: async ({ config }) => ['all', THIS_MACHINE, ...config.hosts.map(({ name }) => name)],
   until: async () => GOALS,
   by: async () => (await import('../../history/usage.ts')).GROUPINGS,
   columns: async () => (await import('../../view/columns.ts')).COLUMNS.map(({ name }) => name.toLowerCase()),
@@ -92,7 +93,7 @@ async function valuesOf(
 ): Promise<Answer> {
   if (PLACE.test(value)) return FILES;
   const agents = workspace.instances.flatMap((instance) => (instance.enabled ? instance.name : []));
-  const choices = name === 'agent' || value === 'AGENT' ? agents : ((await CHOICES[name]?.()) ?? []);
+  const choices = name === 'agent' || value === 'AGENT' ? agents : ((await CHOICES[name]?.(workspace)) ?? []);
   // The option itself, in --agent=claude,co, and the earlier names of a list stay as they are.
   const [kept = ''] = /^.*[=,]\+?|^\+/.exec(current) ?? [];
   return choices.map((choice) => ({ word: kept + choice }));

@@ -49,3 +49,13 @@ export const CONFIRMATION_OPTIONS: Options = {
 };
 
 export const PRINT_OPTION: Options = { print: { describe: 'Print the shell command and do not run it' } };
+
+export const HOSTS_OPTIONS: Options = {
+  host: { value: 'NAMES', describe: 'Ask these machines through ssh: a,b, "local" or "all"' },
+  'host-timeout': { value: 'DURATION', describe: 'Wait this long for each, and not 20s' },
+};
+
+export const ONE_HOST_OPTIONS: Options = {
+  host: { value: 'NAME', describe: 'Run it on another machine, through ssh' },
+  'host-timeout': { value: 'DURATION', describe: 'Wait this long to connect, and not 20s' },
+};

@@ -1,4 +1,4 @@
-import { type Definition, PRINT_OPTION } from './definition.ts';
+import { type Definition, HOSTS_OPTIONS, ONE_HOST_OPTIONS, PRINT_OPTION } from './definition.ts';
 
 export const HISTORY_COMMANDS: readonly Definition[] = [
   {
@@ -9,6 +9,7 @@ export const HISTORY_COMMANDS: readonly Definition[] = [
       transcript: { describe: 'Print the whole conversation' },
       tail: { value: 'N', alias: 'n', describe: 'Print its last N messages' },
       follow: { alias: 'f', describe: 'Keep printing as it goes on' },
+      ...ONE_HOST_OPTIONS,
     },
     examples: [
       ['agentps show 3f9c --follow', 'Watch it work'],
@@ -24,6 +25,7 @@ export const HISTORY_COMMANDS: readonly Definition[] = [
     options: {
       file: { value: 'PATH', describe: 'Only sessions that wrote this file, or in this directory' },
       limit: { value: 'N', describe: 'At most this many sessions, or "all"' },
+      ...HOSTS_OPTIONS,
     },
     examples: [
       ['agentps search migra rollback', 'Words, or the starts of words'],
@@ -40,6 +42,7 @@ export const HISTORY_COMMANDS: readonly Definition[] = [
     options: {
       by: { value: 'GROUP', describe: 'By day, week, month, model, agent, project or session' },
       limits: { describe: 'Show the quota windows that agents have recorded' },
+      ...HOSTS_OPTIONS,
     },
     examples: [['agentps usage --by model --since 30d', 'The last month, by model']],
     load: () => import('../commands/usage.ts'),

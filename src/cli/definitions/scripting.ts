@@ -1,4 +1,4 @@
-import type { Definition, Options } from './definition.ts';
+import { type Definition, HOSTS_OPTIONS, type Options } from './definition.ts';
 import { HISTORY_COMMANDS } from './history.ts';
 import { HOUSEKEEPING_COMMANDS } from './housekeeping.ts';
 import { SERVING_COMMANDS } from './serving.ts';
@@ -16,6 +16,7 @@ export const SCRIPTING_COMMANDS: readonly Definition[] = [
     takesFilters: true,
     options: {
       format: { value: 'TEXT', describe: 'Fill in {live}, {blocked}, {working}, {idle} and {unknown}' },
+      ...HOSTS_OPTIONS,
     },
     examples: [
       ["agentps status --format '{working}/{live}'", 'How many are at work'],

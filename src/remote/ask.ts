@@ -1,0 +1,110 @@
+// Asking agentps on one host for JSON. Whatever comes back, or fails to, becomes an answer.
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import { type Invocation, requireLaunch } from '../actions/agent-programs.ts';
+import type { Host } from '../inventory/config.ts';
+import { parseJson } from '../kit/json.ts';
+import { errorMessage, Failure } from '../model/errors.ts';
+import { abridge } from '../model/text.ts';
+import { SECOND } from '../model/time.ts';
+import { start } from '../system/programs.ts';
+import type { Reader } from './shapes.ts';
+import { lacksAgentps, NOT_FOUND, SSH_FAILED, sshInvocation, timeoutOf } from './ssh.ts';
+
+export interface Question<T> {
+  /** The command and its arguments. */
+  words: readonly string[];
+  read(host: Host): Reader<T>;
+  /** As the user gave it. It is for this machine alone. */
+  configPath?: string;
+  signal?: AbortSignal;
+}
+
+export interface Answer<T> {
+  host: Host;
+  /** Null if there was none. With status 1 it may be incomplete. */
+  value: T | null;
+  status: 0 | 1 | 2;
+  /** What its agentps warned of, or why there is no value. */
+  notes: string[];
+}
+
+const MIB = 2 ** 20;
+/** Room for some 90,000 rows. */
+const LARGEST_ANSWER = 64 * MIB;
+const MOST_NOTES = 50;
+const LONGEST_NOTE = 500;
+const OWN_LINE = /^agentps: /;
+
+export const nonsense = (cause: string): string => `it answers nonsense: ${cause}`;
+
+export async function readAll(stream: Readable | null, most = LARGEST_ANSWER): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream ?? []) {
+    size += chunk.length;
+    if (size > most) throw new Failure(nonsense(`more than ${most / MIB} MiB`));
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** At the deadline the program is killed and not waited for, since it may be stuck for good. */
+async function converse(
+  invocation: Invocation,
+  timeout: number,
+  signal?: AbortSignal,
+): Promise<[string, string, unknown]> {
+  const child = await start(requireLaunch(invocation), { stdio: ['ignore', 'pipe', 'pipe'], signal });
+  const late = new Failure(`no answer in ${timeout / SECOND} s: --host-timeout allows more`);
+  const deadline = setTimeout(() => child.emit('error', late), timeout);
+  try {
+    const status = once(child, 'close').then(([code]) => code);
+    return await Promise.all([readAll(child.stdout), readAll(child.stderr, MIB), status]);
+  } finally {
+    clearTimeout(deadline);
+    child.kill('SIGKILL');
+    child.unref();
+    for (const stream of child.stdio) stream?.destroy();
+  }
+}
+
+function invocationFor(host: Host, { words: [name = '', ...rest], configPath }: Question<unknown>): Invocation {
+  if (host.ssh !== null) return sshInvocation(host, [name, '--json', ...rest], 'question');
+  const config = configPath === undefined ? [] : [`--config=${configPath}`];
+  return { program: process.execPath, args: [process.argv[1] ?? '', name, '--json', ...config, ...rest] };
+}
+
+function interpret<T>(host: Host, read: Reader<T>, [stdout, stderr, status]: [string, string, unknown]): Answer<T> {
+  const lines = stderr.split(/[\r\n]+/).flatMap((line) => abridge(line.trim(), LONGEST_NOTE) || []);
+  // The other lines are ssh's, the login shell's or a banner.
+  const notes = lines.flatMap((line) => (OWN_LINE.test(line) ? line.replace(OWN_LINE, '') : [])).slice(0, MOST_NOTES);
+  const lastLine = lines.length > 0 ? ` (${lines.at(-1)})` : '';
+  if (status === SSH_FAILED) throw new Failure(`ssh cannot reach it${lastLine}`);
+  if (status === NOT_FOUND) throw new Failure(lacksAgentps(host) + lastLine);
+  if (status !== 0 && status !== 1 && status !== 2)
+    throw new Failure(nonsense(`it ended with ${status === null ? 'a signal' : `status ${status}`}${lastLine}`));
+  if (stdout === '' && status !== 0 && notes.length > 0) return { host, value: null, status, notes };
+
+  const json = parseJson(stdout);
+  if (json === undefined)
+    throw new Failure(nonsense(stdout ? `"${abridge(stdout.trim(), 60)}" is not JSON` : `no output${lastLine}`));
+  try {
+    return { host, value: read(json), status: status === 0 ? 0 : 1, notes };
+  } catch (error) {
+    throw new Failure(nonsense(errorMessage(error)));
+  }
+}
+
+export async function ask<T>(host: Host, question: Question<T>): Promise<Answer<T>> {
+  try {
+    const printed = await converse(invocationFor(host, question), timeoutOf(host), question.signal);
+    const answer = interpret(host, question.read(host), printed);
+    const isUnexplained = answer.status !== 0 && answer.notes.length === 0;
+    return isUnexplained
+      ? { ...answer, notes: ['it failed without saying why, so its answer may be partial'] }
+      : answer;
+  } catch (error) {
+    return { host, value: null, status: 1, notes: [errorMessage(error)] };
+  }
+}
