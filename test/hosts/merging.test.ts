@@ -2,34 +2,33 @@ import { hostname } from 'node:os';
 import { expect } from 'vitest';
 import { eventually } from '../support/machine.ts';
 import { claudeSession, HOUR } from '../support/stores.ts';
-import { configure, startClaudeOn, test } from './network.ts';
+import { configure, test } from './network.ts';
 
 const hoursAgo = (hours) => Date.now() - hours * HOUR;
 
 test('the answers of several hosts come as one', async ({ machine, hosts }) => {
   const [alpha, beta] = await hosts('alpha', 'beta');
   configure(machine, { alpha: {}, work: { ssh: 'beta' } });
-  const running = claudeSession(alpha, { prompt: 'Feed the walrus', at: hoursAgo(9) });
+  const oldest = claudeSession(alpha, { prompt: 'Feed the walrus', at: hoursAgo(9) });
   const old = claudeSession(alpha, { prompt: 'Wash the walrus', at: hoursAgo(3) });
   const own = claudeSession(machine, { prompt: 'Here', at: hoursAgo(2) });
   const recent = claudeSession(beta, { prompt: 'Count', reply: 'One walrus.', at: hoursAgo(1) });
-  await startClaudeOn(machine, 'alpha', running);
 
   const rows = await machine.json('list', '--host', 'all,alpha', '--limit', '3');
   expect(rows.map(({ host, session }) => [host, session])).toEqual([
-    ['alpha', running.id],
     ['work', recent.id],
     ['local', own.id],
+    ['alpha', old.id],
   ]);
   const [direct] = await machine.json('list');
-  expect(rows[2]).toEqual({ ...direct, host: 'local' });
+  expect(rows[1]).toEqual({ ...direct, host: 'local' });
   expect(await machine.json('list', '--host', hostname())).toEqual([direct]);
 
-  const table = await machine.agentps('list', running.id, recent.id, '--host', 'alpha,work');
+  const table = await machine.agentps('list', oldest.id, recent.id, '--host', 'alpha,work');
   expect(table).toMatchObject({ status: 0, stderr: '' });
-  expect(table.stdout).toMatch(/^HOST +AGENT.*\nalpha +claude +\d+ +[RS] +blocked +dev .*walrus\nwork +claude .*Count\n$/);
-  const missing = await machine.agentps('status', running.id, 'ffff0', '--host', 'alpha,local');
-  expect(missing).toMatchObject({ status: 1, stdout: '1 blocked\n' });
+  expect(table.stdout).toMatch(/^HOST +AGENT.*\nwork +claude .* dev .*Count\nalpha +claude .*Feed the walrus\n$/);
+  const missing = await machine.agentps('status', oldest.id, 'ffff0', '--host', 'alpha,local');
+  expect(missing).toMatchObject({ status: 1, stdout: 'none running\n' });
   expect(missing.stderr).toMatch(/^agentps: no session matches "ffff0".*\n$/);
 
   const found = await machine.agentps('search', 'walrus', '--host', 'alpha,work', '--limit', '2');

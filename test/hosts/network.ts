@@ -1,4 +1,5 @@
-// Real sshd processes on a test's machine. Each host has its own port, account, home, login shell and processes.
+// Real sshd processes on a test's machine. Each host has its own port, account, home and login shell.
+// They share the machine's processes, so every host sees an agent that runs on any of them.
 import { existsSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test as base } from '../support/machine.ts';
@@ -11,7 +12,8 @@ const portOf = (name) => 2201 + NAMES.indexOf(name);
 /** ssh and sshd find a home through the accounts, so the machine gets its own. They are all one user. */
 function accounts(home) {
   const root = dirname(home);
-  const line = (name, directory, shell) => `${name}:x:${process.getuid() || 1000}:${process.getgid()}::${directory}:${shell}\n`;
+  const line = (name, directory, shell) =>
+    `${name}:x:${process.getuid() || 1000}:${process.getgid()}::${directory}:${shell}\n`;
   const hosts = NAMES.map((name) => line(name, `${root}/${name}`, SHELLS[name]));
   writeFileSync(`${root}/passwd`, line('dev', home, '/bin/sh') + hosts.join(''));
   // With a tty group, sshd would try to give each terminal to it.
@@ -43,8 +45,7 @@ async function startHost(machine, name, settings = '') {
     StrictModes no\nUsePAM no\nPidFile none\nSetEnv PATH=${env.PATH} LANG=${env.LANG} TZ=UTC
     Banner ${machine.write(`${root}/banner`, 'Authorised use only\n')}`,
   );
-  const apart = ['unshare', '--map-current-user', '--pid', '--fork', '--mount-proc'];
-  await (await machine.start([...apart, SSHD, '-D', '-e', '-f', config])).prints('Server listening');
+  await (await machine.start([SSHD, '-D', '-e', '-f', config])).prints('Server listening');
   return Object.create(machine, { home: { value: home } });
 }
 
@@ -66,7 +67,7 @@ export function configure(machine, hosts) {
   machine.write('.config/agentps/config.toml', tables.map((lines) => `[[host]]\n${lines.join('')}`).join(''));
 }
 
-/** Leaves a Claude running on a host, with this session open. The job ends when that Claude does. */
+/** Leaves a Claude running on a host, with this session open. The job prints its PID, and ends when it does. */
 export async function startClaudeOn(machine, name, { id, cwd }) {
   const script = machine.write(
     `${machine.root}/agents/claude`,
@@ -75,7 +76,7 @@ export async function startClaudeOn(machine, name, { id, cwd }) {
     const entry = { pid, sessionId: '${id}', cwd: '${cwd}', procStart, kind: 'interactive', status: 'waiting' };
     fs.mkdirSync(directory, { recursive: true });
     fs.writeFileSync(directory + '/' + pid + '.json', JSON.stringify(entry));
-    console.log('ready');
+    console.log(pid, 'ready');
     setInterval(() => {}, 1e6);`,
   );
   const job = await machine.start(['ssh', name, `cd ${cwd}; node ${script}`]);

@@ -1,4 +1,4 @@
-import { CONFIRMATION_OPTIONS, type Definition } from './definition.ts';
+import { CONFIRMATION_OPTIONS, type Definition, ONE_HOST_OPTIONS } from './definition.ts';
 
 export const HOUSEKEEPING_COMMANDS: readonly Definition[] = [
   {
@@ -10,6 +10,7 @@ export const HOUSEKEEPING_COMMANDS: readonly Definition[] = [
       ...CONFIRMATION_OPTIONS,
       dupes: { describe: 'Only spare copies of a session that is in several instances' },
       purge: { describe: 'Destroy them, with no way back' },
+      ...ONE_HOST_OPTIONS,
     },
     examples: [
       ['agentps delete --orphans', 'Those whose directory is gone'],
@@ -92,7 +93,11 @@ export const HOUSEKEEPING_COMMANDS: readonly Definition[] = [
     name: 'restore',
     words: '[selector..]',
     describe: 'Bring sessions back from the trash',
-    options: { ...CONFIRMATION_OPTIONS, last: { describe: 'Undo the last delete, prune, mv or compact' } },
+    options: {
+      ...CONFIRMATION_OPTIONS,
+      last: { describe: 'Undo the last delete, prune, mv or compact' },
+      ...ONE_HOST_OPTIONS,
+    },
     examples: [
       ['agentps restore 3f9c', 'Bring one back'],
       ['agentps restore --last', 'Undo the last delete'],
