@@ -32,7 +32,6 @@ export interface Answer<T> {
 const MIB = 2 ** 20;
 /** Room for some 90,000 rows. */
 const LARGEST_ANSWER = 64 * MIB;
-const MOST_NOTES = 50;
 const LONGEST_NOTE = 500;
 const OWN_LINE = /^agentps: /;
 
@@ -63,7 +62,7 @@ async function converse(
     return await Promise.all([readAll(child.stdout), readAll(child.stderr, MIB), status]);
   } finally {
     clearTimeout(deadline);
-    child.kill('SIGKILL');
+    child.on('error', () => {}).kill('SIGKILL');
     child.unref();
     for (const stream of child.stdio) stream?.destroy();
   }
@@ -78,7 +77,7 @@ function invocationFor(host: Host, { words: [name = '', ...rest], configPath }: 
 function interpret<T>(host: Host, read: Reader<T>, [stdout, stderr, status]: [string, string, unknown]): Answer<T> {
   const lines = stderr.split(/[\r\n]+/).flatMap((line) => abridge(line.trim(), LONGEST_NOTE) || []);
   // The other lines are ssh's, the login shell's or a banner.
-  const notes = lines.flatMap((line) => (OWN_LINE.test(line) ? line.replace(OWN_LINE, '') : [])).slice(0, MOST_NOTES);
+  const notes = lines.flatMap((line) => (OWN_LINE.test(line) ? line.replace(OWN_LINE, '') : []));
   const lastLine = lines.length > 0 ? ` (${lines.at(-1)})` : '';
   if (status === SSH_FAILED) throw new Failure(`ssh cannot reach it${lastLine}`);
   if (status === NOT_FOUND) throw new Failure(lacksAgentps(host) + lastLine);

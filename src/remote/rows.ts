@@ -44,6 +44,7 @@ const readFields = record({
   status: nullable(text),
   where: nullable(text),
   pane: nullable(text),
+  pinned: flag,
 });
 type Fields = ReturnType<typeof readFields>;
 
@@ -102,7 +103,7 @@ function sessionOf({ session: id, last_used, cwd, title, model, git_branch: bran
 /** A row of which only the agent is known. */
 export function bareRow(host: Host, agent: string): Row {
   const unknown = { id: null, session: null, title: null, cwd: null, cwdMissing: false, uid: null, live: null };
-  return { ...unknown, instance: instanceOn(host, agent), remote: { host, user: null } };
+  return { ...unknown, pinned: false, instance: instanceOn(host, agent), remote: { host, user: null } };
 }
 
 export function rowReader(host: Host): Reader<Reported> {
@@ -115,6 +116,7 @@ export function rowReader(host: Host): Reader<Reported> {
       title: fields.title,
       cwd: fields.cwd,
       cwdMissing: fields.cwd_missing,
+      pinned: fields.pinned,
       live: fields.live ? liveOf(fields) : null,
       remote: { host, user: fields.user },
     };

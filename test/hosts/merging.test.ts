@@ -41,6 +41,12 @@ test('the answers of several hosts come as one', async ({ machine, hosts }) => {
   ]);
   expect(total).toMatchObject({ requests: 3, tokens: { input: 30, output: 60, cache_read: 900, cache_write: 120 } });
   expect(total.cost_usd).toBeCloseTo(3 * spent[1].cost_usd, 6);
+  beta.write('.config/agentps/config.toml', 'colour = 1');
+  expect(await machine.agentps('list', '-q', oldest.id, '--host', 'alpha,work')).toMatchObject({
+    status: 0,
+    stdout: `${oldest.id}\n`,
+    stderr: expect.stringMatching(/^agentps: work: .*unknown key colour\n$/),
+  });
   const report = await machine.agentps('usage', '--by', 'session', '--host', 'work');
   expect(report.stdout).toMatch(/^HOST +SESSION +INPUT.*\nwork +\w{8} Count +10 +20 +300 +40 .*\n +total +10 /);
 });
