@@ -17,7 +17,9 @@ import type { Size } from './measure.ts';
 
 export const PRUNE_DAYS = 30;
 /** For each instance, this much of this many sessions is read. */
-const SAMPLE_BYTES = 1024 * 1024;
+const SAMPLE_BYTES = 512 * 1024;
+/** A JSON document can only be read whole. */
+const LARGEST_DOCUMENT = 4 * 1024 * 1024;
 const SAMPLES = 4;
 
 export interface Saving {
@@ -86,7 +88,7 @@ async function shareSavedBy(change: Change): Promise<number> {
   if (compress) return shareSavedByPacking(path);
   if (!edit || path.endsWith('.zst')) return 0;
   if (!path.endsWith('.json')) return shareSavedByEditing(path, edit);
-  return file.size > SAMPLES * SAMPLE_BYTES ? 0 : 1 - (await sizeAfter(change)) / file.size;
+  return file.size > LARGEST_DOCUMENT ? 0 : 1 - (await sizeAfter(change)) / file.size;
 }
 
 function shareSavedByEditing(path: string, edit: RecordEdit): number {

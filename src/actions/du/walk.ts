@@ -9,7 +9,8 @@ export interface Visitor<Owner> {
 
 /** Adds up files without opening any. However many ways lead to one, it counts for the first. */
 export class Walk {
-  private readonly seen = new Set<string>();
+  /** The inodes of each device. */
+  private readonly seen = new Map<number, Set<number>>();
 
   /** `roots` each get a turn of their own, even where one lies inside another. */
   constructor(private readonly roots: ReadonlySet<string>) {}
@@ -33,6 +34,8 @@ export class Walk {
   }
 
   private isNew({ dev, ino }: Stats): boolean {
-    return this.seen.size < this.seen.add(`${dev}:${ino}`).size;
+    const inodes = this.seen.get(dev) ?? new Set<number>();
+    this.seen.set(dev, inodes);
+    return inodes.size < inodes.add(ino).size;
   }
 }
