@@ -79,6 +79,10 @@ export async function planResume(row: Row, inventory: Inventory, chosenDirectory
   };
 }
 
+export function pruningNotice({ row }: Opening): string {
+  return `${row.instance.name} may prune this session as it starts: "agentps restore ${labelOf(row)}" brings it back`;
+}
+
 /** Returns the trash id of the copy, where one was needed. */
 export async function backUpIfNeeded(workspace: Workspace, { row, needsBackup }: Opening): Promise<string | null> {
   return needsBackup ? (await import('./backup.ts')).backUp(workspace, row) : null;

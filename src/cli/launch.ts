@@ -1,17 +1,10 @@
 import { constants } from 'node:os';
 import { type Invocation, requireLaunch } from '../actions/agent-programs.ts';
-import { ProcessTable } from '../system/processes.ts';
 import { handOver } from '../system/programs.ts';
 import type { JsonObject } from '../view/json.ts';
 import { shellLine } from '../view/shell.ts';
 import type { Arguments } from './arguments.ts';
 import { print, printJson } from './output.ts';
-
-/** A full-screen program handles Ctrl-Z itself, and may stop only itself. The shell is waiting for us to stop. */
-function suspendWithChild(): void {
-  const children = new ProcessTable().children(process.pid);
-  if (children.some(({ state }) => state === 'T')) process.kill(process.pid, 'SIGTSTP');
-}
 
 /** Runs a program in our place and ends as it does. With --print or --json, says what would run. */
 export async function launchOrPrint(invocation: Invocation, args: Arguments, about: JsonObject): Promise<number> {
@@ -21,7 +14,6 @@ export async function launchOrPrint(invocation: Invocation, args: Arguments, abo
   } else if (args.flag('print')) {
     print([shellLine(invocation)]);
   } else {
-    process.on('SIGCHLD', suspendWithChild);
     const ending = await handOver(requireLaunch(invocation));
     if ('code' in ending) return ending.code;
     // A shell tells a death by signal from an exit. Node keeps SIGUSR1 for its debugger.

@@ -1,6 +1,6 @@
 import { type Inventory, takeInventory } from '../inventory/inventory.ts';
 import type { Row } from '../inventory/row.ts';
-import { Ambiguous, choiceOf, notFound, scopeOf, select } from '../inventory/select.ts';
+import { notFound, scopeOf, selectOne } from '../inventory/select.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { NO_FILTERS } from '../model/selection.ts';
@@ -21,11 +21,9 @@ export async function findOne(
   const selector = parseSelector(word, workspace);
   const selection = { selectors: [selector], filters: { ...NO_FILTERS, live: live && selector.kind === 'path' } };
   const inventory = await takeInventory(workspace, everything ? {} : scopeOf(selection));
-  const { rows } = select(inventory.rows, selection, { hidden: true });
-  const [row] = rows;
+  const row = selectOne(inventory.rows, selector, selection.filters);
   // What could not be read may hide the session, or the process that has it open.
   reportProblems(inventory.problems.filter(({ agent }) => !row || agent === row.instance.name));
   if (!row) throw new Failure(notFound(selector));
-  if (rows.length > 1) throw new Ambiguous(word, rows.map(choiceOf));
   return { row, inventory };
 }

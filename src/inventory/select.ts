@@ -1,7 +1,7 @@
 import { Failure } from '../model/errors.ts';
 import { idMatches } from '../model/ids.ts';
 import { isWithin } from '../model/paths.ts';
-import type { Filters, Selection, Selector } from '../model/selection.ts';
+import { type Filters, NO_FILTERS, type Selection, type Selector } from '../model/selection.ts';
 import { LIVE_ONLY, type Scope } from './inventory.ts';
 import { isListed, pidsOf, type Row } from './row.ts';
 
@@ -24,7 +24,7 @@ export function candidateOf({ instance, id, title }: Row): Candidate {
 }
 
 /** A row as a choice for the user. An agent with no session yet can be named only by its PID. */
-export function choiceOf(row: Row): Candidate {
+function choiceOf(row: Row): Candidate {
   return row.id === null ? { agent: 'pid', id: String(pidsOf(row)[0]), title: row.instance.name } : candidateOf(row);
 }
 
@@ -76,6 +76,19 @@ export function select(all: readonly Row[], { selectors, filters }: Selection, o
   const candidates =
     selectors.length === 0 ? listed : [...new Set([...named, ...listed.filter(({ cwd }) => isInAny(cwd, paths))])];
   return { rows: candidates.filter((row) => passes(row, filters)), named, unmatched };
+}
+
+/** For `usage`: hidden sessions count, and time filters are left for the requests. */
+export function selectBilled(all: readonly Row[], { selectors, filters }: Selection): Selected {
+  const untimed = { ...filters, since: undefined, olderThan: undefined };
+  return select(all, { selectors, filters: untimed }, { unlisted: true, copies: true });
+}
+
+/** Undefined where nothing matches. */
+export function selectOne(all: readonly Row[], selector: Selector, filters = NO_FILTERS): Row | undefined {
+  const { rows } = select(all, { selectors: [selector], filters }, { hidden: true });
+  if (rows.length > 1) throw new Ambiguous(selector.typed, rows.map(choiceOf));
+  return rows[0];
 }
 
 function rowsNamed(

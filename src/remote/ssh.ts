@@ -31,14 +31,8 @@ function loginWord(text: string): string {
   return `'${text.replace(/['\\!]/g, "'\\$&'")}'`;
 }
 
-/** `preamble` is shell code to run first. */
-export function sshInvocation(
-  host: Host,
-  words: readonly string[],
-  mode: keyof typeof MODES,
-  preamble = '',
-): Invocation {
-  const script = `${preamble}${host.command ?? 'agentps'} ${words.map(shWord).join(' ')}`;
+export function sshInvocation(host: Host, words: readonly string[], mode: keyof typeof MODES): Invocation {
+  const script = `${host.command ?? 'agentps'} ${words.map(shWord).join(' ')}`;
   const options = ['-o', 'RemoteCommand=none', '-o', `ConnectTimeout=${Math.ceil(timeoutOf(host) / SECOND)}`];
   return {
     program: 'ssh',

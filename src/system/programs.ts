@@ -4,6 +4,7 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Variables } from '../kit/handler.ts';
 import { errorMessage } from '../model/errors.ts';
+import { ProcessTable } from './processes.ts';
 
 /** A program that has been found, with all that it needs to run. */
 export interface Launch {
@@ -89,7 +90,17 @@ export async function handOver(launch: Launch): Promise<Ending> {
   // The terminal sends these two to the child as well, and they are the child's to act on.
   const ignore = (): void => {};
   const forward = (signal: NodeJS.Signals): void => void child.kill(signal);
-  const listeners = Object.entries({ SIGINT: ignore, SIGQUIT: ignore, SIGTERM: forward, SIGHUP: forward });
+  // A full-screen program handles Ctrl-Z itself, and may stop only itself. The shell is waiting for us to stop.
+  const stopTogether = (): void => {
+    if (new ProcessTable().get(child.pid ?? 0)?.state === 'T') process.kill(process.pid, 'SIGTSTP');
+  };
+  const listeners = Object.entries({
+    SIGINT: ignore,
+    SIGQUIT: ignore,
+    SIGTERM: forward,
+    SIGHUP: forward,
+    SIGCHLD: stopTogether,
+  });
   for (const [signal, listener] of listeners) process.on(signal, listener);
   try {
     return await new Promise((settle, reject) => {

@@ -5,7 +5,7 @@ import { planDeleteOf } from '../actions/delete-plan.ts';
 import { planHandoff } from '../actions/hand-off.ts';
 import { planLaterResume } from '../actions/inspect.ts';
 import { applyKill, planKillOf } from '../actions/kill.ts';
-import { backUpIfNeeded, type Opening, planAttach, planResume } from '../actions/open.ts';
+import { backUpIfNeeded, type Opening, planAttach, planResume, pruningNotice } from '../actions/open.ts';
 import { Refusal, setAside, targetOf } from '../actions/plan.ts';
 import { recoverTrash } from '../actions/recover.ts';
 import { rename } from '../actions/rename.ts';
@@ -52,9 +52,8 @@ async function propose(workspace: Workspace, action: Proposal['action'], seen: r
 
 /** Keeps a copy where the agent may prune the session, and gives what the user should know. */
 async function prepare(workspace: Workspace, opening: Opening): Promise<string[]> {
-  const { row, warnings } = opening;
-  const remedy = `${row.instance.name} may prune this session as it starts: "agentps restore ${labelOf(row)}" brings it back`;
-  return (await backUpIfNeeded(workspace, opening)) ? [...warnings, remedy] : warnings;
+  const { warnings } = opening;
+  return (await backUpIfNeeded(workspace, opening)) ? [...warnings, pruningNotice(opening)] : warnings;
 }
 
 async function launch(terminal: Terminal, invocation: Invocation, warnings: readonly string[] = []): Promise<Message> {

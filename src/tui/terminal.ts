@@ -1,6 +1,5 @@
 // Taking the terminal, writing to it, and giving it back.
 import { SECOND } from '../model/time.ts';
-import { ProcessTable } from '../system/processes.ts';
 import { capture, type Ending, findProgram, handOver, type Launch } from '../system/programs.ts';
 import { Keyboard } from './keyboard.ts';
 import type { Message, Size } from './state.ts';
@@ -86,18 +85,12 @@ export class Terminal {
   /** Runs a program on the ordinary screen, after these lines. */
   async lend(launch: Launch, lines: readonly string[]): Promise<Ending> {
     if (this.isClosed) throw new Error('the view has closed');
-    // A full-screen program may stop only itself on Ctrl-Z, while the shell waits for us to stop.
-    const stopWithChild = (): void => {
-      if (new ProcessTable().children(process.pid).some(({ state }) => state === 'T')) process.kill(0, 'SIGTSTP');
-    };
     this.giveBack();
     this.isLent = true;
-    process.on('SIGCHLD', stopWithChild);
     try {
       for (const line of lines) stdout.write(`${line}\n`);
       return await handOver(launch);
     } finally {
-      process.off('SIGCHLD', stopWithChild);
       this.isLent = false;
       this.takeAgain();
     }

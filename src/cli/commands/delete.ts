@@ -18,7 +18,7 @@ export const run: Run = async (args, workspace) => {
     result: (count) =>
       options.purge ? `Destroyed ${count}.` : `Moved ${count} to the trash. "agentps restore --last" undoes this.`,
     // This is the one that is made for cron, and it can be undone.
-    unasked: selection.filters.orphans && !options.purge && !isatty(0),
+    unasked: selection.filters.orphans && !options.purge && !args.flag('ask') && !isatty(0),
   };
   return carryOut(action, args, workspace);
 };

@@ -1,5 +1,4 @@
-import { backUpIfNeeded, planResume } from '../../actions/open.ts';
-import { labelOf } from '../../inventory/row.ts';
+import { backUpIfNeeded, planResume, pruningNotice } from '../../actions/open.ts';
 import type { Run } from '../definitions/index.ts';
 import { launchOrPrint } from '../launch.ts';
 import { findOne } from '../one-session.ts';
@@ -12,7 +11,6 @@ export const run: Run = async (args, workspace) => {
   const opening = await planResume(row, inventory, directory && absolutePath(directory, workspace));
   for (const warning of opening.warnings) warn(warning);
   const trashId = await backUpIfNeeded(workspace, opening);
-  if (trashId)
-    warn(`${row.instance.name} may prune this session as it starts: "agentps restore ${labelOf(row)}" brings it back`);
+  if (trashId) warn(pruningNotice(opening));
   return launchOrPrint(opening.invocation, args, { agent: row.instance.name, session: row.id, trash_id: trashId });
 };

@@ -2,7 +2,7 @@ import { withIndex } from '../../history/index/index.ts';
 import { GROUPINGS, groupUsage, quotasOf, spendingOf, totalOf } from '../../history/usage.ts';
 import { takeInventory } from '../../inventory/inventory.ts';
 import type { Row } from '../../inventory/row.ts';
-import { notFound, select } from '../../inventory/select.ts';
+import { notFound, selectBilled } from '../../inventory/select.ts';
 import { quotaJson, quotaLines, usageJson, usageLines } from '../../view/usage.ts';
 import type { Run } from '../definitions/index.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
@@ -11,11 +11,9 @@ import { parseSelection } from '../selection.ts';
 
 export const run: Run = async (args, workspace) => {
   const grouping = args.choice('by', GROUPINGS) ?? 'day';
-  const { selectors, filters } = parseSelection(args, workspace);
+  const selection = parseSelection(args, workspace);
   const inventory = await takeInventory(workspace);
-  // Here the time filters select requests, and what is hidden was billed too.
-  const untimed = { selectors, filters: { ...filters, since: undefined, olderThan: undefined } };
-  const { rows, unmatched } = select(inventory.rows, untimed, { unlisted: true, copies: true });
+  const { rows, unmatched } = selectBilled(inventory.rows, selection);
   const selected = rows.length === inventory.rows.length ? null : new Set(rows);
   const isSelected = (row: Row): boolean => selected?.has(row) ?? true;
   const json = args.flag('json');
@@ -30,7 +28,7 @@ export const run: Run = async (args, workspace) => {
   } else {
     const spending = await withProgress((progress) =>
       withIndex(workspace, inventory, { progress }, (index) =>
-        spendingOf(index, isSelected, filters, workspace.config.prices),
+        spendingOf(index, isSelected, selection.filters, workspace.config.prices),
       ),
     );
     const [groups, total] = [groupUsage(spending, grouping), totalOf(spending)];

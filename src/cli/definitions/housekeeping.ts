@@ -8,6 +8,7 @@ export const HOUSEKEEPING_COMMANDS: readonly Definition[] = [
     takesFilters: true,
     options: {
       ...CONFIRMATION_OPTIONS,
+      ask: { describe: 'Ask about --orphans even without a terminal' },
       dupes: { describe: 'Only spare copies of a session that is in several instances' },
       purge: { describe: 'Destroy them, with no way back' },
       ...ONE_HOST_OPTIONS,

@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import { isatty } from 'node:tty';
 import { type Invocation, requireLaunch } from '../../actions/agent-programs.ts';
 import type { Host } from '../../inventory/config.ts';
-import { errorMessage, Failure, UsageError } from '../../model/errors.ts';
+import { errorMessage, Failure } from '../../model/errors.ts';
 import { printableLines } from '../../model/text.ts';
 import { ask, nonsense, readAll } from '../../remote/ask.ts';
 import { nullable, record, text } from '../../remote/shapes.ts';
@@ -14,9 +14,6 @@ import type { Arguments } from '../arguments.ts';
 import { launchOrPrint } from '../launch.ts';
 import { print, printJson, warn } from '../output.ts';
 import { type Request, wordsFor } from './request.ts';
-
-/** A server may refuse a terminal, and ssh has sent the command by the time that it hears so. */
-const ONLY_AT_A_TERMINAL = 'test -t 0 || exit 1; ';
 
 /** When our reader goes, so do we as the host's reader, and it ends as it would in any closed pipe. */
 async function copySafely(from: Readable | null, to: NodeJS.WriteStream): Promise<void> {
@@ -68,18 +65,11 @@ export async function runThere(request: Request, host: Host): Promise<number> {
 
   // A terminal over there would mix its errors into what a pipe or a script reads here.
   const hasTerminal = isatty(0) && isatty(1) && !json;
-  // Without a terminal, the host would take this one for cron's and go ahead.
-  const mustAsk =
-    command.name === 'delete' &&
-    args.flag('orphans') &&
-    isatty(0) &&
-    !['yes', 'dry-run', 'purge'].some((name) => args.flag(name));
-  if (mustAsk && !hasTerminal)
-    throw new UsageError(`${host.name} cannot ask you through a pipe or under --json: add --dry-run or --yes`);
-
-  const words = wordsFor(request).toSpliced(1, 0, ...(json ? ['--json'] : []));
+  // Where our terminal does not reach the host, it would take us for cron and go ahead.
+  const mustAsk = 'ask' in command.options && isatty(0) && !args.flag('ask');
+  const words = wordsFor(request).toSpliced(1, 0, ...(json ? ['--json'] : []), ...(mustAsk ? ['--ask'] : []));
   const status = hasTerminal
-    ? await launchOrPrint(sshInvocation(host, words, 'terminal', mustAsk ? ONLY_AT_A_TERMINAL : ''), args, {})
+    ? await launchOrPrint(sshInvocation(host, words, 'terminal'), args, {})
     : await relay(sshInvocation(host, words, 'pipes'), host, args);
   if (status === SSH_FAILED) throw new Failure(`${host.name}: ssh could not reach it, or lost it on the way`);
   if (status === NOT_FOUND) throw new Failure(`${host.name}: ${lacksAgentps(host)}`);

@@ -1,9 +1,9 @@
 import type { Context } from 'hono';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Row } from '../../inventory/row.ts';
-import { Ambiguous, choiceOf, notFound, type SelectOptions, select } from '../../inventory/select.ts';
+import { notFound, type Selected, selectOne } from '../../inventory/select.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
-import { NO_FILTERS, type Selection, type Selector } from '../../model/selection.ts';
+import type { Selector } from '../../model/selection.ts';
 import { noteProblems, refuse } from './answers.ts';
 import type { Parser } from './parser.ts';
 import type { SharedIndex } from './shared-index.ts';
@@ -23,14 +23,12 @@ export const queryOf = ({ req }: Context): URLSearchParams => new URL(req.url).s
 export const idOf = ({ req }: Context): string => req.param('id') ?? '';
 
 /** Also tells the client what could not be read, since that may be why a session is missing. */
-export function selectRows(context: Context, inventory: Inventory, selection: Selection, how?: SelectOptions): Row[] {
-  noteProblems(context, inventory.problems);
-  const { rows, unmatched } = select(inventory.rows, selection, how);
+export function rowsOf(context: Context, { problems }: Inventory, { rows, unmatched }: Selected): Row[] {
+  noteProblems(context, problems);
   return unmatched[0] ? refuse(404, notFound(unmatched[0])) : rows;
 }
 
-export function selectOne(context: Context, inventory: Inventory, selector: Selector): Row {
-  const rows = selectRows(context, inventory, { selectors: [selector], filters: NO_FILTERS }, { hidden: true });
-  if (rows.length > 1) throw new Ambiguous(selector.typed, rows.map(choiceOf));
-  return rows[0] ?? refuse(404, notFound(selector));
+export function oneRow(context: Context, { rows, problems }: Inventory, selector: Selector): Row {
+  noteProblems(context, problems);
+  return selectOne(rows, selector) ?? refuse(404, notFound(selector));
 }

@@ -1,18 +1,23 @@
 import { parseQuery } from '../../history/query.ts';
 import { search } from '../../history/search.ts';
 import { GROUPINGS, groupUsage, spendingOf, totalOf } from '../../history/usage.ts';
+import { select, selectBilled } from '../../inventory/select.ts';
 import { UsageError } from '../../model/errors.ts';
 import { hitJson } from '../../view/hits.ts';
 import { usageJson } from '../../view/usage.ts';
 import { answer } from './answers.ts';
-import { queryOf, type Route, selectRows } from './backend.ts';
+import { queryOf, type Route, rowsOf } from './backend.ts';
 
 export const searchSessions: Route = (context, { parse, index }) => {
   const { options, selection } = parse.selection(queryOf(context), ['q', 'limit']);
   const [query, limit] = [parseQuery(options.text('q') ?? ''), options.count('limit') ?? Infinity];
   if (query.required.length === 0) throw new UsageError('give a word to search for, as q=WORD');
   return index.ask((opened, inventory) => {
-    const { hits, total } = search(opened, { query, limit, rows: selectRows(context, inventory, selection) });
+    const { hits, total } = search(opened, {
+      query,
+      limit,
+      rows: rowsOf(context, inventory, select(inventory.rows, selection)),
+    });
     context.header('Agentps-Total', String(total));
     return answer(
       context,
@@ -24,11 +29,9 @@ export const searchSessions: Route = (context, { parse, index }) => {
 export const sumUsage: Route = (context, { workspace, parse, index }) => {
   const { options, selection } = parse.selection(queryOf(context), ['by']);
   const grouping = options.choice('by', GROUPINGS) ?? 'day';
-  // Here the time filters select requests, and what is hidden was billed too.
-  const { since, olderThan, ...filters } = selection.filters;
   return index.ask((opened, inventory) => {
-    const rows = new Set(selectRows(context, inventory, { ...selection, filters }, { unlisted: true, copies: true }));
-    const spending = spendingOf(opened, (row) => rows.has(row), { since, olderThan }, workspace.config.prices);
+    const rows = new Set(rowsOf(context, inventory, selectBilled(inventory.rows, selection)));
+    const spending = spendingOf(opened, (row) => rows.has(row), selection.filters, workspace.config.prices);
     return answer(context, usageJson(groupUsage(spending, grouping), totalOf(spending), grouping));
   });
 };

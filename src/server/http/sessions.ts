@@ -3,6 +3,7 @@ import { rename } from '../../actions/rename.ts';
 import { cleanText } from '../../history/conversation.ts';
 import { SORT_ORDERS } from '../../inventory/config.ts';
 import { sortRows } from '../../inventory/order.ts';
+import { select } from '../../inventory/select.ts';
 import { parseObject } from '../../kit/json.ts';
 import { UsageError } from '../../model/errors.ts';
 import { redact } from '../../model/redact.ts';
@@ -10,12 +11,13 @@ import { inspectionJson } from '../../view/inspection.ts';
 import { rowJson } from '../../view/json.ts';
 import { shellLine } from '../../view/shell.ts';
 import { answer, noteProblems } from './answers.ts';
-import { idOf, queryOf, type Route, selectOne, selectRows } from './backend.ts';
+import { idOf, oneRow, queryOf, type Route, rowsOf } from './backend.ts';
 
 export const listSessions: Route = async (context, { workspace, parse, inventory }) => {
   const { options, selection } = parse.selection(queryOf(context), ['sort', 'limit']);
   const [order, limit] = [options.choice('sort', SORT_ORDERS) ?? workspace.config.ui.sort, options.count('limit')];
-  const rows = selectRows(context, await inventory.current(), selection, { copies: true });
+  const current = await inventory.current();
+  const rows = rowsOf(context, current, select(current.rows, selection, { copies: true }));
   context.header('Agentps-Total', String(rows.length));
   return answer(context, sortRows(rows, order).slice(0, limit).map(rowJson));
 };
@@ -36,7 +38,7 @@ export const showSession: Route = async (context, { workspace, parse, inventory:
   parse.options(queryOf(context), []);
   const selector = parse.selector(idOf(context));
   const inventory = await shared.current();
-  const row = selectOne(context, inventory, selector);
+  const row = oneRow(context, inventory, selector);
   const inspection = await inspect(workspace, inventory, row, { askIndex: (question) => index.ask(question) });
   noteProblems(context, inventory.problems);
   return answer(context, inspectionJson(withoutSecrets(inspection)));
@@ -47,7 +49,7 @@ export const nameSession: Route = async (context, { workspace, parse, inventory 
   const selector = parse.selectorToChange(idOf(context));
   const { name } = parseObject(await context.req.text());
   if (typeof name !== 'string') throw new UsageError('send {"name": "…"}, with an empty name to reset it');
-  await rename(workspace, selectOne(context, await inventory.current(), selector), name);
+  await rename(workspace, oneRow(context, await inventory.current(), selector), name);
   inventory.expire();
-  return answer(context, rowJson(selectOne(context, await inventory.current(), selector)));
+  return answer(context, rowJson(oneRow(context, await inventory.current(), selector)));
 };

@@ -2,7 +2,7 @@ import { type Index, withIndex } from '../../history/index/index.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import { errorCode } from '../../model/errors.ts';
-import { newQueue } from './queue.ts';
+import { newQueue } from '../queue.ts';
 import type { SharedInventory } from './shared-inventory.ts';
 
 type Question<T> = (index: Index, inventory: Inventory) => T;

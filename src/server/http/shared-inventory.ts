@@ -1,7 +1,7 @@
 import { type Inventory, takeInventory } from '../../inventory/inventory.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import { SECOND } from '../../model/time.ts';
-import { newQueue } from './queue.ts';
+import { newQueue } from '../queue.ts';
 
 export const FRESH_FOR = SECOND;
 

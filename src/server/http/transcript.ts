@@ -5,7 +5,7 @@ import { UsageError } from '../../model/errors.ts';
 import { jsonText } from '../../view/json.ts';
 import { stepJson } from '../../view/transcript.ts';
 import { JSON_TYPE } from './answers.ts';
-import { idOf, queryOf, type Route, selectOne } from './backend.ts';
+import { idOf, oneRow, queryOf, type Route } from './backend.ts';
 import { streamOf } from './stream.ts';
 
 const CHUNK = 64 * 1024;
@@ -41,7 +41,7 @@ export const readTranscript: Route = async (context, { parse, inventory }) => {
   const [tail, offset, limit] = [options.count('tail'), options.count('offset'), options.count('limit') ?? Infinity];
   if (tail !== undefined && offset !== undefined) throw new UsageError('tail and offset exclude each other: give one');
   if (offset === Infinity) throw new UsageError('offset takes a whole number');
-  const row = selectOne(context, await inventory.current(), parse.selector(idOf(context)));
+  const row = oneRow(context, await inventory.current(), parse.selector(idOf(context)));
   const from = tail === undefined ? (offset ?? 0) : offsetOfTail(row, tail);
   const body = await streamOf(context, arrayChunks(stepsOf(row), from, from + limit));
   return context.body(body, 200, { ...JSON_TYPE, 'Agentps-Offset': String(from) });

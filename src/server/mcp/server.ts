@@ -5,6 +5,7 @@ import { LEAST_HANDOFF_BUDGET } from '../../inventory/config.ts';
 import { Ambiguous } from '../../inventory/select.ts';
 import { errorMessage } from '../../model/errors.ts';
 import { STATUSES } from '../../model/session.ts';
+import { newQueue } from '../queue.ts';
 import { boundedText, listSessions, type Sources, searchSessions, sessionContext } from './answers.ts';
 
 /** Set by the bundler. */
@@ -36,12 +37,8 @@ async function resultOf(answer: () => Promise<string>): Promise<CallToolResult> 
 function createServer(sources: Sources): McpServer {
   const server = new McpServer({ name: 'agentps', version: VERSION });
   // Agents call tools side by side, and two searches would each build the index.
-  let last: Promise<unknown> = Promise.resolve();
-  const inTurn = (answer: () => Promise<string>): Promise<CallToolResult> => {
-    const result = last.then(() => resultOf(answer));
-    last = result;
-    return result;
-  };
+  const queue = newQueue();
+  const inTurn = (answer: () => Promise<string>): Promise<CallToolResult> => queue(() => resultOf(answer));
 
   server.registerTool(
     'list_sessions',
