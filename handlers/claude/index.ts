@@ -13,6 +13,7 @@ export const claude: Handler<ClaudeSource> = {
   command: 'claude',
   checked: { version: '2.1.358', how: 'run' },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
+  pidVariable: 'CLAUDE_PID',
   locate: (env) => env('CLAUDE_CONFIG_DIR') ?? `${env('HOME')}/.claude`,
   pointAt: (dir) => ({ CLAUDE_CONFIG_DIR: dir }),
   discover,

@@ -132,11 +132,15 @@ const KEYS: Readonly<Record<Grouping, (spending: Spending) => string | null>> = 
 export const isByTime = (grouping: Grouping): boolean =>
   grouping === 'day' || grouping === 'week' || grouping === 'month';
 
-/** Periods come oldest first, and anything else dearest first. */
 export function groupUsage(spending: readonly Spending[], grouping: Grouping): UsageRow[] {
   const keyOf = KEYS[grouping];
   const groups = groupBy(spending, (item) => (grouping === 'session' ? item.row : keyOf(item)));
   const rows = Array.from(groups.values(), (group) => ({ key: keyOf(group[0]), row: group[0].row, ...totalOf(group) }));
+  return inUsageOrder(rows, grouping);
+}
+
+/** Periods come oldest first, and anything else dearest first. */
+export function inUsageOrder<T extends UsageRow>(rows: T[], grouping: Grouping): T[] {
   const size = ({ tokens }: Total): number => (tokens ? countTokens(tokens) : 0);
   // Sums in another order can differ in the last digit.
   const millionths = ({ cost }: Total): number => Math.round((cost ?? 0) * 1e6);

@@ -38,6 +38,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   claims?(running: Running<S>, store: Store): Awaitable<(Claim | Hold)[]>;
   /** The variable in which the agent tells its tools the session's id. */
   sessionVariable?: string;
+  /** The variable in which it tells them its own PID. */
+  pidVariable?: string;
 
   /** Streams one transcript. Without this, a session has no detail, search, usage or handoff. */
   events?(transcript: T, reading: Reading): Iterable<Event>;

@@ -1,8 +1,8 @@
 // Reading and merging what hosts have spent.
-import { type Grouping, isByTime, type Quota, type Total, type UsageRow } from '../history/usage.ts';
+import type { Quota, Total, UsageRow } from '../history/usage.ts';
 import type { Host } from '../inventory/config.ts';
-import { compareText, sum, unique } from '../model/collections.ts';
-import { addTokens, countTokens, noTokens } from '../model/event.ts';
+import { sum, unique } from '../model/collections.ts';
+import { addTokens, noTokens } from '../model/event.ts';
 import { SECOND } from '../model/time.ts';
 import type { JsonObject } from '../view/json.ts';
 import { bareRow } from './rows.ts';
@@ -30,14 +30,6 @@ export function usageReader(host: Host): Reader<From<UsageRow>[]> {
         row: { ...bareRow(host, ''), title: nullable(text)(title) },
       };
     });
-}
-
-/** Periods come oldest first, and anything else dearest first, as on one machine. */
-export function inUsageOrder<T extends UsageRow>(rows: readonly T[], grouping: Grouping): T[] {
-  const size = ({ tokens }: Total): number => (tokens ? countTokens(tokens) : 0);
-  return rows.toSorted((a, b) =>
-    isByTime(grouping) ? compareText(a.key ?? '', b.key ?? '') : (b.cost ?? 0) - (a.cost ?? 0) || size(b) - size(a),
-  );
 }
 
 export function addUp(totals: readonly Total[]): Total {

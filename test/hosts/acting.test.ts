@@ -58,8 +58,7 @@ describe.skipIf(!hasTmux)('at a terminal', () => {
     const { enter, press } = await openShell(machine);
     await enter('agentps delete --orphans --host alpha | cat', '[y/N]');
     await press(['n', 'Enter'], /nothing was done.*status 0/s);
-    await enter('agentps delete --orphans --host gamma', /PTY allocation/);
-    await press(['C-d'], /status 1/);
+    await enter('agentps delete --orphans --host gamma', /PTY allocation.*status 1/s);
     await enter('agentps delete --orphans --host alpha', '[y/N]');
     expect(orphans.map(({ path }) => existsSync(path))).toEqual([true, true]);
     await press(['y', 'Enter'], /restore takes --host alpha.*status 0/s);

@@ -41,6 +41,7 @@ test('every row has every key, and what is unknown is null', async ({ machine })
     status: null,
     where: null,
     pane: null,
+    pinned: false,
   });
   expect(live).toMatchObject({
     live: true,

@@ -132,7 +132,7 @@ function hasEnded(mark: Mark, process: Process, inventory: Inventory): boolean {
   // An agent can go on to a new session, and keep what the old one started. Some tell their tools their PID, too.
   const isOlder = (other: Process | undefined): boolean =>
     other !== undefined && other.startTicks <= process.startTicks;
-  const launcher = Number(process.env(`${handler.command.toUpperCase()}_PID`));
+  const launcher = Number(handler.pidVariable && process.env(handler.pidVariable));
   if (launcher > 0) return !isOlder(table.get(launcher));
   const mayShareDirectory = (cwd: string | null): boolean =>
     cwd === null || rows.some((row) => !row.session || row.cwd === null || row.cwdMissing || row.cwd === cwd);

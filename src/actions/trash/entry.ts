@@ -55,8 +55,10 @@ export const rowsPath = (entryDir: string, index: number): string => `${entryDir
 /** Exists from before an entry is complete until the originals are all gone. */
 export const unfinishedMark = (entryDir: string): string => `${entryDir}/unfinished`;
 
+export const manifestText = (manifest: Manifest): string => JSON.stringify({ format: FORMAT, ...manifest }, null, 1);
+
 export function writeManifest(entryDir: string, manifest: Manifest): void {
-  writeAtomically(manifestPath(entryDir), JSON.stringify({ format: FORMAT, ...manifest }, null, 1), { durable: true });
+  writeAtomically(manifestPath(entryDir), manifestText(manifest), { durable: true });
 }
 
 function required<T>(value: T | undefined): T {

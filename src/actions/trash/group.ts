@@ -3,11 +3,9 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { PRIVATE_FILE } from '../../system/writing.ts';
-import { type Entry, type Holdings, type Label, manifestPath } from './entry.ts';
+import { type Entry, type Holdings, type Label, manifestPath, manifestText } from './entry.ts';
 import type { Trash } from './trash.ts';
 
-/** The format of an entry that holds only what was deleted. */
-const FORMAT = 1;
 /** Well below the usual limit on open files. */
 const AT_ONCE = 32;
 
@@ -39,7 +37,7 @@ export async function saveGroup(
       const entry = trash.fill(label, holdings);
       entries.push(entry);
       const { id: _id, dir: _dir, ...manifest } = entry;
-      writeFileSync(draftOf(entry), JSON.stringify({ format: FORMAT, ...manifest }, null, 1), { mode: PRIVATE_FILE });
+      writeFileSync(draftOf(entry), manifestText(manifest), { mode: PRIVATE_FILE });
     }
     await flushAll(entries.map(draftOf));
     for (const entry of entries) renameSync(draftOf(entry), manifestPath(entry.dir));

@@ -1,7 +1,7 @@
 // The commands that ask several hosts, and print their answers as one.
 import { parseQuery } from '../../history/query.ts';
 import { snippetOf } from '../../history/snippets.ts';
-import { GROUPINGS } from '../../history/usage.ts';
+import { GROUPINGS, inUsageOrder } from '../../history/usage.ts';
 import { type Host, SORT_ORDERS } from '../../inventory/config.ts';
 import { sortRows } from '../../inventory/order.ts';
 import { activityTime } from '../../inventory/select.ts';
@@ -10,7 +10,7 @@ import { UsageError } from '../../model/errors.ts';
 import { plural, printable } from '../../model/text.ts';
 import { type Reported, rowReader, rowsReader } from '../../remote/rows.ts';
 import { count, listOf, type Reader, record, text } from '../../remote/shapes.ts';
-import { addUp, inUsageOrder, quotasReader, usageReader } from '../../remote/usage.ts';
+import { addUp, quotasReader, usageReader } from '../../remote/usage.ts';
 import { hitLines } from '../../view/hits.ts';
 import { withHostColumn } from '../../view/hosts.ts';
 import { COUNTED, type Counts, countsOf, parseFormat, statusLine } from '../../view/status.ts';

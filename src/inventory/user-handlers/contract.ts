@@ -105,7 +105,7 @@ export const event: Shape = (value, place) => {
   EVENTS[asObject(value).type as Event['type']](value, place);
 };
 
-export type Ability = Exclude<keyof Handler, 'name' | 'command' | 'checked' | 'sessionVariable'>;
+export type Ability = Exclude<keyof Handler, 'name' | 'command' | 'checked' | 'sessionVariable' | 'pidVariable'>;
 
 /** What each function returns, and whether it may do so through a promise. */
 export const ABILITIES: Readonly<Record<Ability, { returns: Shape; awaited?: true }>> = {
@@ -151,6 +151,7 @@ export const handler = having(
   {
     ...Object.fromEntries(Object.keys(ABILITIES).map((ability) => [ability, callable])),
     sessionVariable: word,
+    pidVariable: word,
     checked: having({ version: text, how: oneOf(['run', 'format']) }),
   },
 );

@@ -8,8 +8,7 @@ import { inTime, Overdue, settledInTime } from './deadline.ts';
 export function guard(candidate: unknown, edition: string): Handler {
   contract.handler(candidate, 'HANDLER');
   const original = asObject(candidate);
-  const { name, command, checked, sessionVariable } = original;
-  const guarded: Record<string, unknown> = { name, command, checked, sessionVariable };
+  const guarded: Record<string, unknown> = { ...original };
   /** Having hung once, it would do so for each of a thousand sessions. */
   let hang: Overdue | undefined;
   const fail = (error: unknown): never => {
