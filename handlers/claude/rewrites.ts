@@ -1,15 +1,14 @@
 import { basename, dirname } from 'node:path';
 import {
-  asList,
   asObject,
+  asObjects,
+  copiesOf,
+  cutCopy,
+  cutImages,
   cutOutput,
-  type Fields,
-  IMAGE_MARK,
   isLong,
-  isObject,
   type MoveOptions,
   type RecordEdit,
-  type Replace,
   type Rewrite,
   type Session,
   type Store,
@@ -28,6 +27,7 @@ export function move({ id, source }: Session<ClaudeSource>, { cwd }: MoveOptions
       { path: source.path, to: transcript, append: [{ type: 'relocated', relocatedCwd: cwd, sessionId: id }] },
       { path: folderOf(source.path), to: folderOf(transcript), relink },
     ],
+    markers: copiesOf(`${from}/memory`, `${to}/memory`, store),
   };
 }
 
@@ -37,30 +37,12 @@ const CUTTING: RecordEdit = {
     // These are copies of what was sent to the model, and stand outside the chain of parents.
     if (String(record.type).startsWith('api-request') && record.uuid === undefined) return 'drop';
     if (record.type !== 'user') return;
-    cutBlocks(asObject(record.message).content, false, replace);
-    cutAll(record, 'toolUseResult', replace);
+    const { content } = asObject(record.message);
+    cutImages(content, replace);
+    for (const block of asObjects(content)) if (block.type === 'tool_result') cutOutput(block, 'content', replace);
+    cutCopy(record, 'toolUseResult', replace);
   },
 };
-
-function cutBlocks(content: unknown, isOutput: boolean, replace: Replace): void {
-  const blocks = asList(content);
-  for (const [at, block] of blocks.map(asObject).entries()) {
-    if (block.type === 'image') replace(blocks, at, { type: 'text', text: IMAGE_MARK });
-    else if (block.type === 'text' && isOutput) cutOutput(block, 'text', replace);
-    else if (block.type === 'tool_result') {
-      cutOutput(block, 'content', replace);
-      cutBlocks(block.content, true, replace);
-    }
-  }
-}
-
-/** Claude's own copy of a result, for its screen. Each tool has its own shape there. */
-function cutAll(holder: Fields | readonly unknown[], key: string | number, replace: Replace): void {
-  const value: unknown = Reflect.get(holder, key);
-  if (Array.isArray(value)) for (const at of value.keys()) cutAll(value, at, replace);
-  else if (isObject(value)) for (const name of Object.keys(value)) cutAll(value, name, replace);
-  else cutOutput(holder, key, replace);
-}
 
 export function compact({ source }: Session<ClaudeSource>, _context: unknown, store: Store): Rewrite {
   const own = transcripts(source, store).filter(({ aside }) => !aside);

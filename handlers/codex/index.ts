@@ -5,6 +5,7 @@ import { events } from './events.ts';
 import { lineage, transcripts } from './lineage.ts';
 import { claims, recognise } from './processes.ts';
 import { resume } from './resume.ts';
+import { compact, directorySince, move } from './rewrites.ts';
 import { type CodexSource, discover } from './store.ts';
 import { summarise } from './summary.ts';
 
@@ -18,12 +19,14 @@ export const codex: Handler<CodexSource> = {
   locate: (env) => env('CODEX_HOME') ?? `${env('HOME')}/.codex`,
   pointAt: (dir) => ({ CODEX_HOME: dir, CODEX_SQLITE_HOME: null }),
   discover,
-  summarise,
+  summarise: (source) => ({ ...summarise(source), ...directorySince(source) }),
   recognise,
   claims,
   resume,
   owns,
   dependencies,
+  move,
+  compact,
   events,
   transcripts,
   lineage,

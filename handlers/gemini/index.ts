@@ -6,6 +6,7 @@ import { readChat } from './chat.ts';
 import { events, type GeminiTranscript, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { retention } from './retention.ts';
+import { compact, move } from './rewrites.ts';
 import { discover, type GeminiSource, owns, projectHashOf } from './store.ts';
 import { summarise } from './summary.ts';
 
@@ -23,6 +24,8 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   claims,
   owns,
   retention,
+  move,
+  compact,
   events,
   transcripts,
 

@@ -3,6 +3,7 @@
 import { asTime, DAY, type Handler, readOptionalObject } from '../../src/kit/index.ts';
 import { events, type GrokTranscript, lineage, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
+import { compact } from './rewrites.ts';
 import { discover, type GrokSource, owns, retention } from './store.ts';
 import { summarise } from './summary.ts';
 
@@ -18,6 +19,7 @@ export const grok: Handler<GrokSource, GrokTranscript> = {
   recognise,
   claims,
   owns,
+  compact,
   events,
   transcripts,
   lineage,

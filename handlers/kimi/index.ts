@@ -4,6 +4,7 @@ import { Failure, findRecord, type Handler, realPath, withLines } from '../../sr
 import { events, type KimiTranscript, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { permissionModeOf } from './records.ts';
+import { compact, move } from './rewrites.ts';
 import { discover, type KimiSource, wireOf } from './store.ts';
 import { summarise } from './summary.ts';
 
@@ -17,6 +18,8 @@ export const kimi: Handler<KimiSource, KimiTranscript> = {
   summarise,
   recognise,
   claims,
+  move,
+  compact,
   events,
   transcripts,
   // Kimi passes over a line of its index whose folder is gone. Its own delete leaves the input history too.

@@ -6,6 +6,7 @@ import { discover, type OpencodeSource, sessionRow } from './database.ts';
 import { events, type OpencodeTranscript, transcripts } from './events.ts';
 import { recognise } from './processes.ts';
 import type { Product } from './product.ts';
+import { move } from './rewrites.ts';
 import { summarise } from './summary.ts';
 
 export type OpencodeHandler = Handler<OpencodeSource, OpencodeTranscript>;
@@ -26,6 +27,7 @@ export function handlerFor(product: Product): OpencodeHandler {
     recognise: (process) => recognise(product, process),
     claims: (running, store) => claims(product, running, store),
     owns,
+    move: (session, options) => move(product, session, options),
     events,
     transcripts,
     start: ({ prompt }) => ({ program: name, args: ['--prompt', prompt()] }),

@@ -2,6 +2,7 @@
 import type { Handler } from '../../src/kit/index.ts';
 import { events } from './events.ts';
 import { claims, recognise, SESSION_VARIABLE } from './processes.ts';
+import { compact, move } from './rewrites.ts';
 import { discover, flatDirs, locate, type PiSource } from './store.ts';
 import { summarise } from './summary.ts';
 
@@ -17,6 +18,8 @@ export const pi: Handler<PiSource> = {
   summarise,
   recognise,
   claims,
+  move,
+  compact,
   events,
   transcripts: ({ path, stamp }) => [{ key: '', path, stamp, appendOnly: true }],
   owns: ({ source }) => ({ paths: source.files }),

@@ -12,6 +12,7 @@ import {
 import { events, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { modelOf, telemetryOf } from './records.ts';
+import { move } from './rewrites.ts';
 import { discover, owns, runtimeDirs } from './store.ts';
 import { summarise } from './summary.ts';
 
@@ -30,6 +31,7 @@ export const qwen: Handler = {
   recognise,
   claims,
   owns,
+  move,
   events,
   transcripts,
 

@@ -1,5 +1,4 @@
 // How a handler describes a change to a stored session. The core makes it, checks it, and can take it back.
-import { firstCharacters } from '../model/text.ts';
 import type { Fields } from './json.ts';
 import type { Line } from './lines.ts';
 
@@ -8,13 +7,21 @@ export interface Rewrite {
   files?: FileChange[];
   rows?: RowChange[];
   /** Files that the new place needs and that sessions share. Each is written only if it is missing. */
-  markers?: { path: string; content: string }[];
+  markers?: Marker[];
+  /** Empty files that tell the agent that its index of sessions is out of date. An undo writes them too. */
+  staleMarks?: string[];
+}
+
+export interface Marker {
+  path: string;
+  content: string;
 }
 
 /** One that does not exist is passed over. Every byte that no edit touches stays as it is. */
 export interface FileChange {
   /** A file, or a directory that only moves. */
   path: string;
+  /** A `.zst` file is unpacked if this name does not end so. */
   to?: string;
   /** A `.json` file is one record, and any other has one on each line. */
   edit?: RecordEdit;
@@ -36,26 +43,10 @@ export interface RecordEdit {
 /** `holder` is the record, or an object or array inside it, and has that key. */
 export type Replace = (holder: object, key: string | number, value: unknown) => void;
 
-/** Sets columns in the one row that `where` picks, if there is one. */
+/** Sets columns in the one row that `where` picks, if there is one. An undo is refused once they have changed again. */
 export interface RowChange {
   database: string;
   table: string;
   where: Readonly<Record<string, string>>;
   set: Readonly<Record<string, string | number | null>>;
-}
-
-/** Tool output is kept whole up to this many bytes. */
-export const OUTPUT_LIMIT = 4096;
-/** A character takes up to four bytes, and a preview must never be cut again. */
-const PREVIEW_LENGTH = 1000;
-
-/** For `RecordEdit.concerns`: whether a line can hold anything that is worth cutting. */
-export const isLong = (line: Line): boolean => line.end - line.offset > OUTPUT_LIMIT;
-
-/** Cuts the tool output at `holder[key]` to a marked preview, if it is text over the limit. */
-export function cutOutput(holder: object, key: string | number, replace: Replace): void {
-  const text: unknown = Reflect.get(holder, key);
-  const bytes = typeof text === 'string' ? Buffer.byteLength(text) : 0;
-  if (typeof text !== 'string' || bytes <= OUTPUT_LIMIT) return;
-  replace(holder, key, `${firstCharacters(text, PREVIEW_LENGTH)}\n[cut by agentps compact: it had ${bytes} bytes]`);
 }

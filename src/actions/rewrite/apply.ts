@@ -38,13 +38,18 @@ export async function rewrite(workspace: Workspace, trash: Trash, step: RewriteS
   const stamps = stampsNow();
   const conversation = digestOf(row, row.session);
   const label = { ...labelFor(row), batch: batch.id, reason, needs };
-  const lastUsed = row.session.lastUsed;
+  const [{ lastUsed }, { staleMarks }] = [row.session, changes];
 
   try {
     const entry = await trash.save(
       label,
       { files, rows: [], lines: [], bytes: sum(files, ({ size }) => size) },
-      async (dir) => ({ made: await writeDrafts(changes, dir), updates: readUpdates(changes.rows), lastUsed }),
+      async (dir) => ({
+        made: await writeDrafts(changes, dir),
+        updates: readUpdates(changes.rows),
+        staleMarks,
+        lastUsed,
+      }),
     );
     await trash.settle(entry, async () => {
       // Drafting a large file takes long enough for someone to open the session.

@@ -16,7 +16,8 @@ export interface Changes extends Required<Omit<Rewrite, 'files'>> {
   files: Change[];
 }
 
-export function changesOf({ instance }: Row, { files = [], rows = [], markers = [] }: Rewrite): Changes {
+export function changesOf({ instance }: Row, rewrite: Rewrite): Changes {
+  const { files = [], rows = [], markers = [], staleMarks = [] } = rewrite;
   const byPath = new Map<string, Change>();
   for (const change of files) {
     for (const file of listFiles([change.path])) {
@@ -30,7 +31,8 @@ export function changesOf({ instance }: Row, { files = [], rows = [], markers = 
 
   const directories = directoriesOf(instance);
   const firstMissing = (path: string): string => (existsSync(dirname(path)) ? path : firstMissing(dirname(path)));
-  for (const path of [...changes.flatMap(({ path, to }) => [path, to]), ...markers.map(({ path }) => path)]) {
+  const extras = [...markers.map(({ path }) => path), ...staleMarks];
+  for (const path of [...changes.flatMap(({ path, to }) => [path, to]), ...extras]) {
     if (!directories.some((directory) => isInsideStore(firstMissing(path), directory))) {
       throw new Refusal('outside_store', `reaches outside ${instance.dir}, where nothing is changed`);
     }
@@ -44,5 +46,5 @@ export function changesOf({ instance }: Row, { files = [], rows = [], markers = 
       throw new Refusal('conflict', `would replace ${to}, so both stay`);
     }
   }
-  return { files: changes, rows, markers };
+  return { files: changes, rows, markers, staleMarks };
 }

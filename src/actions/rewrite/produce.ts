@@ -1,5 +1,5 @@
 // The new content of a file, as a stream of pieces. Each piece is good only until the next is taken.
-import { type Bytes, openPlainBytes } from '../../kit/bytes.ts';
+import { type Bytes, openBytes, openPlainBytes } from '../../kit/bytes.ts';
 import { readWhole, SIZE_LIMIT } from '../../kit/files.ts';
 import { isObject, parseJson } from '../../kit/json.ts';
 import { LineFile } from '../../kit/lines.ts';
@@ -12,11 +12,11 @@ const PIECE = 1024 * 1024;
 const FRAME = 8 * PIECE;
 const NEWLINE = 0x0a;
 
-export async function* contentAfter({ path, edit, append = [], compress }: FileChange): AsyncGenerator<Uint8Array> {
-  if (path.endsWith('.zst') && (edit || append.length > 0)) {
-    throw new Refusal('unsupported', 'is compressed: open it once in its agent, and try again');
-  }
-  const bytes = openPlainBytes(path);
+export async function* contentAfter(change: FileChange): AsyncGenerator<Uint8Array> {
+  const { path, to = path, edit, append = [], compress } = change;
+  const isPacked = to.endsWith('.zst');
+  if (isPacked && (edit || append.length > 0)) throw new Error(`${to} is compressed, and cannot be edited`);
+  const bytes = isPacked ? openPlainBytes(path) : openBytes(path);
   try {
     if (compress) yield* packed(bytes);
     else if (!edit) yield* range(bytes, 0, bytes.size, Buffer.allocUnsafe(Math.min(PIECE, bytes.size)));

@@ -102,7 +102,7 @@ export function readManifest(entryDir: string): Manifest {
   };
 }
 
-function readRevision({ made, updates, lastUsed }: Fields): Revision {
+function readRevision({ made, updates, staleMarks, lastUsed }: Fields): Revision {
   return {
     made: requiredObjects(made).map((file) => ({
       path: required(asText(file.path)),
@@ -118,6 +118,7 @@ function readRevision({ made, updates, lastUsed }: Fields): Revision {
       before: asObject(before),
       after: asObject(after),
     })),
+    staleMarks: asTexts(staleMarks),
     lastUsed: required(asNumber(lastUsed)),
   };
 }

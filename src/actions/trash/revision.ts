@@ -1,10 +1,10 @@
 // The part of an entry that records a move or a compaction: what was put in the originals' place.
 import { createHash } from 'node:crypto';
-import { closeSync, existsSync, mkdirSync, readdirSync, readlinkSync, readSync, rmSync, symlinkSync } from 'node:fs';
+import { closeSync, mkdirSync, readdirSync, readlinkSync, readSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openFile } from '../../kit/files.ts';
 import { unique } from '../../model/collections.ts';
-import { flush } from '../../system/writing.ts';
+import { flush, makePrivateDirectory, PRIVATE_FILE } from '../../system/writing.ts';
 import type { Entry, MADE_KINDS } from './entry.ts';
 import {
   type Comparison,
@@ -31,6 +31,7 @@ export interface MadeFile {
 export interface Revision {
   made: MadeFile[];
   updates: RowUpdate[];
+  staleMarks: string[];
   /** The session's last use, which neither action changes. */
   lastUsed: number;
 }
@@ -42,7 +43,7 @@ export const isSameMoment = (a: number, b: number): boolean => Math.abs(a - b) <
 
 /** The originals go last, so that at every moment the session is whole in one place or the other. */
 export function putInPlace({ dir, files, revision }: Entry): void {
-  const { made = [], updates = [] } = revision ?? {};
+  const { made = [], updates = [], staleMarks = [] } = revision ?? {};
   const originals = new Set(files.map(({ path }) => path));
   for (const { path, kind, mode } of made) if (kind === 'directory') mkdirSync(path, { mode, recursive: true });
   for (const [index, { path, kind, mode, target }] of [...made.entries()].reverse()) {
@@ -53,6 +54,14 @@ export function putInPlace({ dir, files, revision }: Entry): void {
   setRows(updates, 'after');
   const kept = new Set(made.map(({ path }) => path));
   removeFiles(files.filter(({ path }) => !kept.has(path)));
+  markStale(staleMarks);
+}
+
+function markStale(paths: readonly string[]): void {
+  for (const path of paths) {
+    makePrivateDirectory(dirname(path));
+    if (!lstatIfThere(path)) writeFileSync(path, '', { flag: 'wx', mode: PRIVATE_FILE });
+  }
 }
 
 function hashOf(path: string): string {
@@ -91,15 +100,23 @@ export function takeBack({ dir, files }: Entry, revision: Revision): void {
       .filter(isAsMade)
       .map(({ path }) => path),
   );
+  // These come first, since a second run has nothing to go by once the files are back.
+  markStale(revision.staleMarks);
   putBackFiles(files, dir, untouched);
   setRows(revision.updates, 'before');
   for (const { path } of files) untouched.delete(path);
   for (const { path } of revision.made) rmSync(stagingPath(path), { force: true });
   for (const path of untouched) rmSync(path);
-  for (const made of revision.made.toReversed()) {
-    if (!existsSync(made.path)) continue;
-    if (made.kind === 'directory') removeFiles([{ ...made, kind: 'directory', size: 0 }]);
-    else if (made.kind === 'marker' && readdirSync(dirname(made.path)).length === 1 && isAsMade(made))
-      rmSync(made.path);
+  removeUnused(revision.made);
+  markStale(revision.staleMarks);
+}
+
+/** A marker stays while its folder holds anything else, such as another session. */
+function removeUnused(made: readonly MadeFile[]): void {
+  const markers = new Set(made.filter((file) => file.kind === 'marker' && isAsMade(file)).map(({ path }) => path));
+  const isUnused = (folder: string): boolean => readdirSync(folder).every((name) => markers.has(`${folder}/${name}`));
+  for (const file of made.toReversed()) {
+    if (file.kind === 'directory') removeFiles([{ ...file, kind: 'directory', size: 0 }]);
+    else if (markers.has(file.path) && isUnused(dirname(file.path))) rmSync(file.path);
   }
 }

@@ -35,7 +35,7 @@ const valuesNow = (update: Omit<RowUpdate, 'before'>): Fields | undefined =>
 export function readUpdates(changes: readonly RowChange[]): RowUpdate[] {
   return changes.flatMap(({ database, table, where, set: after }) => {
     const before = valuesNow({ database, table, where, after });
-    return before && !isDeepStrictEqual(before, after) ? { database, table, where, before, after } : [];
+    return before ? { database, table, where, before, after } : [];
   });
 }
 

@@ -83,6 +83,7 @@ const rewrite = having(
     ),
     rows: listOf(having({ database: path, table: word, where: valuesOf(text), set: having({}) })),
     markers: listOf(having({ path, content: text })),
+    staleMarks: listOf(path),
   },
 );
 const tokens = having({ input: number, output: number, cacheRead: number, cacheWrite: number });

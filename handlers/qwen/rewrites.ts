@@ -1,0 +1,28 @@
+import { dirname } from 'node:path';
+import {
+  copiesOf,
+  editField,
+  isWithin,
+  type MoveOptions,
+  type Rewrite,
+  type Session,
+  type Store,
+} from '../../src/kit/index.ts';
+import { transcripts } from './events.ts';
+import { owns } from './store.ts';
+
+/** Directories can share a folder, so Qwen goes by the records' `cwd` as well. */
+export function move(session: Session, { cwd, relocate }: MoveOptions, store: Store): Rewrite {
+  const { source } = session;
+  const from = source.path.slice(0, source.path.lastIndexOf('/chats/'));
+  const to = `${dirname(from)}/${cwd.replace(/[^a-zA-Z0-9]/g, '-')}`;
+  const moved = owns(session, store).paths.filter((path) => isWithin(path, from));
+  return {
+    files: [
+      ...moved.map((path) => ({ path, to: to + path.slice(from.length) })),
+      ...transcripts(source, store).map(({ path }) => ({ path, edit: editField('cwd', relocate) })),
+      { path: source.path.replace(/jsonl$/, 'runtime.json'), edit: editField('work_dir', relocate) },
+    ],
+    markers: copiesOf(`${from}/memory`, `${to}/memory`, store),
+  };
+}
