@@ -5,7 +5,7 @@ import { events } from './events.ts';
 import { lineage, transcripts } from './lineage.ts';
 import { claims, recognise } from './processes.ts';
 import { resume } from './resume.ts';
-import { compact, directorySince, move } from './rewrites.ts';
+import { compact, move } from './rewrites.ts';
 import { type CodexSource, discover } from './store.ts';
 import { summarise } from './summary.ts';
 
@@ -19,7 +19,7 @@ export const codex: Handler<CodexSource> = {
   locate: (env) => env('CODEX_HOME') ?? `${env('HOME')}/.codex`,
   pointAt: (dir) => ({ CODEX_HOME: dir, CODEX_SQLITE_HOME: null }),
   discover,
-  summarise: (source) => ({ ...summarise(source), ...directorySince(source) }),
+  summarise,
   recognise,
   claims,
   resume,

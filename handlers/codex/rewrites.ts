@@ -3,15 +3,14 @@ import {
   type AgentContext,
   asNumber,
   asObject,
-  asText,
   columnsOf,
   editField,
   Failure,
   type Fields,
-  type FileChange,
   findRecord,
   isAtLeast,
   isObject,
+  type Line,
   type LineFile,
   type MoveOptions,
   query,
@@ -20,7 +19,7 @@ import {
   type RowChange,
   type Session,
   type Store,
-  type Summary,
+  type Transcript,
   withLines,
 } from '../../src/kit/index.ts';
 import { lineage } from './lineage.ts';
@@ -32,6 +31,8 @@ const FIRST_TO_UNPACK = [0, 177, 0];
 const SETTINGS = 'thread_settings_applied';
 const PROJECTION = 'thread_history_projection_state';
 
+type Relocate = MoveOptions['relocate'];
+
 const unpacked = (path: string): string => path.replace(/\.zst$/, '');
 
 function lastRecord(file: LineFile): Fields | undefined {
@@ -39,60 +40,73 @@ function lastRecord(file: LineFile): Fields | undefined {
   return undefined;
 }
 
-function settingsIn(record: Fields | undefined): Fields | undefined {
-  const { type, thread_settings } = asObject(record?.payload);
+function settingsIn(record: Fields): Fields | undefined {
+  const { type, thread_settings } = asObject(record.payload);
   return type === SETTINGS && isObject(thread_settings) ? thread_settings : undefined;
 }
 
-/** The directory that a thread has been given since its last turn, if any. */
-export function directorySince({ path }: CodexSource): Summary {
-  const cwd = asText(settingsIn(withLines(path, lastRecord))?.cwd);
-  return cwd ? { cwd } : {};
-}
+const contextIn = ({ type, payload }: Fields): Fields | undefined =>
+  type === 'turn_context' ? asObject(payload) : undefined;
 
-export function move(session: Session<CodexSource>, options: MoveOptions, store: Store): Rewrite {
-  const state = databaseOf(store, 'state');
-  const threads = [session, ...session.subagents].filter(({ cwd }) => cwd && options.relocate(cwd) !== cwd);
-  const moves = threads.map(({ id, source, cwd: old }) => {
-    const cwd = options.relocate(old ?? '');
-    const rows: RowChange[] =
-      state && columnsOf(state, 'threads').includes('cwd')
-        ? [{ database: state, table: 'threads', where: { id }, set: { cwd } }]
-        : [];
-    const isPaginated = withLines(source.path, metaOf)?.history_mode === 'paginated';
-    const change = isPaginated ? { append: [newSettings(source, cwd, options, store)] } : { edit: relocating(options) };
-    const file: FileChange = { path: source.path, to: unpacked(source.path), ...change };
-    return { file, rows: [...rows, ...projectionOf(source, store)] };
+export function move(session: Session<CodexSource>, { relocate }: MoveOptions, store: Store): Rewrite {
+  const threads = [session, ...session.subagents].filter(({ cwd }) => cwd && relocate(cwd) !== cwd);
+  const files = threads.map((thread) => {
+    const { path } = thread.source;
+    const isPaginated = withLines(path, metaOf)?.history_mode === 'paginated';
+    const change = isPaginated ? { append: newContext(thread, relocate, store) } : { edit: relocating(relocate) };
+    return { path, to: unpacked(path), ...change };
   });
-  return { files: moves.map(({ file }) => file), rows: moves.flatMap(({ rows }) => rows) };
+  const rows = threads.flatMap(({ id, source, cwd }) => [
+    ...indexRow(id, relocate(cwd ?? ''), store),
+    ...projectionOf(source, store),
+  ]);
+  return { files, rows };
 }
 
-/** The record that Codex itself adds when it resumes a thread in another directory. */
-function newSettings(source: CodexSource, cwd: string, { relocate }: MoveOptions, store: Store): Fields {
-  const { timestamp, ordinal } = withLines(source.path, lastRecord) ?? {};
-  const last = asNumber(ordinal);
-  if (last === undefined) throw new Failure('ends in a broken line: resume it in the new directory instead');
-  for (const { path, end = Infinity } of lineage(source, store).toReversed()) {
-    const settings = withLines(path, (file) => findRecord(linesBefore(file, end), `"${SETTINGS}"`, settingsIn));
-    if (!settings) continue;
-    // The sandbox's writable roots are among them.
-    const moved = JSON.parse(JSON.stringify(settings), (_, value) =>
-      typeof value === 'string' ? relocate(value) : value,
-    );
-    const payload = { type: SETTINGS, thread_id: source.id, thread_settings: { ...moved, cwd } };
-    return { timestamp, ordinal: last + 1, type: 'event_msg', payload };
+/** The picker goes by this. */
+function indexRow(id: string, cwd: string, store: Store): RowChange[] {
+  const database = databaseOf(store, 'state');
+  if (!database || !columnsOf(database, 'threads').includes('cwd')) return [];
+  return [{ database, table: 'threads', where: { id }, set: { cwd } }];
+}
+
+/** The last turn's context, which `exec resume --last` goes by, and the settings that a resume restores, once more. */
+function newContext({ source, lastUsed }: Session<CodexSource>, relocate: Relocate, store: Store): Fields[] {
+  const history = lineage(source, store).toReversed();
+  const context = latest(history, '"turn_context"', contextIn);
+  const settings = latest(history, `"${SETTINGS}"`, settingsIn);
+  const ordinal = asNumber(withLines(source.path, lastRecord)?.ordinal);
+  if (ordinal === undefined || !context) {
+    throw new Failure('cannot be moved without shifting the offsets that Codex keeps: resume it with --in instead');
   }
-  throw new Failure(
-    'cannot be moved without shifting the offsets that Codex keeps: resume it in the new directory instead',
-  );
+  // The sandbox's writable roots are among the paths.
+  const moved = (fields: Fields): unknown =>
+    JSON.parse(JSON.stringify(fields), (_, value) => (typeof value === 'string' ? relocate(value) : value));
+  const timestamp = new Date(lastUsed).toISOString();
+  const turn = { timestamp, ordinal: ordinal + 1, type: 'turn_context', payload: moved(context) };
+  if (!settings) return [turn];
+  const payload = { type: SETTINGS, thread_id: source.id, thread_settings: moved(settings) };
+  return [turn, { timestamp, ordinal: ordinal + 2, type: 'event_msg', payload }];
 }
 
-function* linesBefore(file: LineFile, end: number): ReturnType<LineFile['tail']> {
+function latest(
+  history: readonly Transcript[],
+  needle: string,
+  pick: (record: Fields) => Fields | undefined,
+): Fields | undefined {
+  for (const { path, end = Infinity } of history) {
+    const found = withLines(path, (file) => findRecord(linesBefore(file, end), needle, pick));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function* linesBefore(file: LineFile, end: number): Generator<Line> {
   for (const line of file.tail(Infinity)) if (line.offset < end) yield line;
 }
 
 /** Nothing points into an older rollout, whose forks are copies. */
-function relocating({ relocate }: MoveOptions): RecordEdit {
+function relocating(relocate: Relocate): RecordEdit {
   const { concerns, apply } = editField('cwd', relocate);
   return {
     concerns,
@@ -103,7 +117,7 @@ function relocating({ relocate }: MoveOptions): RecordEdit {
   };
 }
 
-/** How far Codex has read the rollout, set to what it is: once Codex has read the added record, that has to stay. */
+/** How far Codex has read the rollout, set to what it is: once Codex has read the added records, they have to stay. */
 function projectionOf({ path }: CodexSource, store: Store): RowChange[] {
   const database = databaseOf(store, 'thread_history');
   if (!database || !columnsOf(database, PROJECTION).includes('next_rollout_byte_offset')) return [];

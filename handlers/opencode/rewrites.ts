@@ -21,28 +21,41 @@ export function move(product: Product, session: Session<OpencodeSource>, { reloc
     const directory = cwd && relocate(cwd);
     if (!directory || directory === cwd) return [];
     const [database, table] = [source.path, SESSION_TABLES[source.generation]];
-    const { root, project } = projectOf(directory, product, source);
+    const { root, project, needs } = projectOf(directory, product, source);
     const hasPath = columnsOf(database, table).includes('path');
     const set = {
       directory,
       ...(hasPath && { path: relative(root, directory) }),
       ...(project && { project_id: project }),
     };
-    return [{ database, table, where: { id }, set }];
+    return [{ database, table, where: { id }, set, needs }];
   });
   return { rows };
 }
 
-/** Without `project`, the session stays in the one that it has. */
-function projectOf(directory: string, { name }: Product, source: OpencodeSource): { root: string; project?: string } {
+interface Place extends Pick<RowChange, 'needs'> {
+  root: string;
+  /** Without this, the session stays in the project that it has. */
+  project?: string;
+}
+
+function projectOf(directory: string, { name }: Product, source: OpencodeSource): Place {
   const ifKnown = (id: string): string | undefined =>
     query(source.path, 'SELECT 1 FROM project WHERE id = ?', id).length > 0 ? id : undefined;
   const root = repositoryOf(directory);
   // The agent notes its id for a repository in that repository, so the id moves with it.
   if (root) return { root, project: ifKnown(readOptional(`${root}/.git/${name}`).trim()) };
-  if (source.generation === 1) return { root: '/', project: ifKnown(GLOBAL) };
+  return source.generation === 1 ? { root: '/', project: ifKnown(GLOBAL) } : plainProject(directory, source);
+}
+
+/** 2.x has a project for each directory that is in no repository. */
+function plainProject(worktree: string, { path }: OpencodeSource): Place {
   const { createHash }: typeof import('node:crypto') = require('node:crypto');
-  return { root: directory, project: ifKnown(createHash('sha1').update(`directory:${directory}`).digest('hex')) };
+  const id = createHash('sha1').update(`directory:${worktree}`).digest('hex');
+  const values = { id, worktree, sandboxes: '[]', time_created: Date.now(), time_updated: Date.now() };
+  const columns = columnsOf(path, 'project');
+  const row = Object.fromEntries(Object.entries(values).filter(([column]) => columns.includes(column)));
+  return { root: worktree, project: id, needs: { table: 'project', row } };
 }
 
 function repositoryOf(directory: string): string | undefined {

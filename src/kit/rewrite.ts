@@ -48,5 +48,9 @@ export interface RowChange {
   database: string;
   table: string;
   where: Readonly<Record<string, string>>;
-  set: Readonly<Record<string, string | number | null>>;
+  set: Columns;
+  /** A shared row that the new values refer to. It is added if its key is missing. */
+  needs?: { table: string; row: Columns };
 }
+
+export type Columns = Readonly<Record<string, string | number | null>>;

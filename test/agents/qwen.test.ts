@@ -1,25 +1,9 @@
 import { expect, test } from 'vitest';
 import { about, useDesk } from './support/desk.ts';
 import { essentials, takesHandoff } from './support/essentials.ts';
-import { NODE_24 } from './support/install.mjs';
-import { MODEL_URL } from './support/model.ts';
+import { QWEN } from './support/qwen.ts';
 
-const SETTINGS = {
-  general: { enableAutoUpdate: false },
-  security: { auth: { selectedType: 'openai' }, folderTrust: { enabled: false } },
-  privacy: { usageStatisticsEnabled: false },
-  memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
-  ui: { enableFollowupSuggestions: false },
-};
-
-const desk = useDesk({
-  command: 'qwen',
-  packages: [NODE_24, '@qwen-code/qwen-code@0.24.4'],
-  env: { OPENAI_API_KEY: 'made-up', OPENAI_BASE_URL: `${MODEL_URL}/v1`, OPENAI_MODEL: 'mock-large' },
-  configure: (machine) => machine.write('.qwen/settings.json', JSON.stringify(SETTINGS)),
-  headless: (prompt) => ['-p', prompt],
-  ready: 'Type your message',
-});
+const desk = useDesk(QWEN);
 
 essentials(desk);
 takesHandoff(desk);

@@ -6,6 +6,7 @@ import { writeAtomically } from '../../system/writing.ts';
 import type { OwnedFile } from './files.ts';
 import type { Revision } from './revision.ts';
 import type { SavedRows } from './rows.ts';
+import type { SharedRow } from './updates.ts';
 
 const FORMAT = 1;
 export const MADE_KINDS = ['file', 'symlink', 'directory', 'marker'] as const;
@@ -102,6 +103,8 @@ export function readManifest(entryDir: string): Manifest {
   };
 }
 
+const readAdded = ({ table, row }: Fields): SharedRow => ({ table: required(asText(table)), row: asObject(row) });
+
 function readRevision({ made, updates, staleMarks, lastUsed }: Fields): Revision {
   return {
     made: requiredObjects(made).map((file) => ({
@@ -111,12 +114,13 @@ function readRevision({ made, updates, staleMarks, lastUsed }: Fields): Revision
       hash: asText(file.hash),
       target: asText(file.target),
     })),
-    updates: requiredObjects(updates).map(({ database, table, where, before, after }) => ({
+    updates: requiredObjects(updates).map(({ database, table, where, before, after, added }) => ({
       database: required(asText(database)),
       table: required(asText(table)),
       where: asObject(where),
       before: asObject(before),
       after: asObject(after),
+      added: added === undefined ? undefined : readAdded(asObject(added)),
     })),
     staleMarks: asTexts(staleMarks),
     lastUsed: required(asNumber(lastUsed)),

@@ -105,7 +105,7 @@ export function takeBack({ dir, files }: Entry, revision: Revision): void {
   putBackFiles(files, dir, untouched);
   setRows(revision.updates, 'before');
   for (const { path } of files) untouched.delete(path);
-  for (const { path } of revision.made) rmSync(stagingPath(path), { force: true });
+  for (const { path } of [...files, ...revision.made]) rmSync(stagingPath(path), { force: true });
   for (const path of untouched) rmSync(path);
   removeUnused(revision.made);
   markStale(revision.staleMarks);

@@ -81,7 +81,12 @@ const rewrite = having(
     files: listOf(
       having({ path }, { to: path, edit: having({ apply: callable }), append: listOf(having({})), compress: flag }),
     ),
-    rows: listOf(having({ database: path, table: word, where: valuesOf(text), set: having({}) })),
+    rows: listOf(
+      having(
+        { database: path, table: word, where: valuesOf(text), set: having({}) },
+        { needs: having({ table: word, row: having({}) }) },
+      ),
+    ),
     markers: listOf(having({ path, content: text })),
     staleMarks: listOf(path),
   },

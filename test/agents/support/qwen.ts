@@ -1,0 +1,19 @@
+import { NODE_24 } from './install.mjs';
+import { MODEL_URL } from './model.ts';
+
+const SETTINGS = {
+  general: { enableAutoUpdate: false },
+  security: { auth: { selectedType: 'openai' }, folderTrust: { enabled: false } },
+  privacy: { usageStatisticsEnabled: false },
+  memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
+  ui: { enableFollowupSuggestions: false },
+};
+
+export const QWEN = {
+  command: 'qwen',
+  packages: [NODE_24, '@qwen-code/qwen-code@0.24.4'],
+  env: { OPENAI_API_KEY: 'made-up', OPENAI_BASE_URL: `${MODEL_URL}/v1`, OPENAI_MODEL: 'mock-large' },
+  configure: (machine) => machine.write('.qwen/settings.json', JSON.stringify(SETTINGS)),
+  headless: (prompt) => ['-p', prompt],
+  ready: 'Type your message',
+};
