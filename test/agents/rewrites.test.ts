@@ -1,6 +1,6 @@
 // Each agent takes up a session after mv and after compact, by its own way of continuing the last one.
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
@@ -134,6 +134,16 @@ describe.for(Object.entries(AGENTS))('%s', ([name, agent]) => {
     });
   }
 
+  if (name.startsWith('opencode')) {
+    test('continues a session of a repository that has moved', async () => {
+      const commit = 'git -c user.name=Test -c user.email=test@example.com commit -q --allow-empty -m Start';
+      await desk.machine.sh(`git init -q && ${commit}`, { cwd: desk.machine.mkdir('src/repo') });
+      ({ session, cwd } = await desk.pastSession('topic-repo remember the number 4711', desk.machine.path('src/repo')));
+      await moveTo(desk.machine.path('src/renamed'));
+      await goOn('renamed hello');
+    });
+  }
+
   if (name === 'claude') {
     // Its terminal offers no session that was begun with -p.
     test('offers a moved session in its picker', async () => {
@@ -178,13 +188,19 @@ describe.for(Object.entries(AGENTS))('%s', ([name, agent]) => {
 
   if (name === 'codex') {
     test('draws and forks a thread that was moved and then packed', async () => {
+      // The next turn is to lie beyond the first frame of the packed file.
+      appendFileSync((await desk.row(session)).session_path, `${' '.repeat(9 << 20)}\n`);
+      await goOn('beyond hello');
       await moveTo(desk.machine.path('src/last'));
       await change('compact', session, '--min-size', '0');
       agent.configure(desk.machine, cwd);
       const terminal = await (await desk.terminal('fork', cwd)).launch(`codex fork --no-daemon ${session}`);
-      await terminal.shows('Answer to shorter');
-      expect((await terminal.ask('forked hello')).includes('the number 4711')).toBe(true);
+      await terminal.shows('Answer to beyond');
+      expect((await terminal.ask('forked hello')).includes('beyond hello')).toBe(true);
       await close(terminal);
+      const resumed = await (await desk.start(['exec', '--skip-git-repo-check', 'resume', session, 'again hello'], cwd))
+        .ended;
+      expect([resumed.status, (await desk.model.receives('again hello')).includes('beyond hello')]).toEqual([0, true]);
     });
 
     test('a move is not undone under a fork that was made since', async () => {
