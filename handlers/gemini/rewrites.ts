@@ -54,6 +54,8 @@ function folderFor(cwd: string, store: Store): string {
   return marked ?? `${store.dir}/tmp/${words.join('-').slice(0, 100)}-${hash.slice(0, 8)}`;
 }
 
+const SHORT_OUTPUT = 1000;
+
 const CUTTING: RecordEdit = {
   concerns: isLong,
   apply(record, replace) {
@@ -81,16 +83,16 @@ function cutParts(content: unknown, replace: Replace): void {
     const result = asObject(part.functionResponse);
     const response = asObject(result.response);
     for (const key of ['output', 'error']) cutOutput(response, key, replace);
-    // No text may stand among a result's own parts, so the mark goes into its output.
     const attached = asObjects(result.parts);
-    if (!attached.some(isImage) || typeof response.output !== 'string' || isBulky([response.output, IMAGE_MARK]))
-      continue;
+    if (!attached.some(isImage)) continue;
     replace(
       result,
       'parts',
       attached.filter((item) => !isImage(item)),
     );
-    replace(response, 'output', `${response.output}\n${IMAGE_MARK}`);
+    // No text may stand among a result's own parts, so the mark goes into its output, if that leaves it too short to cut.
+    const output = asText(response.output);
+    if (output && output.length < SHORT_OUTPUT) replace(response, 'output', `${output}\n${IMAGE_MARK}`);
   }
 }
 

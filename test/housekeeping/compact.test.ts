@@ -35,7 +35,7 @@ function gemini(machine) {
   const image = { inlineData: { mimeType: 'image/png', data: SPARE } };
   const sound = { inlineData: { mimeType: 'audio/wav', data: VITAL } };
   const result = [
-    { functionResponse: { response: { output: SPARE } } },
+    { functionResponse: { response: { output: SPARE }, parts: [image] } },
     { functionResponse: { response: { output: 'Read it' }, parts: [image, sound] } },
   ];
   const records = (make) => [
