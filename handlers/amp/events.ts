@@ -58,7 +58,7 @@ function* fromThread(thread: Fields): Generator<Event> {
       else if (block.type === 'tool_use') yield toolCall(block.name, block.input, time, block.id);
       else if (block.type === 'tool_result') yield resultOf(block, time);
     }
-    if (isObject(item.usage)) yield usageOf(item, item.usage, `${thread.id} ${at}`, time);
+    if (isObject(item.usage)) yield usageOf(item, item.usage, `${asText(thread.id)} ${at}`, time);
   }
 }
 
@@ -78,6 +78,6 @@ function usageOf({ protocolMessageID }: Fields, usage: Fields, place: string, ti
     cacheWrite: asCount(usage.cacheCreationInputTokens),
   };
   // Older messages are only numbered. A fork's copy of one has the same time and counts.
-  const request = asText(protocolMessageID) ?? [usage.timestamp ?? place, ...Object.values(tokens)].join(' ');
+  const request = asText(protocolMessageID) ?? [asText(usage.timestamp) ?? place, ...Object.values(tokens)].join(' ');
   return { type: 'usage', time, request, model: asText(usage.model), tokens };
 }

@@ -99,7 +99,8 @@ function fromRegistry(entry: Fields, running: Running): Claim | Hold | null {
 
 /** An entry outlives SIGKILL, and its PID may be another program's by now. */
 function wroteEntry(process: Process, entry: Fields): boolean {
-  if (entry.procStart !== undefined) return Number(entry.procStart) === process.startTicks;
+  if (entry.procStart !== undefined)
+    return Number(asText(entry.procStart) ?? asNumber(entry.procStart)) === process.startTicks;
   return recognise(process) !== null && process.started <= (asNumber(entry.startedAt) ?? 0);
 }
 

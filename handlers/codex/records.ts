@@ -10,7 +10,7 @@ export function metaOf(file: LineFile): Fields | undefined {
     if (record?.type === 'session_meta') return asObject(record.payload);
     // 0.20 has no envelope.
     if (record?.type === undefined && asText(record?.id)) return record;
-    if (record) return {};
+    if (record?.type) return {};
   }
   return undefined;
 }

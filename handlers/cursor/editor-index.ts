@@ -60,7 +60,7 @@ export function editorSources(store: Store, wanted: (id: string) => boolean): Ed
         path,
         uid: stats.uid,
         modified: asTime(lastUpdatedAt) ?? stats.mtimeMs,
-        stamp: `${row.rowid}:${row.size}:${lastUpdatedAt}`,
+        stamp: `${row.rowid}:${row.size}:${asTime(lastUpdatedAt)}`,
         workspace: asText(workspaceId) ?? asText(asObject(workspaceIdentifier).id),
         known: { hidden: isArchived ? 'archived' : undefined },
       };

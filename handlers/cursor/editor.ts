@@ -70,7 +70,7 @@ export function* editorEvents(path: string, id: string): Generator<Event> {
     const { inputTokens, outputTokens } = asObject(bubble.tokenCount);
     const tokens = { ...noTokens(), input: asCount(inputTokens), output: asCount(outputTokens) };
     if (countTokens(tokens) > 0)
-      yield { type: 'usage', time, request: `${bubble.bubbleId}`, model: modelOf(composer), tokens };
+      yield { type: 'usage', time, request: asText(bubble.bubbleId) ?? '', model: modelOf(composer), tokens };
   }
 }
 

@@ -6,6 +6,7 @@ import {
   asTime,
   type Event,
   type Fields,
+  jsonOf,
   type Message,
   message,
   textOf,
@@ -42,7 +43,7 @@ export function* eventsOf(item: Fields): Generator<Event> {
     } else if (part.type === 'tool_use') yield toolCall(part.name, part.input);
     else if (part.type === 'tool-call') yield toolCall(part.toolName, part.args, undefined, part.toolCallId);
     else if (part.type === 'tool-result') {
-      const text = asText(part.result) ?? JSON.stringify(part.result) ?? '';
+      const text = asText(part.result) ?? jsonOf(part.result);
       yield { type: 'result', call: asText(part.toolCallId), text, failed: part.isError === true };
     }
   }

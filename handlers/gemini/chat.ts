@@ -42,8 +42,11 @@ export const isConversation = (message: Fields): boolean =>
   message.type === 'gemini' || typedPrompt(message) !== undefined;
 
 function headerOf(file: LineFile): Fields | undefined {
-  const [first] = Array.from(file.head(1), (line) => line.record());
-  return asText(first?.sessionId) ? first : undefined;
+  for (const line of file.head()) {
+    const record = line.record() ?? {};
+    if (Object.keys(record).length > 0) return asText(record.sessionId) ? record : undefined;
+  }
+  return undefined;
 }
 
 export function readHeader(path: string): Fields | undefined {
@@ -78,7 +81,7 @@ function readLines(file: LineFile): Chat {
     lastUpdated = asTime(set.lastUpdated) ?? lastUpdated;
     if (set.sessionId) chat.resumed ??= lastUpdated ?? Infinity;
     chat.hasMessages ||= isConversation(record);
-    chat.latest.push(...standing.messagesOf(record));
+    for (const message of standing.messagesOf(record)) chat.latest.push(message);
   }
   if (!understood) throw new NotUnderstood('no line is a JSON record');
   chat.summary ??= asText(header?.summary);

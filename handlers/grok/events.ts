@@ -74,7 +74,7 @@ function* fromUpdates(path: string, reading: Reading): Generator<Event> {
     } else if (typed) {
       // For each prompt that stands, the index of its turn. One that was typed during a turn has none of its own.
       const turns = asList(state.turns);
-      const turn = meta.promptIndex ?? turns.at(-1) ?? 0;
+      const turn = asNumber(meta.promptIndex) ?? turns.at(-1) ?? 0;
       if (open?.type === 'prompt' && meta.promptIndex === turns.at(-1)) open.text += `\n${typed}`;
       else {
         yield* close();

@@ -10,6 +10,7 @@ import {
   NotUnderstood,
   parseJson,
   readText,
+  requireRecords,
   SUMMARY_REACH,
   type Summary,
   withLines,
@@ -39,6 +40,7 @@ export function summarise({ path, folder }: GrokSource): Summary {
 /** Every launch makes a session, whether or not a prompt follows. */
 function fromHistory(file: LineFile, path: string): Summary {
   const title = hasUpdates(path) ? lastPrompt(file) : findRecord(file.tail(), '<user_query>', typedInChat);
+  if (title === undefined) requireRecords(file);
   return { title, hidden: title === undefined && file.size <= SUMMARY_REACH ? 'empty' : undefined };
 }
 

@@ -33,7 +33,7 @@ export function readDocument(path: string): Document {
     ...entries.flatMap((entry) => asObjects(entry[`append_${key}`])),
   ];
   return {
-    meta: Object.assign({}, snapshot, ...entries.map(({ meta }) => asObject(meta))),
+    meta: entries.reduce((all, { meta }) => Object.assign(all, asObject(meta)), snapshot),
     messages: [...new Map(appended('messages').map((item) => [item.id ?? item, item])).values()],
     environments: appended('env_snapshots'),
   };

@@ -2,6 +2,7 @@ import {
   asText,
   asTime,
   type LineFile,
+  requireRecords,
   type Store,
   SUMMARY_REACH,
   type Summary,
@@ -36,5 +37,6 @@ function readTail(file: LineFile): Summary {
   }
   // /new makes a session at once, and it can stay empty.
   const isEmpty = !latest.lastUsed && !latest.title && file.size <= SUMMARY_REACH;
+  if (isEmpty) requireRecords(file);
   return isEmpty ? { hidden: 'empty' } : latest;
 }

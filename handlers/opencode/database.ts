@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import {
-  asNumber,
   asText,
+  asTime,
   columnsOf,
   type Fields,
   listNames,
@@ -64,7 +64,7 @@ export function discover(product: Product, store: Store, wanted: (id: string) =>
 
 function factsOf(row: Fields): Pick<Source, 'modified' | 'stamp' | 'known'> {
   return {
-    modified: asNumber(row.time_updated) ?? 0,
+    modified: asTime(row.time_updated) ?? 0,
     stamp: `${row.time_updated}:${row.time_idle}`,
     known: {
       cwd: asText(row.directory),

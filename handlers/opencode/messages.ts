@@ -1,5 +1,5 @@
 // The messages of a session, in one shape for both generations. Every query here goes through an index.
-import { asNumber, asObject, asObjects, asText, asTime, type Fields, parseObject, query } from '../../src/kit/index.ts';
+import { asObject, asObjects, asText, asTime, type Fields, parseObject, query } from '../../src/kit/index.ts';
 import type { OpencodeSource } from './database.ts';
 
 export interface Message {
@@ -21,7 +21,7 @@ const OLDEST_FIRST = { 1: 'time_created, id', 2: 'seq' };
 
 function toMessage(row: Fields): Message {
   const data = parseObject(row.data);
-  const time = asTime(asObject(data.time).completed) ?? asNumber(row.time_created);
+  const time = asTime(asObject(data.time).completed) ?? asTime(row.time_created);
   return { id: asText(row.id) ?? '', role: row.type ?? data.role, time, data };
 }
 

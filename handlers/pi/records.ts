@@ -6,7 +6,7 @@ const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n.*?\n<\/skill>\s*/s;
 export function headerOf(file: LineFile): Fields | undefined {
   for (const line of file.head()) {
     const record = line.record();
-    if (record) return record.type === 'session' ? record : undefined;
+    if (record?.type) return record.type === 'session' ? record : undefined;
   }
   return undefined;
 }

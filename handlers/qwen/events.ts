@@ -43,8 +43,9 @@ export function* events({ path }: Transcript, reading: Reading): Generator<Event
     state.version = version ?? state.version;
 
     const prompt = message('prompt', time, typedPrompt(record));
-    if (prompt.length > 0) turns.push(record.parentUuid);
-    const rewoundTo = record.subtype === 'rewind' ? turns.indexOf(record.parentUuid) : -1;
+    const parent = asText(record.parentUuid) ?? null;
+    if (prompt.length > 0) turns.push(parent);
+    const rewoundTo = record.subtype === 'rewind' ? turns.indexOf(parent) : -1;
     if (rewoundTo >= 0) yield { type: 'rewind', time, prompts: turns.splice(rewoundTo).length };
     yield* prompt;
     yield* stepsOf(record, time);

@@ -41,9 +41,25 @@ export function asTime(value: unknown): number | undefined {
   return time !== undefined && time > 0 && time < LATEST_DATE ? time : undefined;
 }
 
+/** Two characters can stand for an object of 64 bytes, so a text within the size limit could still exhaust the heap. */
+const MOST_VALUES = 8_000_000;
+const [QUOTE, BACKSLASH, COMMA, OPEN_BRACE, OPEN_BRACKET] = Buffer.from('"\\,{[');
+
+function hasTooManyValues(text: string): boolean {
+  if (text.length <= MOST_VALUES) return false;
+  let values = 0;
+  for (let at = 0, isInText = false; at < text.length && values <= MOST_VALUES; at++) {
+    const code = text.charCodeAt(at);
+    if (code === BACKSLASH) at++;
+    else if (code === QUOTE) isInText = !isInText;
+    else if (!isInText && (code === COMMA || code === OPEN_BRACE || code === OPEN_BRACKET)) values++;
+  }
+  return values > MOST_VALUES;
+}
+
 export function parseJson(text: unknown): unknown {
   try {
-    return typeof text === 'string' ? JSON.parse(text) : undefined;
+    return typeof text === 'string' && !hasTooManyValues(text) ? JSON.parse(text) : undefined;
   } catch {
     return undefined;
   }
@@ -51,6 +67,15 @@ export function parseJson(text: unknown): unknown {
 
 export function parseObject(text: unknown): Fields {
   return asObject(parseJson(text));
+}
+
+/** A value as JSON, or nothing: JSON.parse reads nesting that is too deep to write. */
+export function jsonOf(value: unknown): string {
+  try {
+    return JSON.stringify(value) ?? '';
+  } catch {
+    return '';
+  }
 }
 
 /** The text block that `compact` leaves in the place of an image. Nobody wrote it, so it is no part of a message. */

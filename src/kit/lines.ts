@@ -1,6 +1,7 @@
 import { type Bytes, openBytes } from './bytes.ts';
-import { SIZE_LIMIT } from './files.ts';
+import { NotUnderstood, SIZE_LIMIT } from './files.ts';
 import { type Fields, isObject, parseJson } from './json.ts';
+import { startAfterTear } from './torn.ts';
 
 const STEP = 64 * 1024;
 /** What a summary wants from the head of a file is mostly in its first line or two. */
@@ -70,8 +71,18 @@ export class Line {
     return this.content().toString();
   }
 
-  /** The JSON object on this line. A crash can leave NUL bytes before it, and an editor a byte-order mark. */
+  /** The JSON object on this line, even if the remains of a torn one come before it. */
   record(): Fields | undefined {
+    const whole = this.wholeRecord();
+    if (whole) return whole;
+    const content = this.content();
+    const start = startAfterTear(content);
+    const value = start && parseJson(content.toString('utf8', start));
+    return isObject(value) ? value : undefined;
+  }
+
+  /** The JSON object that is all of this line. A crash can leave NUL bytes before it, and an editor a byte-order mark. */
+  wholeRecord(): Fields | undefined {
     const text = this.text();
     const value = parseJson(text.charCodeAt(0) === OPEN_BRACE ? text : text.replace(LEADING_JUNK, ''));
     return isObject(value) ? value : undefined;
@@ -150,6 +161,11 @@ export function withLines<T>(path: string, read: (file: LineFile) => T): T {
   } finally {
     bytes.close();
   }
+}
+
+/** Before a file is called empty: one that has content and no record is damaged. */
+export function requireRecords(file: LineFile): void {
+  if (file.size > 0 && !findRecord(file.head(), '{', () => true)) throw new NotUnderstood('no line is a JSON record');
 }
 
 /** The first value that `pick` makes of a record. Lines without `needle` are not parsed. */

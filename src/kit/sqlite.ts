@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type BetterSqlite from 'better-sqlite3';
 import { errorCode, errorMessage } from '../model/errors.ts';
@@ -27,6 +27,8 @@ const LOCK_PATIENCE_MS = 500;
 
 /** Opens an agent's database so that it cannot be changed. */
 export function openReadOnly(path: string): Database {
+  // SQLite would wait on a FIFO for ever.
+  if (!statSync(path).isFile()) throw new Error('not a regular file');
   const options = { readonly: true, fileMustExist: true, timeout: LOCK_PATIENCE_MS };
   const database = openDatabase(path, options);
   try {

@@ -95,7 +95,7 @@ function shareSavedByEditing(path: string, edit: RecordEdit): number {
   return withLines(path, (file) => {
     let [saved, read] = [0, 1];
     for (const line of file.head(Infinity)) {
-      const record = (edit.concerns?.(line) ?? true) ? line.record() : undefined;
+      const record = (edit.concerns?.(line) ?? true) ? line.wholeRecord() : undefined;
       const edited = record && editRecord(() => line.content(), record, edit);
       if (edited) saved += line.end - line.offset - (edited === 'drop' ? 0 : edited.length);
       read = line.end + 1;

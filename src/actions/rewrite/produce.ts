@@ -54,7 +54,7 @@ function* editedLines(bytes: Bytes, edit: RecordEdit): Generator<Buffer> {
   const buffer = Buffer.allocUnsafe(Math.min(PIECE, bytes.size));
   let copied = 0;
   for (const line of new LineFile(bytes).head(Infinity)) {
-    const record = (edit.concerns?.(line) ?? true) ? line.record() : undefined;
+    const record = (edit.concerns?.(line) ?? true) ? line.wholeRecord() : undefined;
     const edited = record && editRecord(() => line.content(), record, edit);
     if (!edited) continue;
     yield* range(bytes, copied, line.offset, buffer);
