@@ -36,11 +36,14 @@ function termOf(typed: string, isPrefix: boolean): Term {
     .split(' ')
     .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
   const before = isSpaced(`^${SPACED_LETTER}`) ? `(?<!${SPACED_LETTER})` : '';
-  const after = endsInWord ? (isPrefix ? `(?:${SPACED_LETTER})*` : `(?!${SPACED_LETTER})`) : '';
+  const after = endsInWord ? (isPrefix ? `(?:${SPACED_LETTER}){0,1000}` : `(?!${SPACED_LETTER})`) : '';
   return {
     match: LETTER.test(text) ? `"${toIndexed(text).replace(/["\0]/g, ' ')}"${isPrefix && endsInWord ? '*' : ''}` : null,
     // The words come before the look back, so that the engine can scan for them.
-    pattern: new RegExp(`(?=${words[0]})${before}${words.join(isLiteral ? '\\s+' : '[^\\p{L}\\p{N}]+')}${after}`, 'gu'),
+    pattern: new RegExp(
+      `(?=${words[0]})${before}${words.join(isLiteral ? '\\s{1,1000}' : '[^\\p{L}\\p{N}]{1,1000}')}${after}`,
+      'gu',
+    ),
     isLiteral,
   };
 }

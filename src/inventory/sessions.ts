@@ -2,8 +2,9 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Store, Wanted } from '../kit/handler.ts';
 import type { Problem } from '../model/errors.ts';
+import { redact } from '../model/redact.ts';
 import type { Session, Source, Summary } from '../model/session.ts';
-import { toTitle } from '../model/text.ts';
+import { toLabel, toTitle } from '../model/text.ts';
 import type { Instance } from './instances.ts';
 import { storeOf } from './store.ts';
 import { SummaryCache } from './summary-cache.ts';
@@ -42,19 +43,33 @@ export async function readSessions(
     let summary = cache?.get(source);
     if (!summary) {
       try {
-        summary = await instance.handler.summarise(source, store);
+        summary = cleaned(await instance.handler.summarise(source, store));
       } catch (error) {
         store.unreadable(source.path, error);
         continue;
       }
-      summary = { ...summary, title: summary.title && toTitle(summary.title) };
-      cache?.set(source, summary);
+      // A directory has to stay as it is, so one with a secret in its name is read again each time.
+      if (!summary.cwd || redact(summary.cwd) === summary.cwd) cache?.set(source, summary);
     }
     sessions.push(toSession(source, summary));
   }
   if (!part && !problems.slice(problemsBefore).some(({ incomplete }) => incomplete)) cache?.keepOnly(sources);
   cache?.save();
   return foldSubagents(sessions);
+}
+
+/** Linux opens no longer path. */
+const LONGEST_PATH = 4096;
+
+function cleaned(summary: Summary): Summary {
+  const { title, model, branch, cwd } = summary;
+  return {
+    ...summary,
+    title: title && toTitle(title),
+    model: toLabel(model),
+    branch: toLabel(branch),
+    cwd: cwd && cwd.length > LONGEST_PATH ? undefined : cwd,
+  };
 }
 
 /** Null where there is no store, which is all that an agent that is not installed costs. */

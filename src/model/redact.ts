@@ -8,22 +8,31 @@ interface SecretKind {
   keep?: string;
 }
 
-// No pattern has a repeat that can be entered twice from one position, so time stays linear.
+// No pattern has a repeat that can be entered twice from one position, so time stays linear. None is written
+// x{16,} either, which in V8 takes stack for each character that it matches.
 const SECRETS: readonly SecretKind[] = [
   {
     hint: 'PRIVATE KEY',
     pattern: /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g,
   },
-  { hint: 'eyJ', pattern: /(?<![\w-])eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*/g },
-  { hint: 'sk-|xai-', pattern: /(?<![\w-])(?:sk|xai)-[\w-]{16,}/g },
-  { hint: 'k_live_|k_test_', pattern: /\b[sr]k_(?:live|test)_\w{12,}/g },
-  { hint: 'gh[pousr]_|github_pat_', pattern: /\b(?:gh[pousr]_|github_pat_)\w{20,}/g },
-  { hint: 'glpat-|xox[abeprs]-', pattern: /(?<![\w-])(?:glpat-|xox[abeprs]-)[\w-]{10,}/g },
-  { hint: 'npm_|hf_|gsk_', pattern: /\b(?:npm|hf|gsk)_[A-Za-z0-9]{30,}/g },
+  { hint: 'eyJ', pattern: /(?<![\w-])eyJ[\w-]{6}[\w-]*\.[\w-]{6}[\w-]*\.[\w-]*/g },
+  { hint: 'sk-|xai-', pattern: /(?<![\w-])(?:sk|xai)-[\w-]{16}[\w-]*/g },
+  { hint: 'k_live_|k_test_', pattern: /\b[sr]k_(?:live|test)_\w{12}\w*/g },
+  { hint: 'gh[pousr]_|github_pat_', pattern: /\b(?:gh[pousr]_|github_pat_)\w{20}\w*/g },
+  { hint: 'glpat-|xox[abeprs]-', pattern: /(?<![\w-])(?:glpat-|xox[abeprs]-)[\w-]{10}[\w-]*/g },
+  { hint: 'npm_|hf_|gsk_', pattern: /\b(?:npm|hf|gsk)_[A-Za-z0-9]{30}[A-Za-z0-9]*/g },
   { hint: 'AKIA|ASIA', pattern: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g },
-  { hint: 'AIza|ya29\\.', pattern: /(?<![\w-])(?:AIza|ya29\.)[\w-]{30,}/g },
-  { hint: 'bearer', pattern: /\b(bearer[ \t]{1,4})(?=[a-z]{0,19}[\d._~+/=-]|[a-z]{20})[\w.~+/=-]{8,}/gi, keep: '$1' },
-  { hint: 'authorization', pattern: /\b(authorization["']?:[ "']{0,3}(?:basic|token) )[\w+/=-]{8,}/gi, keep: '$1' },
+  { hint: 'AIza|ya29\\.', pattern: /(?<![\w-])(?:AIza|ya29\.)[\w-]{30}[\w-]*/g },
+  {
+    hint: 'bearer',
+    pattern: /\b(bearer[ \t]{1,4})(?=[a-z]{0,19}[\d._~+/=-]|[a-z]{20})[\w.~+/=-]{8}[\w.~+/=-]*/gi,
+    keep: '$1',
+  },
+  {
+    hint: 'authorization',
+    pattern: /\b(authorization["']?:[ "']{0,3}(?:basic|token) )[\w+/=-]{8}[\w+/=-]*/gi,
+    keep: '$1',
+  },
   { hint: '://', pattern: /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g, keep: '$1' },
 ];
 
@@ -32,7 +41,7 @@ const SECRET_NAME =
 /** A setting's name with its sign, and then its value. A bare "token:" is mostly a parser's complaint. */
 const SETTING = new RegExp(
   `((?:(?:${SECRET_NAME.source})\\\\?["']?|token\\\\?["'])[ \\t]{0,4}(?::=|=>|[:=])[ \\t]{0,4}|\\btoken=|--(?:password|token|api-key) )` +
-    `(\\\\?"[^"\\n]{4,200}"|'[^'\\n]{4,200}'|[^\\s"',;&]{6,})`,
+    `(\\\\?"[^"\\n]{4,200}"|'[^'\\n]{4,200}'|[^\\s"',;&]{6}[^\\s"',;&]*)`,
   'gi',
 );
 

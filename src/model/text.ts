@@ -1,6 +1,7 @@
 import { redact } from './redact.ts';
 
 const TITLE_LENGTH = 80;
+const LABEL_LENGTH = 256;
 /** Far enough past the title's end that a secret crossing it is still recognised. */
 const TITLE_SOURCE_LENGTH = 4096;
 
@@ -48,9 +49,18 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').replace(CONTROLS, '').replace(/ {2,}/g, ' ').trim();
 }
 
+function shortLine(text: string, length: number): string | undefined {
+  const line = firstCharacters(redact(oneLine(text.trimStart().slice(0, TITLE_SOURCE_LENGTH))), length);
+  return line.trimEnd() || undefined;
+}
+
 export function toTitle(text: string): string | undefined {
-  const title = firstCharacters(redact(oneLine(text.trimStart().slice(0, TITLE_SOURCE_LENGTH))), TITLE_LENGTH);
-  return title.trimEnd() || undefined;
+  return shortLine(text, TITLE_LENGTH);
+}
+
+/** A name from a store, such as a model's or a branch's, made fit to be cached and shown. */
+export function toLabel(text: string | undefined): string | undefined {
+  return text && shortLine(text, LABEL_LENGTH);
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {

@@ -9,7 +9,8 @@ const UNITS: Readonly<Record<string, number>> = { s: SECOND, m: MINUTE, h: HOUR,
 export function parseDuration(text: string): number | null {
   if (!/^(\d+(\.\d+)?[smhdwy])+$/.test(text)) return null;
   const terms = [...text.matchAll(/([\d.]+)(\w)/g)];
-  return terms.reduce((total, [, count, unit = '']) => total + Number(count) * (UNITS[unit] ?? 0), 0);
+  const duration = terms.reduce((total, [, count, unit = '']) => total + Number(count) * (UNITS[unit] ?? 0), 0);
+  return Number.isFinite(duration) ? duration : null;
 }
 
 /** The moment that a duration before `now`, or an ISO date, stands for. A date without a zone is local. */

@@ -52,7 +52,7 @@ export function inspectionJson(inspection: Inspection): JsonObject {
     last_messages: detail?.lastMessages.map(stepJson) ?? null,
     last_tools: detail?.lastTools.map(stepJson) ?? null,
     subagents: detail?.subagents.map(({ id, title }) => ({ id, title })) ?? null,
-    remote_control_url: detail?.facts.remoteUrl ?? null,
+    remote_control_url: cleaned(detail?.facts.remoteUrl),
     resume_command: resume && shellLine(resume),
     waiting_for: row.live?.waitingFor ?? null,
     processes: processes.map(({ process, rssBytes, cpu }) => ({
@@ -133,7 +133,7 @@ function fieldsOf(
       activity && `${sparkline(activity.counts, theme)} over ${formatDuration(activity.to - activity.from)}`,
     ],
     ['Last wrote', detail && (detail.lastFileWritten ?? 'nothing')],
-    ['Remote URL', detail?.facts.remoteUrl],
+    ['Remote URL', cleaned(detail?.facts.remoteUrl)],
     ['Resume', resume && shellLine(resume)],
   ];
 }

@@ -11,8 +11,9 @@ declare const BUILD_ID: string;
 /** Longer than any transaction of another agentps. */
 const LOCK_PATIENCE = 8 * SECOND;
 const DAMAGED = /^SQLITE_(CORRUPT|NOTADB|ERROR)/;
+/** A recursive mkdir reports ENOENT on a disk that is read-only or full. */
 const UNUSABLE =
-  /^(SQLITE_(BUSY|READONLY|CANTOPEN|FULL|IOERR|PROTOCOL|PERM)|EACCES|EPERM|EROFS|ENOSPC|EDQUOT|ENOTDIR|EEXIST|EISDIR)/;
+  /^(SQLITE_(BUSY|READONLY|CANTOPEN|FULL|IOERR|PROTOCOL|PERM)|EACCES|EPERM|EROFS|ENOSPC|EDQUOT|ENOENT|ENOTDIR|EEXIST|EISDIR)/;
 
 export const indexPath = (cacheDir: string): string => `${cacheDir}/index.sqlite`;
 
