@@ -3,6 +3,7 @@ import {
   type Agent,
   asText,
   type Claim,
+  findHung,
   groupBy,
   type Hold,
   isAfterStart,
@@ -13,7 +14,6 @@ import {
 } from '../../src/kit/index.ts';
 import { type Log, readLog } from './log.ts';
 import { databaseOf, isHeadless, isServer, namedSession } from './processes.ts';
-import { findHung } from './reach.ts';
 import { stateOf } from './status.ts';
 import { endOf, hasSessions } from './store.ts';
 

@@ -4,9 +4,11 @@ import {
   asNumber,
   asObjects,
   asText,
+  asTime,
   type Belongings,
   columnsOf,
   type Fields,
+  findHung,
   groupBy,
   isObject,
   isWithin,
@@ -19,7 +21,6 @@ import {
   type Store,
   statFile,
 } from '../../src/kit/index.ts';
-import { findHung } from './reach.ts';
 
 export const DATABASE_NAME = 'crush.db';
 export const usualDataDir = (project: string): string => `${project}/.crush`;
@@ -27,7 +28,7 @@ const PLACEHOLDERS = ['New Session', 'Untitled Session'];
 
 /** Crush counts in seconds, whatever its schema's comments say. */
 export function timeOf(seconds: unknown): number | undefined {
-  return (asNumber(seconds) ?? 0) * SECOND || undefined;
+  return asTime((asNumber(seconds) ?? 0) * SECOND);
 }
 
 /** The latest that something recorded at this second can have happened. */
@@ -77,9 +78,13 @@ const SESSIONS = `SELECT id, parent_session_id, title, message_count, cost, upda
 /** A database has no tables until Crush has started up. */
 export const hasSessions = (database: string): boolean => columnsOf(database, 'sessions').length > 0;
 
+/** Without the ledger of its migrations, which comes first. Any other table means that sessions should be there. */
+const OWN_TABLES =
+  "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('goose_db_version', 'sqlite_sequence')";
+
 function sourcesIn(path: string, cwd: string | undefined, store: Store): Source[] {
   const stats = statFile(store, path);
-  if (!stats || !hasSessions(path)) return [];
+  if (!stats || query(path, OWN_TABLES).length === 0) return [];
   return query(path, SESSIONS).flatMap((row) => {
     const id = asText(row.id);
     return id ? { id, path, uid: stats.uid, ...factsOf(row, cwd) } : [];

@@ -12,6 +12,7 @@ import type { Process } from '../model/process.ts';
 import { toTitle } from '../model/text.ts';
 import { type Checkout, checkoutAt } from '../system/git.ts';
 import { readOverview } from '../system/overview.ts';
+import { findUnreachable } from '../system/unreachable.ts';
 import type { Invocation } from './agent-programs.ts';
 import { holdingsOf } from './holdings.ts';
 import { isDirectory, type Opening, planResume } from './open.ts';
@@ -49,14 +50,15 @@ export async function inspect(
   const detail = await readDetail(row);
   const outsideTitle =
     row.title === row.session?.title && detail?.facts.title ? toTitle(detail.facts.title) : undefined;
+  const isHung = row.cwd !== null && (await findUnreachable([row.cwd], workspace.places.home)).size > 0;
   const inspection = {
     row: outsideTitle ? { ...row, title: outsideTitle } : row,
     detail,
     usage: null,
     doing: row.live?.status === 'working' ? new Pulse().take(row, Date.now()).doing : null,
     bytes: (await orNothing(holdingsOf(row)))?.bytes ?? null,
-    checkout: isDirectory(row.cwd) ? checkoutAt(row.cwd) : null,
-    resume: (await orNothing(planLaterResume(row, inventory)))?.invocation ?? null,
+    checkout: !isHung && isDirectory(row.cwd) ? checkoutAt(row.cwd) : null,
+    resume: isHung ? null : ((await orNothing(planLaterResume(row, inventory)))?.invocation ?? null),
     processes: await processTree(row),
   };
   if (!detail) return inspection;

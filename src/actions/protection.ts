@@ -4,6 +4,8 @@ import type { LiveSession } from '../inventory/live.ts';
 import { isPinOf } from '../inventory/pins.ts';
 import { labelOf, type Row } from '../inventory/row.ts';
 import { Failure } from '../model/errors.ts';
+import { DAY } from '../model/time.ts';
+import { hidesProcesses } from '../system/hidden.ts';
 import { ownUid } from '../system/users.ts';
 import { Refusal } from './plan.ts';
 
@@ -32,7 +34,16 @@ export function checkClosed(row: Row, named: boolean, inventory: Inventory): str
   const hold = own.find(({ certain }) => certain) ?? own[0];
   if (hold?.certain) throw new Refusal('may_be_open', hold.held);
   if (hold && !named) throw new Refusal('other_namespace', `${hold.held}: name its id to go ahead`);
-  return hold ? `${labelOf(row)} ${hold.held}` : null;
+  return hold ? `${labelOf(row)} ${hold.held}` : checkUnseen(row, named);
+}
+
+/** Where processes are hidden, no session is known to be closed. A sweep spares those that are likeliest to be open. */
+function checkUnseen(row: Row, named: boolean): string | null {
+  if (!hidesProcesses()) return null;
+  const doubt = 'may be open in a process that /proc hides (hidepid)';
+  const isRecent = (row.session?.source.modified ?? 0) > Date.now() - DAY;
+  if (isRecent && !named) throw new Refusal('may_be_open', `${doubt}: name its id to go ahead`);
+  return `${labelOf(row)} ${doubt}`;
 }
 
 export function checkUnpinned(row: Row, { pins }: Inventory): void {

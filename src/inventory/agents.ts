@@ -6,6 +6,7 @@ import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Environment, Process } from '../model/process.ts';
 import type { ProcessTable } from '../system/processes.ts';
 import { findPanes, type Pane } from '../system/tmux.ts';
+import { findUnreachable } from '../system/unreachable.ts';
 import { ownUid } from '../system/users.ts';
 import { distinctStores, type Instance, instanceIn, isStoreOf } from './instances.ts';
 import type { Workspace } from './workspace.ts';
@@ -26,11 +27,15 @@ export interface Census {
   agents: FoundAgent[];
   /** The configured instances, then one for each other store that something runs on. */
   instances: Instance[];
+  /** Those on a drive that does not answer. They are in no other list, so that nothing touches them. */
+  unreachable: Instance[];
   panes: Map<number, Pane>;
 }
 
 export async function findAgents(workspace: Workspace, table: ProcessTable, problems: Problem[]): Promise<Census> {
-  const instances = distinctStores(workspace.instances);
+  const unreachable = await unreachableStores(workspace, problems);
+  const configured = workspace.instances.filter((instance) => !unreachable.includes(instance));
+  const instances = distinctStores(configured);
   const recognised = recogniseAll(unique(instances.map(({ handler }) => handler)), table, problems);
   const families = familiesOf(recognised);
   const panes = await findPanes(
@@ -44,9 +49,10 @@ export async function findAgents(workspace: Workspace, table: ProcessTable, prob
     const env: Environment = (name) => process.env(name) ?? (name === 'HOME' ? workspace.places.home : undefined);
     const dir = resolve(cwd ?? '/', family.find((member) => member.dir)?.dir ?? handler.locate(env));
     const isOurs = process.uid() === ownUid();
+    if (unreachable.some((known) => known.dir === dir)) return [];
 
     let instance = instances.find((known) => isStoreOf(known, handler, dir));
-    if (!instance && workspace.instances.some((known) => isStoreOf(known, handler, dir))) return [];
+    if (!instance && configured.some((known) => isStoreOf(known, handler, dir))) return [];
     // Another user's environment cannot be read, so our own home stood in for theirs.
     const foreign = !isOurs && (!instance || process.env('HOME') === undefined);
     if (!instance) {
@@ -56,7 +62,20 @@ export async function findAgents(workspace: Workspace, table: ProcessTable, prob
     const title = process.foreground ? (panes.get(process.pid)?.title ?? null) : null;
     return [{ process, processes: family.map((member) => member.process), args, cwd, title, role, instance, foreign }];
   });
-  return { agents, instances, panes };
+  return { agents, instances, unreachable, panes };
+}
+
+async function unreachableStores({ instances, places }: Workspace, problems: Problem[]): Promise<Instance[]> {
+  const enabled = instances.filter((instance) => instance.enabled);
+  const hung = await findUnreachable(
+    enabled.map(({ dir }) => dir),
+    places.home,
+  );
+  const unreachable = enabled.filter(({ dir }) => hung.has(dir));
+  // With no agent named, the index keeps all that it has of stores that it cannot see.
+  for (const { name, dir } of unreachable)
+    problems.push({ agent: null, message: `${name}: cannot read ${dir}: its drive does not answer`, incomplete: true });
+  return unreachable;
 }
 
 function recogniseAll(handlers: readonly Handler[], table: ProcessTable, problems: Problem[]): Map<number, Recognised> {

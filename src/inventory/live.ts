@@ -4,6 +4,7 @@ import { groupBy, sum, unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
 import { STATUSES } from '../model/session.ts';
+import { toLabel } from '../model/text.ts';
 import { ProcessTable } from '../system/processes.ts';
 import { findPanes, isTmuxServer, type Pane } from '../system/tmux.ts';
 import { whereaboutsOf } from '../system/whereabouts.ts';
@@ -38,7 +39,7 @@ const MTIME_SLACK = 50;
 
 export async function readActivity(workspace: Workspace, problems: Problem[]): Promise<Activity> {
   const table = new ProcessTable();
-  const { agents, instances, panes } = await findAgents(workspace, table, problems);
+  const { agents, instances, unreachable, panes } = await findAgents(workspace, table, problems);
   const answers = await Promise.all(
     instances.map((instance) => askHandler(instance, agents, table, workspace, problems)),
   );
@@ -76,7 +77,7 @@ export async function readActivity(workspace: Workspace, problems: Problem[]): P
     const cwd = group.find((claim) => claim.cwd)?.cwd ?? processes.at(-1)?.cwd() ?? null;
     return [{ instance, id: session, cwd, live: mergeClaims(group, processes, tree, panes, table) }];
   });
-  return { table, agents, instances, sessions, holds, unsure };
+  return { table, agents, instances, sessions, holds, unsure: [...unsure, ...unreachable] };
 }
 
 async function askHandler(
@@ -129,7 +130,7 @@ function mergeClaims(
     match: weakest.session === null ? null : weakest.match,
     evidence: weakest.evidence,
     status: urgent.status,
-    waitingFor: urgent.status === 'blocked' ? (urgent.waitingFor ?? null) : null,
+    waitingFor: urgent.status === 'blocked' ? (toLabel(urgent.waitingFor) ?? null) : null,
     where: job ? `bg:${job}` : placeOf(processes, pane, table),
     pane,
     attach: claims.find(({ attach }) => attach)?.attach ?? null,

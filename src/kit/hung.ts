@@ -1,5 +1,5 @@
-// Projects can be anywhere, and one call stuck on a dead mount would keep agentps from ever exiting.
-import { SECOND } from '../../src/kit/index.ts';
+// A store or a project can be anywhere, and one call stuck on a dead mount would keep agentps from ever exiting.
+import { SECOND } from '../model/time.ts';
 
 const PATIENCE = 1.5 * SECOND;
 
