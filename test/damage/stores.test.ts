@@ -1,0 +1,144 @@
+// Each test damages a session of every handler, beside one that is left whole.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import Sqlite from 'better-sqlite3';
+import { expect } from 'vitest';
+import { act, did } from '../support/actions.ts';
+import { AGENTPS, test } from '../support/machine.ts';
+import { claudeSession, codexSession, withSqlite } from '../support/stores.ts';
+import { isDatabase, NAMES, oneOfEach, sorted } from './support.ts';
+
+const inLines = ({ path }) => path.endsWith('.jsonl');
+const editLines = ({ path }, edit) =>
+  writeFileSync(path, readFileSync(path, 'latin1').trimEnd().split('\n').map(edit).join(''), 'latin1');
+const JUNK = `\n${'\0'.repeat(5000)}\n\xff\xfe\xc3\n\xe2\x80\xa8\nnull\n[]\n"text"\n{}\n{"type":"us\n`;
+
+test.for([
+  ['lines of junk, even before the first record,', (line) => `${JUNK}${line}\r\n`],
+  ['a torn record before each whole one, on the same line,', (line) => `{"torn":{"a":[1],"b":"half a \\"wo${line}\n`],
+])('%s cost no record', async ([, edit], { machine }) => {
+  const sessions = oneOfEach(machine, 'src', { reply: 'A quince\u2028and a pear.' });
+  const read = () =>
+    Promise.all([
+      machine.agentps('search', 'quince', 'make', '--json'),
+      machine.json('usage', '--by', 'agent').then(({ rows }) => rows),
+    ]);
+  const before = await read();
+  expect(sorted(JSON.parse(before[0].stdout), 'agent')).toEqual(NAMES);
+  for (const session of sessions.filter(inLines)) editLines(session, edit);
+  expect(await read()).toEqual(before);
+});
+
+test('a rewrite leaves a glued line as it is', async ({ machine }) => {
+  const output = 'x'.repeat(9000);
+  const session = claudeSession(machine, {
+    records: (make) => [0, 1].map(() => ({ ...make.result('ok'), toolUseResult: { stdout: output } })),
+  });
+  editLines(session, (line, at) => `${at === 2 ? '{"message":{"content":["ha' : ''}${line}\n`);
+  const before = machine.read(session.path).split('\n');
+  expect(await act(machine, 'compact', session.id, '--min-size', '0')).toEqual(did(session));
+  expect(machine.read(session.path).split('\n')).toEqual(before.with(3, expect.stringContaining('cut by agentps')));
+});
+
+test.for([
+  ['a FIFO', (path) => execFileSync('mkfifo', [path])],
+  ['a directory', (path) => mkdirSync(path)],
+  ['a symlink loop', (path) => symlinkSync(path, path)],
+  ['garbage', (path) => writeFileSync(path, '\x89PNG'.repeat(2000))],
+])('%s in the place of a transcript or a database is named, and costs only that', async ([, put], { machine }) => {
+  const [good, bad] = ['good', 'bad'].map((folder) => oneOfEach(machine, folder, { reply: `A ${folder} quince.` }));
+  const broken = [...new Set([...bad.map(({ path }) => path), machine.path('.codex/state_5.sqlite')])];
+  for (const path of broken) {
+    rmSync(path, { force: true });
+    put(path);
+  }
+  const [found, doctor] = await Promise.all([
+    machine.json('search', 'good quince', '--limit', 'all'),
+    machine.agentps('doctor', '--json'),
+  ]);
+  const spared = good.filter(({ path }) => !broken.includes(path));
+  expect(sorted(found, 'session')).toEqual(sorted(spared, 'id'));
+  expect(broken.filter((path) => !doctor.stdout.includes(path))).toEqual([]);
+});
+
+test('a file that vanishes between being found and being read is no session, and no error', async ({ machine }) => {
+  const [good, doomed] = ['good', 'doomed'].map((folder) => oneOfEach(machine, folder));
+  const files = doomed.filter(({ path }) => !isDatabase(path));
+  const preload = `const fs = require('fs'), open = fs.openSync;
+    fs.openSync = (path, ...rest) => {
+      if (${JSON.stringify(sorted(files, 'path'))}.includes(path)) fs.rmSync(path, { force: true });
+      return open(path, ...rest);
+    };`;
+  const env = { NODE_OPTIONS: `--require ${machine.write(`${machine.root}/vanish.cjs`, preload)}` };
+  const { status, stdout, stderr } = await machine.agentps('search', 'builds', '--limit', 'all', '--json', { env });
+  expect([status, stderr]).toEqual([0, '']);
+  const left = [...good, ...doomed.filter((session) => !files.includes(session))];
+  expect(sorted(JSON.parse(stdout), 'session')).toEqual(sorted(left, 'id'));
+});
+
+test.for([
+  ['locked', (database) => database.exec('PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE')],
+  [
+    'of a newer layout',
+    (database) => {
+      for (const table of database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all())
+        database.exec(`ALTER TABLE ${table} RENAME TO ${table}_v9`);
+    },
+  ],
+])('a database that is %s is named, and not taken for empty', async ([, damage], { machine, onTestFinished }) => {
+  const sessions = oneOfEach(machine, 'src');
+  const inDatabases = sessions.filter(({ path }) => isDatabase(path));
+  for (const { path } of inDatabases) {
+    const database = new Sqlite(path);
+    onTestFinished(() => database.close());
+    damage(database);
+  }
+  const { status, stdout, stderr } = await machine.agentps('list', '--json');
+  expect(JSON.parse(stdout)).toHaveLength(NAMES.length - inDatabases.length);
+  expect(inDatabases.filter(({ path }) => !stderr.includes(path))).toEqual([]);
+  expect(status).toBe(1);
+});
+
+test('a corrupt index is rebuilt, whichever page is hit', async ({ machine }) => {
+  oneOfEach(machine, 'src');
+  const expected = await machine.agentps('search', 'builds', '--json');
+  const index = machine.path('.cache/agentps/index.sqlite');
+  const table = withSqlite(index, (database) =>
+    database.prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'texts_data'").pluck().get(),
+  );
+  for (const page of [1, table]) {
+    writeFileSync(index, readFileSync(index).fill(0xa5, (page - 1) * 4096, page * 4096));
+    expect(await machine.agentps('search', 'builds', '--json')).toEqual(expected);
+  }
+});
+
+const READING = (id) => [
+  ['list'],
+  ['show', id],
+  ['search', 'builds'],
+  ['usage', '--by', 'agent'],
+  ['handoff', id],
+  ['trash'],
+];
+
+test('with a read-only home, and on a full disk, reading gives the same answers', async ({ newMachine }) => {
+  const machine = newMachine({ mounts: (home) => ['--ro-bind', home, home, '--size', '4096', '--tmpfs', '/tmp/full'] });
+  const [{ id }] = oneOfEach(machine, 'src');
+  await machine.sh('head -c 4096 /dev/zero > /tmp/full/filler');
+  const answers = (env) => Promise.all(READING(id).map((args) => machine.agentps('--json', ...args, { env })));
+  const expected = await answers({ XDG_CACHE_HOME: `${machine.root}/cache` });
+  expect(JSON.parse(expected[2].stdout)).toHaveLength(NAMES.length);
+  expect(expected.map(({ status }) => status)).toEqual([0, 0, 0, 0, 0, 0]);
+  expect(await answers({})).toEqual(expected);
+  expect(await answers({ XDG_CACHE_HOME: '/tmp/full', TMPDIR: '/tmp/full' })).toEqual(expected);
+});
+
+test('without tmux, git or ps, only --all is refused, and it says why', async ({ machine }) => {
+  const { id } = codexSession(machine);
+  machine.mkdir('src/app/.git');
+  const bare = (...args) => machine.run([...AGENTPS, '--json', ...args], { env: { PATH: `${machine.root}/bin` } });
+  const [listed, shown, all] = await Promise.all([bare('list', '--repo', 'src/app'), bare('show', id), bare('--all')]);
+  expect(JSON.parse(listed.stdout)).toMatchObject([{ session: id }]);
+  expect(JSON.parse(shown.stdout)).toMatchObject({ repository: machine.path('src/app') });
+  expect(all).toMatchObject({ status: 1, stderr: expect.stringContaining('needs ps') });
+});

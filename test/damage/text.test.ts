@@ -1,0 +1,74 @@
+// Escapes, bidi marks and secrets, wherever a store can hold them, through every output.
+import { readFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { AGENTPS, test } from '../support/machine.ts';
+import { startClaude } from '../support/stand-ins.ts';
+import { claudeSession } from '../support/stores.ts';
+import { filesUnder, NAMES, oneOfEach } from './support.ts';
+
+const CONTROLS = '\x1b]0;x\x07\x9b2J\u202e\u2066\u2028\r\b';
+const SECRET = `ghp_${'Zq7'.repeat(12)}`;
+const NASTY = `a${CONTROLS} ${SECRET}`;
+const controlsIn = (text) => [...CONTROLS].filter((char) => /\P{ASCII}|\p{Cc}/u.test(char) && text.includes(char));
+
+test('no output has a control character or a secret, and no cache has a secret', async ({ machine }) => {
+  const folder = `src/-rf\n${CONTROLS}`;
+  oneOfEach(machine, folder, { prompt: `Fix ${NASTY}`, reply: `Quince ${NASTY}` });
+  const session = claudeSession(machine, {
+    id: `-x\n${CONTROLS}abcd1234`,
+    cwd: folder,
+    ...Object.fromEntries(['title', 'branch', 'model', 'mode'].map((key) => [key, NASTY])),
+    records: (make) => [
+      make.tool(NASTY, { command: NASTY }, { model: NASTY, version: NASTY, gitBranch: NASTY }),
+      make.tool('Write', { file_path: NASTY }, { model: NASTY }),
+      make.result(NASTY, { is_error: true }),
+      make.line('system', { subtype: 'bridge_status', url: `https://example.com/?token=${SECRET}${CONTROLS}` }),
+    ],
+  });
+  await startClaude(machine, session, { entry: { status: 'waiting', waitingFor: NASTY } });
+  const check = async (line, status = 0) => {
+    const result = await machine.agentps(...line.split(' '));
+    const text = result.stdout + result.stderr;
+    expect.soft([result.status, text.length > 0], `${line}: ${result.stderr}`).toEqual([status, true]);
+    expect.soft(controlsIn(text), line).toEqual([]);
+    expect.soft(text, line).not.toContain('Zq7');
+    return result.stdout;
+  };
+
+  const watch = await machine.start([...AGENTPS, 'watch', '--initial']);
+  await watch.prints('"started"');
+  expect(controlsIn(watch.stdout)).toEqual([]);
+  expect.soft(watch.stdout).not.toContain('Zq7');
+  const lines = [
+    ...['list --columns +model,branch', 'show abcd1234', 'show abcd1234 --json', 'show abcd1234 --transcript'],
+    ...['search quince', 'usage --by model', 'usage --by project', 'handoff abcd1234', 'doctor', 'status'],
+    ...['kill abcd1234 --dry-run', 'delete src/ --dry-run', 'completion bash -- show '],
+  ];
+  await Promise.all(lines.map((line) => check(line)));
+  for (const path of filesUnder(machine.path('.cache')))
+    expect.soft(readFileSync(path, 'latin1').toLowerCase().includes('zq7'), path).toBe(false);
+
+  expect(JSON.parse(await check('delete src/ --yes --json')).done).toHaveLength(NAMES.length);
+  await Promise.all([check('trash'), check('delete abcd1234 --yes', 1)]);
+  expect(JSON.parse(await check('restore --last --yes --json')).done).toHaveLength(NAMES.length);
+});
+
+test('a directory with a secret in its name can be used, and is neither cached nor handed off', async ({ machine }) => {
+  const { id, cwd } = claudeSession(machine, { cwd: `src/${SECRET}` });
+  expect(await machine.json('list', cwd)).toMatchObject([{ session: id, cwd }]);
+  expect((await machine.json('handoff', id)).document).toContain('src/[redacted]');
+  machine.mkdir('.cache');
+  expect(
+    filesUnder(machine.path('.cache'))
+      .map((path) => machine.read(path))
+      .join(),
+  ).not.toContain('Zq7');
+});
+
+test('a model, a branch or a directory of absurd length does not flood the listing', async ({ machine }) => {
+  const long = 'x'.repeat(100_000);
+  const { path } = claudeSession(machine, { model: long, branch: long });
+  machine.write(path, machine.read(path).replaceAll('src/app', long));
+  const [{ model, git_branch, cwd }] = await machine.json('list');
+  expect([model.length, git_branch.length, cwd]).toEqual([256, 256, null]);
+});
