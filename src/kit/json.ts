@@ -43,7 +43,7 @@ export function asTime(value: unknown): number | undefined {
 
 /** Two characters can stand for an object of 64 bytes, so a text within the size limit could still exhaust the heap. */
 const MOST_VALUES = 8_000_000;
-const [QUOTE, BACKSLASH, COMMA, OPEN_BRACE, OPEN_BRACKET] = Buffer.from('"\\,{[');
+const [QUOTE, BACKSLASH, COMMA, OPEN_BRACE, OPEN_BRACKET] = Array.from('"\\,{[', (char) => char.charCodeAt(0));
 
 function hasTooManyValues(text: string): boolean {
   if (text.length <= MOST_VALUES) return false;

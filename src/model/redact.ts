@@ -58,8 +58,11 @@ const CODE = [
 /** A word that ends a statement, or a name of several words that ends an argument or a field. */
 const NAME_IN_CODE = /^(?:[A-Za-z_.]+;(?:\n|$)|[A-Za-z][a-z]*[A-Z_.][A-Za-z_.]*(?:[);]|,\n| \}))/;
 
+const LONGEST_CODE = 1000;
+
 /** A plain word may be a password, unless it is punctuated as code. `Password=word;` is a connection string. */
 function isCode(name: string, value: string, after: string): boolean {
+  if (value.length > LONGEST_CODE) return false;
   return CODE.some((pattern) => pattern.test(value)) || (!/\w=$/.test(name) && NAME_IN_CODE.test(value + after));
 }
 
