@@ -21,6 +21,7 @@ export const opencode: OpencodeHandler = {
   ...handlerFor(OPENCODE),
   checked: { version: '1.19.5, 2.2.5', how: 'run' },
   sessionVariable: 'OPENCODE_SESSION_ID',
+  pidVariable: 'OPENCODE_PID',
 
   async deleteCommand({ id, source }, _store, { helpers, installedVersion }) {
     // Deleting a shared session also takes it off opencode's server, which cannot be undone.
