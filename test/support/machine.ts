@@ -5,7 +5,7 @@ import { chmodSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkS
 import { tmpdir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { test as base, expect } from 'vitest';
+import { test as base, expect, vi } from 'vitest';
 
 export const PROJECT = resolve(import.meta.dirname, '../..');
 export const AGENTPS = [process.execPath, `${PROJECT}/bin/agentps.cjs`];
@@ -28,11 +28,13 @@ class Job {
 
   constructor(send) {
     this.send = send;
+    this.started = new Promise((begin) => Object.assign(this, { begin }));
     this.ended = new Promise((settle, reject) => Object.assign(this, { settle, reject }));
   }
 
   receive({ pid, stdout = '', stderr = '', ended, error }) {
     this.pid ??= pid;
+    if (pid) this.begin();
     this.stdout += stdout;
     this.stderr += stderr;
     if (error) this.reject(new Error(error));
@@ -51,7 +53,7 @@ class Job {
 
   /** Waits until it has printed this text, on either stream. */
   async prints(text) {
-    await eventually(() => this.stdout + this.stderr).toContain(text);
+    await vi.waitFor(() => expect(this.stdout + this.stderr).toContain(text), { interval: 20, timeout: 30_000 });
   }
 }
 
@@ -100,7 +102,7 @@ export class Machine {
     const job = new Job((message) => this.#init.stdin.write(`${JSON.stringify({ id, ...message })}\n`));
     this.#jobs.push(job);
     job.send({ argv, argv0, cwd: this.path(cwd), env: { ...this.env, ...env } });
-    await Promise.race([job.ended, expect.poll(() => job.pid, { interval: 2, timeout: 30_000 }).toBeTruthy()]);
+    await Promise.race([job.ended, job.started]);
     return job;
   }
 
