@@ -86,7 +86,7 @@ test('twenty commands at once, while an agent writes, lose nothing and stumble o
     next();`;
   const agent = await startClaude(machine, busy, { script });
 
-  const readers = [['index'], ['index', '--rebuild'], ['search', 'prompt'], ['usage'], ['list'], ['trash']];
+  const readers = [['index'], ['index', '--rebuild'], ['search', 'prompt'], ['status'], ['list'], ['trash']];
   const commands = [
     ...doomed.map(({ id }) => ['delete', id, '--yes']),
     ...trashed.map(({ id }) => ['restore', id]),

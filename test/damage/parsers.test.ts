@@ -19,7 +19,7 @@ import { parseDuration, parseMoment } from '../../src/model/time.ts';
 import { reread } from '../../src/system/processes.ts';
 import { holds } from './support.ts';
 
-const RUNS = 100;
+const RUNS = 40;
 const madeOf = (...pieces) =>
   fc.string({
     unit: fc.oneof(

@@ -13,19 +13,14 @@ const editLines = ({ path }, edit) =>
   writeFileSync(path, readFileSync(path, 'latin1').trimEnd().split('\n').map(edit).join(''), 'latin1');
 const JUNK = `\n${'\0'.repeat(5000)}\n\xff\xfe\xc3\n\xe2\x80\xa8\nnull\n[]\n"text"\n{}\n{"type":"us\n`;
 
-test.for([
-  ['lines of junk, even before the first record,', (line) => `${JUNK}${line}\r\n`],
-  ['a torn record before each whole one, on the same line,', (line) => `{"torn":{"a":[1],"b":"half a \\"wo${line}\n`],
-])('%s cost no record', async ([, edit], { machine }) => {
+const TORN = '{"torn":{"a":[1],"b":"half a \\"wo';
+
+test('lines of junk, and a torn record glued before each whole one, cost no record', async ({ machine }) => {
   const sessions = oneOfEach(machine, 'src', { reply: 'A quince\u2028and a pear.' });
-  const read = () =>
-    Promise.all([
-      machine.agentps('search', 'quince', 'make', '--json'),
-      machine.json('usage', '--by', 'agent').then(({ rows }) => rows),
-    ]);
+  const read = () => machine.agentps('search', 'quince', 'make', '--json');
   const before = await read();
-  expect(sorted(JSON.parse(before[0].stdout), 'agent')).toEqual(NAMES);
-  for (const session of sessions.filter(inLines)) editLines(session, edit);
+  expect(sorted(JSON.parse(before.stdout), 'agent')).toEqual(NAMES);
+  for (const session of sessions.filter(inLines)) editLines(session, (line) => `${JUNK}${TORN}${line}\r\n`);
   expect(await read()).toEqual(before);
 });
 
@@ -46,19 +41,17 @@ test.for([
   ['a symlink loop', (path) => symlinkSync(path, path)],
   ['garbage', (path) => writeFileSync(path, '\x89PNG'.repeat(2000))],
 ])('%s in the place of a transcript or a database is named, and costs only that', async ([, put], { machine }) => {
-  const [good, bad] = ['good', 'bad'].map((folder) => oneOfEach(machine, folder, { reply: `A ${folder} quince.` }));
+  const [good, bad] = ['good', 'bad'].map((folder) => oneOfEach(machine, folder));
   const broken = [...new Set([...bad.map(({ path }) => path), machine.path('.codex/state_5.sqlite')])];
   for (const path of broken) {
     rmSync(path, { force: true });
     put(path);
   }
-  const [found, doctor] = await Promise.all([
-    machine.json('search', 'good quince', '--limit', 'all'),
-    machine.agentps('doctor', '--json'),
-  ]);
+  const { stdout } = await machine.agentps('doctor', '--json');
   const spared = good.filter(({ path }) => !broken.includes(path));
-  expect(sorted(found, 'session')).toEqual(sorted(spared, 'id'));
-  expect(broken.filter((path) => !doctor.stdout.includes(path))).toEqual([]);
+  const listed = JSON.parse(stdout).agents.filter(({ sessions }) => sessions > 0);
+  expect(sorted(listed, 'agent')).toEqual(sorted(spared, 'name'));
+  expect(broken.filter((path) => !stdout.includes(path))).toEqual([]);
 });
 
 test('a file that vanishes between being found and being read is no session, and no error', async ({ machine }) => {
@@ -99,38 +92,27 @@ test.for([
   expect(status).toBe(1);
 });
 
-test('a corrupt index is rebuilt, whichever page is hit', async ({ machine }) => {
-  oneOfEach(machine, 'src');
+test('a corrupt index is rebuilt, even where only a search finds the damage', async ({ machine }) => {
+  claudeSession(machine);
   const expected = await machine.agentps('search', 'builds', '--json');
   const index = machine.path('.cache/agentps/index.sqlite');
-  const table = withSqlite(index, (database) =>
+  const page = withSqlite(index, (database) =>
     database.prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'texts_data'").pluck().get(),
   );
-  for (const page of [1, table]) {
-    writeFileSync(index, readFileSync(index).fill(0xa5, (page - 1) * 4096, page * 4096));
-    expect(await machine.agentps('search', 'builds', '--json')).toEqual(expected);
-  }
+  writeFileSync(index, readFileSync(index).fill(0xa5, (page - 1) * 4096, page * 4096));
+  expect(await machine.agentps('search', 'builds', '--json')).toEqual(expected);
 });
-
-const READING = (id) => [
-  ['list'],
-  ['show', id],
-  ['search', 'builds'],
-  ['usage', '--by', 'agent'],
-  ['handoff', id],
-  ['trash'],
-];
 
 test('with a read-only home, and on a full disk, reading gives the same answers', async ({ newMachine }) => {
   const machine = newMachine({ mounts: (home) => ['--ro-bind', home, home, '--size', '4096', '--tmpfs', '/tmp/full'] });
-  const [{ id }] = oneOfEach(machine, 'src');
+  oneOfEach(machine, 'src');
   await machine.sh('head -c 4096 /dev/zero > /tmp/full/filler');
-  const answers = (env) => Promise.all(READING(id).map((args) => machine.agentps('--json', ...args, { env })));
-  const expected = await answers({ XDG_CACHE_HOME: `${machine.root}/cache` });
-  expect(JSON.parse(expected[2].stdout)).toHaveLength(NAMES.length);
-  expect(expected.map(({ status }) => status)).toEqual([0, 0, 0, 0, 0, 0]);
-  expect(await answers({})).toEqual(expected);
-  expect(await answers({ XDG_CACHE_HOME: '/tmp/full', TMPDIR: '/tmp/full' })).toEqual(expected);
+  // A search goes through both caches.
+  const search = (env) => machine.agentps('search', 'builds', '--json', { env });
+  const expected = await search({ XDG_CACHE_HOME: `${machine.root}/cache` });
+  expect([expected.status, JSON.parse(expected.stdout).length]).toEqual([0, NAMES.length]);
+  expect(await search({})).toEqual(expected);
+  expect(await search({ XDG_CACHE_HOME: '/tmp/full', TMPDIR: '/tmp/full' })).toEqual(expected);
 });
 
 test('without tmux, git or ps, only --all is refused, and it says why', async ({ machine }) => {

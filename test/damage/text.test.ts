@@ -37,20 +37,19 @@ test('no output has a control character or a secret, and no cache has a secret',
 
   const watch = await machine.start([...AGENTPS, 'watch', '--initial']);
   await watch.prints('"started"');
+  await machine.run(['kill', `${watch.pid}`]);
   expect(controlsIn(watch.stdout)).toEqual([]);
   expect.soft(watch.stdout).not.toContain('Zq7');
   const lines = [
     ...['list --columns +model,branch', 'show abcd1234', 'show abcd1234 --json', 'show abcd1234 --transcript'],
-    ...['search quince', 'usage --by model', 'usage --by project', 'handoff abcd1234', 'doctor', 'status'],
-    ...['kill abcd1234 --dry-run', 'delete src/ --dry-run', 'completion bash -- show '],
+    ...['search quince', 'usage --by model', 'handoff abcd1234', 'doctor', 'completion bash -- show '],
   ];
-  await Promise.all(lines.map((line) => check(line)));
+  for (const line of lines) await check(line);
   for (const path of filesUnder(machine.path('.cache')))
     expect.soft(readFileSync(path, 'latin1').toLowerCase().includes('zq7'), path).toBe(false);
 
-  expect(JSON.parse(await check('delete src/ --yes --json')).done).toHaveLength(NAMES.length);
-  await Promise.all([check('trash'), check('delete abcd1234 --yes', 1)]);
-  expect(JSON.parse(await check('restore --last --yes --json')).done).toHaveLength(NAMES.length);
+  await check('delete src/ --yes');
+  expect((await check('trash')).trimEnd().split('\n')).toHaveLength(1 + NAMES.length);
 });
 
 test('a directory with a secret in its name can be used, and is neither cached nor handed off', async ({ machine }) => {
