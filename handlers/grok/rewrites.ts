@@ -17,9 +17,10 @@ const CUTTING_UPDATES: RecordEdit = {
   concerns: isLong,
   apply(record, replace) {
     const { kind, body } = updateOf(record);
-    for (const item of kind === 'tool_call_update' ? asObjects(body.content) : []) {
+    const isOutput = kind === 'tool_call_update';
+    for (const item of isOutput ? asObjects(body.content) : kind === 'user_message_chunk' ? [body] : []) {
       const block = asObject(item.content);
-      if (block.type === 'text') cutOutput(block, 'text', replace);
+      if (block.type === 'text' && isOutput) cutOutput(block, 'text', replace);
       else if (block.type === 'image' && isBulky(block)) replace(item, 'content', { type: 'text', text: IMAGE_MARK });
     }
   },

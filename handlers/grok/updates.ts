@@ -18,7 +18,7 @@ export function updateOf(record: Fields = {}): Update {
   return { kind: body.sessionUpdate, body, meta: asObject(body._meta), time };
 }
 
-export const chunkOf = ({ body }: Update): string => asText(asObject(body.content).text) ?? '';
+export const chunkOf = ({ body }: Update): string => textOf([body.content]) ?? '';
 
 function queryIn(text: string): string | undefined {
   return /<user_query>([\s\S]*)<\/user_query>/.exec(text)?.[1]?.trim();

@@ -72,7 +72,12 @@ function kimiSession(machine) {
 
 function grokSession(machine) {
   const content = [text(SPARE), { type: 'image', data: SPARE }].map((content) => ({ type: 'content', content }));
-  const records = [{ sessionUpdate: 'tool_call_update', status: 'completed', content }, grok.updates.reply(VITAL)];
+  const records = [
+    { sessionUpdate: 'tool_call_update', status: 'completed', content },
+    grok.updates.reply(VITAL),
+    grok.updates.prompt(VITAL, 1),
+    { ...grok.updates.prompt('', 1), content: { type: 'image', data: SPARE } },
+  ];
   const session = grok.session(machine, { records });
   const chat = [
     { type: 'tool_result', content: SPARE },
