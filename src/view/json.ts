@@ -16,11 +16,16 @@ export const thisHost = lazy(hostname);
 const UNESCAPED_CONTROLS = new RegExp(`[${HIGH_CONTROLS}]`, 'g');
 
 /** JSON.stringify leaves C1 controls and bidi marks as they are, and JSON is often read in a terminal. */
+export function escapeControls(json: string): string {
+  return json.replace(UNESCAPED_CONTROLS, unicodeEscape);
+}
+
+export function unicodeEscape(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
 export function jsonText(value: Json, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(
-    UNESCAPED_CONTROLS,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return escapeControls(JSON.stringify(value, null, indent));
 }
 
 export function rowJson(row: Row): JsonObject {

@@ -107,6 +107,7 @@ test('no secret is served, and a store that cannot be read is named', async ({ m
     `[[extra]]\nname = "work"\nhandler = "claude"\ndir = "~/work"\n[extra.env]\nANTHROPIC_API_KEY = "${KEY}"\n`,
   );
   const session = claudeSession(machine, { store: 'work', prompt: `Rotate ${KEY} today` });
+  machine.write(session.path, machine.read(session.path).replaceAll(session.cwd, machine.mkdir(`src/${KEY}`)));
   await startClaude(machine, session, { entry: { store: 'work', status: 'waiting', waitingFor: `use of ${KEY}` } });
   codexSession(machine);
   chmodSync(machine.path('.codex/sessions'), 0);

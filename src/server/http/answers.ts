@@ -4,14 +4,19 @@ import { Ambiguous } from '../../inventory/select.ts';
 import { errorMessage, Failure, type Problem, UsageError } from '../../model/errors.ts';
 import { redact } from '../../model/redact.ts';
 import { abridge } from '../../model/text.ts';
-import { type Json, jsonText } from '../../view/json.ts';
+import { escapeControls, type Json, unicodeEscape } from '../../view/json.ts';
 
 export const JSON_TYPE = { 'Content-Type': 'application/json; charset=utf-8' };
 /** Clients refuse an answer whose headers are long. */
 const PROBLEMS = { most: 5, length: 300 };
 
+/** A command's JSON keeps paths usable. What is served holds no secret anywhere. */
+export function servedText(value: Json): string {
+  return escapeControls(JSON.stringify(value, (_, item: unknown) => (typeof item === 'string' ? redact(item) : item)));
+}
+
 export function answer(context: Context, value: Json): Response {
-  return context.body(jsonText(value), 200, JSON_TYPE);
+  return context.body(servedText(value), 200, JSON_TYPE);
 }
 
 /** What a command says on standard error goes in a header, so that the body can be the command's JSON. */
@@ -25,8 +30,7 @@ export function noteProblems(context: Context, problems: readonly Problem[]): vo
       incomplete,
     })),
   );
-  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  context.header('Agentps-Problems', json.replace(/[^ -~]/g, escaped));
+  context.header('Agentps-Problems', json.replace(/[^ -~]/g, unicodeEscape));
 }
 
 export function refuse(status: HTTPException['status'], message: string): never {
@@ -42,5 +46,5 @@ function statusOf(error: Error): HTTPException['status'] {
 
 export function answerError(error: Error, context: Context): Response {
   const candidates = error instanceof Ambiguous ? error.candidates.map((candidate) => ({ ...candidate })) : null;
-  return context.body(jsonText({ error: redact(errorMessage(error)), candidates }), statusOf(error), JSON_TYPE);
+  return context.body(servedText({ error: errorMessage(error), candidates }), statusOf(error), JSON_TYPE);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { changesBetween } from '../../inventory/changes.ts';
 import { changeJson } from '../../view/changes.ts';
-import { jsonText } from '../../view/json.ts';
+import { servedText } from './answers.ts';
 import { queryOf, type Route } from './backend.ts';
 import { FRESH_FOR, type SharedInventory } from './shared-inventory.ts';
 import { streamOf } from './stream.ts';
@@ -17,7 +17,7 @@ async function* eventChunks(inventory: SharedInventory): AsyncGenerator<string> 
     await sleep(FRESH_FOR);
     const comparison = changesBetween(running, await inventory.current());
     running = comparison.running;
-    yield comparison.changes.map((change) => `data: ${jsonText(changeJson(change))}\n\n`).join('') || NOTHING_NEW;
+    yield comparison.changes.map((change) => `data: ${servedText(changeJson(change))}\n\n`).join('') || NOTHING_NEW;
   }
 }
 

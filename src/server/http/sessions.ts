@@ -1,6 +1,5 @@
 import { type Inspection, inspect } from '../../actions/inspect.ts';
 import { rename } from '../../actions/rename.ts';
-import { cleanText } from '../../history/conversation.ts';
 import { SORT_ORDERS } from '../../inventory/config.ts';
 import { sortRows } from '../../inventory/order.ts';
 import { select } from '../../inventory/select.ts';
@@ -26,10 +25,8 @@ export const listSessions: Route = async (context, { workspace, parse, inventory
 function withoutSecrets(inspection: Inspection): Inspection {
   const { row, resume } = inspection;
   const line = resume ? shellLine(resume) : '';
-  const waitingFor = row.live?.waitingFor;
   return {
     ...inspection,
-    row: row.live && waitingFor ? { ...row, live: { ...row.live, waitingFor: cleanText(waitingFor) } } : row,
     resume: redact(line) === line ? resume : { program: 'agentps', args: ['resume', `${row.instance.name}:${row.id}`] },
   };
 }
