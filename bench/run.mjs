@@ -36,7 +36,9 @@ async function measure(scratch) {
 async function isolate() {
   const [ccusage, tokscale] = chosen.includes('index') ? await Promise.all(PEERS.map(install)) : [];
   // Its package declares no command.
-  const peers = tokscale ? [ccusage, `${dirname(tokscale)}/lib/node_modules/${PEERS[1].replace(/@[\d.]+$/, '')}/bin`] : [];
+  const peers = tokscale
+    ? [ccusage, `${dirname(tokscale)}/lib/node_modules/${PEERS[1].replace(/@[\d.]+$/, '')}/bin`]
+    : [];
   const scratch = mkdtempSync(`${tmpdir()}/agentps-bench-`);
   const writable = [scratch, ...(tokscale ? [CACHE] : [])].flatMap((path) => ['--bind', path, path]);
   const sandbox = ['--unshare-all', '--die-with-parent', '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev'];

@@ -10,7 +10,7 @@ export function heading(title) {
   console.log(`\n| ${title} | Measured | Target |\n| --- | --- | --- |`);
 }
 
-export const note = (what, value, unit) => row(what, `${number(value)} ${unit}`, '');
+export const note = (what, value, unit) => row(what, `${number(value)}${unit === '×' ? '' : ' '}${unit}`, '');
 
 export function atMost(what, value, limit, unit, detail = '') {
   row(what, `${number(value)}${unit}${detail && ` (${detail})`}`, `at most ${limit}${unit}`, value <= limit);

@@ -28,8 +28,7 @@ const shared = {
   supported: { 'dynamic-import': false },
   platform: 'node',
   target: 'node20',
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
   legalComments: 'external',
   external: [
     'better-sqlite3',
@@ -41,7 +40,7 @@ const shared = {
     'zod',
     '@bokuweb/zstd-wasm',
   ],
-  alias: { 'string-width': './src/view/string-width.cjs', assert: './scripts/assert.cjs' },
+  alias: { 'string-width': './src/view/string-width.cjs' },
   define: {
     VERSION: JSON.stringify(version),
     BUILD_ID: JSON.stringify(hashOfSource()),

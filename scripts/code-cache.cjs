@@ -28,6 +28,7 @@ function makeHome() {
 async function main(dist) {
   const home = makeHome();
   process.env = { HOME: home };
+  process.exit = () => {};
   // A build has no business with the machine's processes, so it is shown only its own.
   const readdirSync = (path, options) => (path === '/proc' ? [`${process.pid}`] : fs.readdirSync(path, options));
   const replaced = { 'node:fs': { ...fs, readdirSync }, 'node:os': { ...require('node:os'), homedir: () => home } };

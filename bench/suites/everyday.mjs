@@ -1,4 +1,5 @@
 // The commands on a heavy user's history. They share it, and the one that takes sessions away comes last.
+import { writeFileSync } from 'node:fs';
 import { writeHistory } from '../history/write.mjs';
 import { AGENTPS, BARE_NODE, claudeSessions, Home, median } from '../measure.mjs';
 import { allOf, atMost, faster, note, timesNode } from '../scores.mjs';
@@ -19,8 +20,13 @@ export function list(scratch) {
   home.startAgents(claudeSessions(truth, RUNNING));
   note('Size of the history', truth.bytes / 1e9, 'GB');
   note('`node -e 0`', home.time(BARE_NODE).ms, 'ms');
-  timesNode('`list --json`, no cache', home.timeAgentps(['list', '--json'], { runs: 5, before: home.dropCache }), 22);
+  timesNode('`list --json`, no cache', home.timeAgentps(['list', '--json'], { before: home.dropCache }), 22);
   timesNode('`list --json`', home.timeAgentps(['list', '--json'], { runs: 31 }), 4.2);
+  writeFileSync(`${scratch}/rows.json`, JSON.stringify(home.json('list')));
+  const least = home.time([process.execPath, `${import.meta.dirname}/../least.cjs`, `${scratch}/rows.json`], {
+    runs: 31,
+  });
+  note('A bare script that only stats and prints', least.times, '×');
   timesNode('`list --live`', home.timeAgentps(['list', '--live']), 4.5);
   timesNode('`status`', home.timeAgentps(['status']), 4);
   timesNode(

@@ -29,6 +29,8 @@ interface Facts {
   messages: number;
 }
 
+/** How a step of the conversation begins. Titles are records apart. */
+const STEP = '{"parentUuid":';
 const REPLY = /"role":"assistant"/;
 /** Claude writes its titles again as a file grows, so they are never far behind the last prompt. */
 const TITLE_REACH = 48 * 1024;
@@ -65,7 +67,7 @@ function readTail(file: LineFile, facts: Facts): void {
     const complete = facts.prompt !== undefined && facts.model !== undefined;
     if (complete && file.size - line.offset > TITLE_REACH) return;
     const { opening } = line;
-    if (BOILERPLATE.test(opening)) continue;
+    if ((complete && opening.startsWith(STEP)) || BOILERPLATE.test(opening)) continue;
     if (facts.messages > 0 && TOOL_RESULT.test(opening)) continue;
     if (facts.model !== undefined && REPLY.test(opening)) continue;
     const record = line.record();

@@ -1,12 +1,34 @@
-import { asObject, asText, type Fields, findRecord, type LineFile, textOf } from '../../src/kit/index.ts';
+import {
+  asObject,
+  asText,
+  type Fields,
+  findRecord,
+  isObject,
+  type Line,
+  type LineFile,
+  parseJson,
+  textOf,
+} from '../../src/kit/index.ts';
 
 /** Context that Codex sends in the user's name. */
 const INJECTED = /^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|user_action|turn_aborted)>)/;
 
+const INSTRUCTIONS = '"base_instructions":{"text":"';
+
+/** A thread's description is nearly all instructions, which are cut out unparsed. A wrong cut leaves no valid JSON. */
+function recordWithoutInstructions(line: Line): Fields | undefined {
+  const content = line.content();
+  const start = content.indexOf(INSTRUCTIONS);
+  const end = start < 0 ? -1 : content.indexOf('"}', start);
+  const rest =
+    end < 0 ? undefined : parseJson(content.toString('utf8', 0, start) + INSTRUCTIONS + content.toString('utf8', end));
+  return isObject(rest) ? rest : line.record();
+}
+
 /** The first record describes the thread. A later `session_meta` is a copy of its parent's. */
 export function metaOf(file: LineFile): Fields | undefined {
   for (const line of file.head()) {
-    const record = line.record();
+    const record = recordWithoutInstructions(line);
     if (record?.type === 'session_meta') return asObject(record.payload);
     // 0.20 has no envelope.
     if (record?.type === undefined && asText(record?.id)) return record;

@@ -1,10 +1,11 @@
 // A listing's JSON can be megabytes long. It is made and written a piece at a time, which spares the garbage collector.
 import { fstatSync, writeSync } from 'node:fs';
-import { type Json, jsonText } from '../view/json.ts';
+import { escapeControls, type Json } from '../view/json.ts';
 import { printJson, write } from './output.ts';
 
 const ROWS_AT_ONCE = 128;
 const STDOUT = 1;
+const DELETE = 0x7f;
 
 export function printJsonRows<T>(rows: readonly T[], toJson: (row: T) => Json): void {
   if (rows.length === 0 || fstatSync(STDOUT).isCharacterDevice()) {
@@ -12,15 +13,25 @@ export function printJsonRows<T>(rows: readonly T[], toJson: (row: T) => Json): 
     return;
   }
   let isDirect = true;
-  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
-    const piece = Buffer.from(`${jsonText(rows.slice(at, at + ROWS_AT_ONCE).map(toJson))}\n`);
-    const isLast = at + ROWS_AT_ONCE >= rows.length;
-    if (!isLast) piece.write(',', piece.length - 2);
-    let rest: Buffer = piece.subarray(at === 0 ? 0 : 1, isLast ? piece.length : -1);
-    if (isDirect) rest = writeDirectly(rest);
+  const send = (piece: Buffer): void => {
+    const rest = isDirect ? writeDirectly(piece) : piece;
     isDirect = rest.length === 0;
     if (!isDirect) write(rest);
+  };
+  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
+    const piece = jsonBytes(rows.slice(at, at + ROWS_AT_ONCE).map(toJson));
+    // Each piece is an array of its own, whose brackets give way to a comma where two meet.
+    if (at > 0) piece.write(',');
+    send(piece.subarray(0, -1));
   }
+  send(Buffer.from(']\n'));
+}
+
+/** Plain ASCII has nothing to escape, and is told far faster than it is searched. */
+function jsonBytes(value: Json): Buffer {
+  const json = JSON.stringify(value);
+  const bytes = Buffer.from(json);
+  return bytes.length === json.length && !bytes.includes(DELETE) ? bytes : Buffer.from(escapeControls(json));
 }
 
 /** Setting up process.stdout takes as long as a thousand rows. Gives what is left for it, to wait on or complain of. */

@@ -6,7 +6,7 @@ import { errorMessage, Failure, UsageError } from '../model/errors.ts';
 import { printable } from '../model/text.ts';
 import { LIST, TOP } from './definitions/index.ts';
 import { print, warn } from './output.ts';
-import { helpFor, parse } from './parse.ts';
+import { parse } from './parse.ts';
 
 /** Set by the bundler. */
 declare const VERSION: string;
@@ -16,7 +16,7 @@ const CANDIDATES_SHOWN = 20;
 async function dispatch(argv: readonly string[]): Promise<number> {
   const { command, args } = parse(argv);
   if (args.flag('help') || args.flag('version')) {
-    print([args.flag('help') ? await helpFor(command) : VERSION]);
+    print([args.flag('help') ? await (await import('./help.ts')).helpFor(command) : VERSION]);
     return 0;
   }
   if (process.platform !== 'linux' || !existsSync('/proc/self/stat')) {
@@ -49,10 +49,11 @@ function explain(error: unknown): number {
   return error instanceof UsageError ? 2 : 1;
 }
 
-// process.exit would cut piped output short.
 void dispatch(process.argv.slice(2))
   .catch(explain)
   .then((status) => {
     for (const path of filesWithSkippedLines) warn(`${path}: a line is larger than 128 MiB, and was skipped`);
     process.exitCode ||= status;
+    // With nothing left to write or wait for, Node would only collect garbage before it ended.
+    if (process.getActiveResourcesInfo().length === 0) process.exit();
   });

@@ -7,27 +7,50 @@ import type { Instance } from './instances.ts';
 /** A hash of the code, set by the bundler. Another build may read transcripts differently. */
 declare const BUILD_ID: string;
 
-/** The source's id and stamp, then the summary's fields. Positions take half the time of names to parse. */
-type Entry = readonly unknown[];
+type Entry = Summary & { stamp: string };
 
-function encode({ id, stamp }: Source, summary: Summary): Entry {
-  const { cwd, title, model, branch, lastUsed, parent, hidden, builtOn } = summary;
-  const entry = [id, stamp, cwd, title, model, branch, lastUsed, summary.id, parent, hidden, builtOn];
-  return entry.slice(0, entry.findLastIndex((field) => field !== undefined) + 1);
+/**
+ * An entry is stored as a list, and the texts that many sessions share as places in one table. That is much quicker
+ * to parse than plain objects.
+ */
+function encode(entries: ReadonlyMap<unknown, Entry>): { shared: string[]; entries: unknown[][] } {
+  const places = new Map<string, number>();
+  const placeOf = (text = ''): number | undefined => places.get(text) ?? places.set(text, places.size).get(text);
+  const lists = Array.from(
+    entries,
+    ([key, { stamp, cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn }]) => {
+      const list = [
+        key,
+        stamp,
+        placeOf(cwd),
+        title,
+        placeOf(model),
+        placeOf(branch),
+        lastUsed,
+        id,
+        parent,
+        hidden,
+        builtOn,
+      ];
+      return list.slice(0, list.findLastIndex((field) => field !== undefined) + 1);
+    },
+  );
+  return { shared: [...places.keys()], entries: lists };
 }
 
-function decode(entry: Entry): Summary {
-  const hidden = entry[9];
+function decode(list: readonly unknown[], shared: readonly (string | undefined)[]): Entry {
+  const hidden = list[9];
   return {
-    cwd: asText(entry[2]),
-    title: asText(entry[3]),
-    model: asText(entry[4]),
-    branch: asText(entry[5]),
-    lastUsed: asNumber(entry[6]),
-    id: asText(entry[7]),
-    parent: asText(entry[8]),
+    stamp: String(list[1]),
+    cwd: shared[Number(list[2])],
+    title: asText(list[3]),
+    model: shared[Number(list[4])],
+    branch: shared[Number(list[5])],
+    lastUsed: asNumber(list[6]),
+    id: asText(list[7]),
+    parent: asText(list[8]),
     hidden: hidden === 'archived' || hidden === 'empty' ? hidden : undefined,
-    builtOn: entry[10] === undefined ? undefined : asTexts(entry[10]),
+    builtOn: list[10] === undefined ? undefined : asTexts(list[10]),
   };
 }
 
@@ -44,9 +67,10 @@ export class SummaryCache {
     const tag = Buffer.from(instance.dir).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193) >>> 0, 0x811c9dc5);
     this.path = `${cacheDir}/summaries/${instance.handler.name}-${tag.toString(16)}.json`;
     try {
-      const { build, dir, entries } = parseObject(readFileSync(this.path, 'utf8'));
+      const { build, dir, shared, entries } = parseObject(readFileSync(this.path, 'utf8'));
       if (build !== BUILD_ID || dir !== instance.dir) return;
-      for (const entry of asList(entries)) this.entries.set(asList(entry)[0], asList(entry));
+      const texts = asList(shared).map(asText);
+      for (const list of asList(entries).map(asList)) this.entries.set(list[0], decode(list, texts));
     } catch {
       // It is rebuilt.
     }
@@ -54,11 +78,11 @@ export class SummaryCache {
 
   get(source: Source): Summary | undefined {
     const entry = this.entries.get(source.id);
-    return entry?.[1] === source.stamp ? decode(entry) : undefined;
+    return entry?.stamp === source.stamp ? entry : undefined;
   }
 
   set(source: Source, summary: Summary): void {
-    this.entries.set(source.id, encode(source, summary));
+    this.entries.set(source.id, { stamp: source.stamp, ...summary });
     this.changed = true;
   }
 
@@ -72,7 +96,7 @@ export class SummaryCache {
   save(): void {
     if (!this.changed) return;
     try {
-      const content = { build: BUILD_ID, dir: this.instance.dir, entries: [...this.entries.values()] };
+      const content = { build: BUILD_ID, dir: this.instance.dir, ...encode(this.entries) };
       writeAtomically(this.path, JSON.stringify(content), { durable: false });
     } catch {
       // The next run reads the transcripts again.

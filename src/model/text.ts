@@ -46,7 +46,11 @@ export function firstCharacters(text: string, length: number): string {
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').replace(CONTROLS, '').replace(/ {2,}/g, ' ').trim();
+  return text
+    .replace(/[^\S ]/g, ' ')
+    .replace(CONTROLS, '')
+    .replace(/ {2,}/g, ' ')
+    .trim();
 }
 
 function shortLine(text: string, length: number): string | undefined {

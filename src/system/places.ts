@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
+import { lazy } from '../model/collections.ts';
 
 /** Where agentps keeps its own files. */
 export interface Places {
@@ -9,7 +10,7 @@ export interface Places {
   data: string;
 }
 
-export function findPlaces(): Places {
+export const findPlaces = lazy((): Places => {
   const home = resolve(homedir());
   const under = (variable: string, usual: string): string => {
     const chosen = process.env[variable];
@@ -21,4 +22,4 @@ export function findPlaces(): Places {
     cache: under('XDG_CACHE_HOME', '.cache'),
     data: under('XDG_DATA_HOME', '.local/share'),
   };
-}
+});
