@@ -1,5 +1,6 @@
 import {
   asCount,
+  asList,
   asNumber,
   asObject,
   asText,
@@ -21,6 +22,8 @@ import { itemEvents, rawToolEvents } from './tools.ts';
 /** Records that repeat others, or hold instructions, told by their first bytes. */
 const REDUNDANT =
   /"type":"(world_state|task_complete|Reasoning|agent_reasoning|thread_settings_applied)"|"response_item","payload":\{"type":"(message|reasoning|additional_tools|agent_message)"/;
+
+const COMMAND_ITEM = /"type":"CommandExecution","id":"([^"]+)"/;
 
 export function* events({ path }: Transcript, reading: Reading): Generator<Event> {
   const { state } = reading;
@@ -49,7 +52,11 @@ function isWorthParsing(line: Line, { state, outputs }: Reading): boolean {
   if (REDUNDANT.test(opening)) return false;
   if (!state.itemised) return true;
   if (opening.includes('"type":"token_count"')) return line.includes('used_percent');
-  return outputs || !opening.includes('_call_output"');
+  if (outputs) return true;
+  // A command that went well, and whose call has been seen, has only its output to add.
+  const command = COMMAND_ITEM.exec(opening)?.[1];
+  if (command && asList(state.calls).includes(command)) return !line.includes('"exit_code":0');
+  return !opening.includes('_call_output"');
 }
 
 function originOf({ source, originator }: Fields): Origin | undefined {

@@ -1,6 +1,7 @@
 // A tool call is recorded as the model sent it and, since 0.155, again as an item when it completes. Newer models
 // send JavaScript to one tool, `exec`, and then only the items say what was done.
 import {
+  asList,
   asNumber,
   asObject,
   asText,
@@ -28,7 +29,7 @@ export function rawToolEvents(item: Fields, time: number | undefined, { state }:
   if (item.type !== 'function_call' && item.type !== 'custom_tool_call') return [];
   if (item.name === 'exec') return state.itemised ? [] : [toolCall('exec', { command: item.input }, time, call)];
 
-  state.calls = [call, ...asTexts(state.calls).slice(0, CALLS_REMEMBERED)];
+  state.calls = [call, ...asList(state.calls).slice(0, CALLS_REMEMBERED)];
   // Early versions apply a patch through the shell tool.
   const [program, patch] = item.name === 'shell' ? asTexts(parseObject(item.arguments).command) : [];
   if (program === 'apply_patch') return [toolCall(program, patch, time, call)];
@@ -54,7 +55,7 @@ export function itemEvents(item: Fields, time: number | undefined, { state }: Re
     [item.aggregated_output, item.stderr, item.stdout, asObject(item.error).message].map(asText).find(Boolean) ?? '';
   const failed = item.status === 'failed' || item.status === 'declined' || (asNumber(item.exit_code) ?? 0) !== 0;
   const result: Event = { type: 'result', time, call: asText(item.id), text, failed };
-  if (!asTexts(state.calls).includes(asText(item.id) ?? '')) return [call, result];
+  if (!asList(state.calls).includes(asText(item.id) ?? '')) return [call, result];
   return state.itemised ? [result] : [];
 }
 

@@ -3,10 +3,10 @@ import type { ModelPrice, PriceCalculation } from '@pydantic/genai-prices';
 import type { Rates } from '../inventory/config.ts';
 import { withoutProvider } from '../inventory/sessions.ts';
 import type { Tokens } from '../model/event.ts';
-import { MINUTE } from '../model/time.ts';
+import { DAY, MINUTE } from '../model/time.ts';
 
-/** A price that depends on the date or the time of day changes on such a boundary. */
-const PRICE_PERIOD = 30 * MINUTE;
+/** A price that depends on the time of day changes on such a boundary. One that depends on the date, at midnight UTC. */
+const PART_OF_DAY = 30 * MINUTE;
 
 export function costAt(rates: Rates, tokens: Tokens, cacheWriteHour: number): number {
   const { input, output, cacheRead = input, cacheWrite = input, cacheWriteHour: hourly = cacheWrite } = rates;
@@ -33,8 +33,10 @@ function listedPrice(model: string, time: number): ModelPrice | undefined {
     return listings.get(key) ?? null;
   };
   const listing = remembered(model);
-  const varies = Array.isArray(listing?.model.prices);
-  return (varies ? remembered(`${model} ${Math.floor(time / PRICE_PERIOD)}`) : listing)?.model_price;
+  const prices = listing?.model.prices;
+  if (!Array.isArray(prices)) return listing?.model_price;
+  const period = prices.every(({ constraint }) => !constraint || constraint.type === 'start_date') ? DAY : PART_OF_DAY;
+  return remembered(`${model} ${Math.floor(time / period)}`)?.model_price;
 }
 
 /** Null for a model that the list lacks. A long prompt puts the whole of its request in a dearer tier. */

@@ -26,7 +26,7 @@ export function asText(value: unknown): string | undefined {
 }
 
 export function asTexts(value: unknown): string[] {
-  return asList(value).flatMap((item) => asText(item) ?? []);
+  return asList(value).filter((item): item is string => asText(item) !== undefined);
 }
 
 export function asNumber(value: unknown): number | undefined {

@@ -31,20 +31,25 @@ test('of a file that grew, only the new bytes are read, and half a line waits fo
   expect(await found(machine, '--', 'badger', 'ocelot', '-walrus')).toEqual([session.id]);
 });
 
-test('the text of a rewritten, removed or deleted session leaves the index file', async ({ machine }) => {
-  const [rewritten, removed, deleted] = ['walrus', 'ocelot', 'axolotl'].map((reply) =>
-    claudeSession(machine, { reply }),
-  );
-  await machine.agentps('index');
-  for (const word of ['walrus', 'ocelot', 'axolotl']) expect(indexBytes(machine)).toContain(word);
+// A small part is scrubbed from the index, and for a large one the index is rewritten.
+test.for([0, 2000])(
+  'the text of a changed session leaves an index file of %i other replies',
+  async (others, { machine }) => {
+    claudeSession(machine, { records: (make) => Array.from({ length: others }, (_, at) => make.reply(`Step ${at}`)) });
+    const [rewritten, removed, deleted] = ['walrus', 'ocelot', 'axolotl'].map((reply) =>
+      claudeSession(machine, { reply }),
+    );
+    await machine.agentps('index');
+    for (const word of ['walrus', 'ocelot', 'axolotl']) expect(indexBytes(machine)).toContain(word);
 
-  await machine.agentps('delete', '-y', deleted.id);
-  expect(indexBytes(machine)).not.toContain('xolotl');
-  claudeSession(machine, { id: rewritten.id, reply: 'A badger, and more than there was before' });
-  rmSync(removed.path);
-  expect(await found(machine, 'badger')).toEqual([rewritten.id]);
-  expect(indexBytes(machine)).not.toMatch(/alrus|celot/);
-});
+    await machine.agentps('delete', '-y', deleted.id);
+    expect(indexBytes(machine)).not.toContain('xolotl');
+    claudeSession(machine, { id: rewritten.id, reply: 'A badger, and more than there was before' });
+    rmSync(removed.path);
+    expect(await found(machine, 'badger')).toEqual([rewritten.id]);
+    expect(indexBytes(machine)).not.toMatch(/alrus|celot/);
+  },
+);
 
 test('a store that cannot be read is named, and loses nothing', async ({ machine }) => {
   const [claude, codex] = [claudeSession(machine), codexSession(machine)];

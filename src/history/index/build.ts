@@ -20,7 +20,7 @@ export type Progress = (done: number, total: number) => void;
 
 const JOBS_PER_ROUND = 16;
 /** Each commit leaves a segment for the full-text index to merge, so a few large ones are faster. */
-const COMMIT_EVERY = SECOND / 2;
+const COMMIT_EVERY = SECOND;
 
 export class Build {
   private readonly rows: Map<string, Row>;

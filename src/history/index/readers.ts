@@ -13,6 +13,7 @@ export interface Reader {
 const MOST_WORKERS = 4;
 /** For fewer jobs, starting the threads takes longer than the work. */
 const JOBS_WORTH_WORKERS = 64;
+const ROUNDS_AHEAD = 8;
 
 export function inThisThread(handlers: readonly Handler[]): Reader {
   return { read: (jobs) => turn().then(() => digestSome(jobs, handlers)), close() {} };
@@ -34,9 +35,9 @@ function inWorker(): Reader {
   };
 }
 
-/** Readers for jobs of built-in handlers. Each worker is listed three times, so that it has more to do while we write. */
+/** Readers for jobs of built-in handlers. Each worker is listed several times, so that it has more to do while we write. */
 export function readersFor(jobCount: number, handlers: readonly Handler[]): Reader[] {
   if (jobCount < JOBS_WORTH_WORKERS) return [inThisThread(handlers)];
   const workers = Array.from({ length: Math.min(availableParallelism(), MOST_WORKERS) }, inWorker);
-  return [...workers, ...workers, ...workers];
+  return Array.from({ length: ROUNDS_AHEAD }, () => workers).flat();
 }

@@ -63,8 +63,6 @@ export const SCHEMA = `
   CREATE INDEX writes_by_call ON writes (transcript, call);
 
   CREATE VIRTUAL TABLE texts USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2', columnsize = 0);
-  -- Without this, the words of a deleted session would stay in the file.
-  INSERT INTO texts (texts, rank) VALUES ('secure-delete', 1);
   INSERT INTO texts (texts, rank) VALUES ('hashsize', 16777216);
 `;
 

@@ -1,7 +1,10 @@
 import type { Database, Statement } from '../../kit/sqlite.ts';
 import { lazy } from '../../model/collections.ts';
 import type { Cursor, Digest, Job } from './digest.ts';
-import { KINDS, ROWIDS_PER_TRANSCRIPT, sumsWhere } from './schema.ts';
+import { sumsWhere } from './schema.ts';
+import { TextChanges } from './texts.ts';
+
+type Stored = Cursor & { id: number; texts: number };
 
 const SQL = {
   cursor: `SELECT id, revision, offset, fingerprint, state, texts
@@ -11,7 +14,6 @@ const SQL = {
   setCursor: `INSERT INTO cursors VALUES (@id, @revision, @offset, @fingerprint, @state, @texts, @limits)
     ON CONFLICT DO UPDATE SET (revision, offset, fingerprint, state, texts, limits) =
       (@revision, @offset, @fingerprint, @state, @texts, ifnull(@limits, limits))`,
-  addText: 'INSERT INTO texts (rowid, text) VALUES (CAST(? AS INTEGER), ?)',
   addRequest: 'INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
   addWrite: 'INSERT INTO writes VALUES (?, ?, ?)',
   dropWrite: 'DELETE FROM writes WHERE transcript = ? AND call = ?',
@@ -19,7 +21,6 @@ const SQL = {
   unsettleRivals: `UPDATE transcripts SET stale = 1 WHERE id IN (
     SELECT theirs.transcript FROM requests AS ours JOIN requests AS theirs USING (hash)
     WHERE ours.transcript = @id AND theirs.transcript <> @id)`,
-  dropTexts: 'DELETE FROM texts WHERE rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)',
   drop: 'DELETE FROM transcripts WHERE id = ?',
 };
 
@@ -37,43 +38,47 @@ export class Writer {
     return Number(statement.run(...parameters).lastInsertRowid);
   }
 
-  private readonly findCursor = lazy(() =>
-    this.database.prepare<[string], Cursor & { id: number; texts: number }>(SQL.cursor),
-  );
+  private readonly findCursor = lazy(() => this.database.prepare<[string], Stored>(SQL.cursor));
 
   cursorOf(key: string): Cursor | null {
     return this.findCursor().get(key) ?? null;
   }
 
   remove(keys: readonly string[]): void {
-    const removeAll = this.database.transaction(() => {
-      for (const key of keys) this.drop(this.findCursor().get(key)?.id);
+    this.change((texts) => {
+      for (const key of keys) this.drop(this.findCursor().get(key), texts);
     });
-    removeAll.immediate();
-  }
-
-  private drop(id: number | undefined): void {
-    if (id === undefined) return;
-    this.run('unsettleRivals', { id });
-    this.run('dropTexts', id * ROWIDS_PER_TRANSCRIPT, (id + 1) * ROWIDS_PER_TRANSCRIPT);
-    this.run('drop', id);
   }
 
   /** Returns whether all were taken. One that another process has overtaken is not. */
   add(results: readonly [Job, Digest][]): boolean {
-    return this.database
-      .transaction(() => results.map(([job, digest]) => this.addOne(job, digest)).every(Boolean))
-      .immediate();
+    return this.change((texts) => results.map(([job, digest]) => this.addOne(job, digest, texts)).every(Boolean));
   }
 
-  private addOne({ key, transcript, cursor }: Job, digest: Digest): boolean {
+  private change<T>(work: (texts: TextChanges) => T): T {
+    const change = this.database.transaction(() => {
+      const texts = new TextChanges(this.database);
+      const result = work(texts);
+      texts.apply();
+      return result;
+    });
+    return change.immediate();
+  }
+
+  private drop(stored: Stored | undefined, texts: TextChanges): void {
+    if (!stored) return;
+    this.run('unsettleRivals', { id: stored.id });
+    this.run('drop', stored.id);
+    texts.drop(stored.id, stored.texts);
+  }
+
+  private addOne({ key, transcript, cursor }: Job, digest: Digest, changes: TextChanges): boolean {
     const stored = this.findCursor().get(key);
     if (stored?.revision !== cursor?.revision) return false;
-    if (digest.restarts) this.drop(stored?.id);
+    if (digest.restarts) this.drop(stored, changes);
     const { id, texts } = stored && !digest.restarts ? stored : { id: this.run('create', key), texts: 0 };
 
-    for (const [at, [kind, text]] of digest.texts.entries())
-      this.run('addText', id * ROWIDS_PER_TRANSCRIPT + (texts + at) * KINDS + kind, text);
+    changes.add(id, texts, digest.texts);
     for (const request of digest.requests) this.run('addRequest', id, ...request);
     for (const write of digest.writes) this.run('addWrite', id, ...write);
     for (const call of digest.failedCalls) this.run('dropWrite', id, call);
