@@ -8,9 +8,10 @@ import { quote } from 'shlex';
 
 const PATIENCE = 30_000;
 const TICKS_PER_SECOND = 100;
-const IDLE_SECONDS = 10;
+/** Long enough for one rescan of the past. */
+const IDLE_SECONDS = 65;
 const REFRESHES = 1000;
-const REFRESHING_BUDGET = 25_000;
+const REFRESHING_BUDGET = 120_000;
 const [DOWN, UP, BACKSPACE, CTRL_C] = ['j', 'k', '\x7f', '\x03'];
 
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];

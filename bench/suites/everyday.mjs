@@ -73,14 +73,15 @@ export function index(scratch) {
 export async function top(scratch) {
   const { home, truth } = history(scratch);
   home.startAgents(claudeSessions(truth, RUNNING));
-  home.json('list');
+  // With no index, the search has to build one while keys are timed.
+  home.dropCache();
   const bare = home.time(BARE_NODE).ms;
   const figures = await measureTop({ agentps: AGENTPS, home: home.path });
   timesNode('First frame', { ms: figures.firstFrameMs, times: figures.firstFrameMs / bare }, 8);
-  atMost('A key drawn', figures.keyMs, 16, ' ms');
+  atMost('A key drawn, also while indexing', figures.keyMs, 16, ' ms');
   atMost('A key drawn while filtering', figures.filterKeyMs, 16, ' ms');
   atMost('Share of a core when idle', figures.idleCpuPercent, 2, '%');
-  atMost('Growth of memory over 1,000 refreshes', figures.rssGrowthMb, 20, ' MB');
+  atMost('Growth of memory', figures.rssGrowthMb, 20, ' MB', `over ${figures.refreshes} refreshes`);
   atMost('Viewer open on a 500 MB transcript', figures.viewerMs, 500, ' ms');
   atMost('Memory then', figures.viewerRssMb, 250, ' MB');
   home.stopAgents();

@@ -7,13 +7,13 @@ import { expandHome } from '../model/paths.ts';
 import { memo, memoEach } from './memo.ts';
 import type { GroupItem, Item, RowItem, Search, State } from './state.ts';
 
-const itemOf = memoEach((row: Row): RowItem => ({ kind: 'row', key: keyOf(row), row }));
+const itemOf = memoEach((row: Row): RowItem => ({ kind: 'row', key: keyOf(row), row, text: textOf(row) }));
 
-function mentions(row: Row, word: RegExp): boolean {
+function textOf(row: Row): string {
   const { instance, id, title, cwd, session, live } = row;
   const texts = [title, cwd, instance.name, id, session?.branch, row.remote?.host.name];
   if (live) texts.push(live.status, live.where, pidsOf(row).join(' '));
-  return texts.some((text) => text && word.test(text));
+  return texts.join('\n').toLowerCase();
 }
 
 const sorted = memo((rows: readonly Row[], order: SortOrder) => sortRows(rows, order).map(itemOf));
@@ -25,10 +25,9 @@ const ranked = memo((items: readonly RowItem[], hits: Search['hits'] | undefined
 });
 
 const narrowed = memo((items: readonly RowItem[], filter: string, isLiveOnly: boolean, home: string) => {
-  const words = (filter.match(/\S+/g) ?? []).map(
-    (word) => new RegExp(expandHome(word, home).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'),
-  );
-  return items.filter(({ row }) => (row.live || !isLiveOnly) && words.every((word) => mentions(row, word)));
+  const words = (filter.match(/\S+/g) ?? []).map((word) => expandHome(word, home).toLowerCase());
+  const candidates = isLiveOnly ? items.filter(({ row }) => row.live) : items;
+  return words.reduce((kept, word) => kept.filter(({ text }) => text.includes(word)), candidates);
 });
 
 const grouped = memo((items: readonly RowItem[], expanded: ReadonlySet<string>): Item[] =>

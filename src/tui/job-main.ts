@@ -1,4 +1,5 @@
 // The program of the view's child process. It does one job, and tells the view in messages.
+import { constants, getPriority, setPriority } from 'node:os';
 import { type Inspection, inspect } from '../actions/inspect.ts';
 import { withIndex } from '../history/index/index.ts';
 import { parseQuery } from '../history/query.ts';
@@ -52,5 +53,7 @@ async function serve({ job, configPath }: Order): Promise<void> {
   process.exit();
 }
 
+// The view's keys come first.
+setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 process.once('message', (order: Order) => void serve(order));
 process.once('disconnect', () => process.exit());

@@ -21,7 +21,9 @@ export class Keyboard {
 
   static async open(receive: (input: Input) => void): Promise<Keyboard> {
     const { default: kit } = await import('terminal-kit');
-    return new Keyboard(kit.createTerminal({ generic: 'xterm', appId: 'xterm', appName: 'xterm' }) as Parser, receive);
+    // For a plain xterm it would first spend a third of a second matching 256 colours to 16.
+    const name = 'xterm-256color';
+    return new Keyboard(kit.createTerminal({ generic: name, appId: name, appName: name }) as Parser, receive);
   }
 
   private constructor(

@@ -1,6 +1,7 @@
 // Where the view's rows come from.
 import { Pulse, type Recent } from '../history/recent.ts';
 import { LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
+import { sortRows } from '../inventory/order.ts';
 import { keyOf, type Row } from '../inventory/row.ts';
 import { select } from '../inventory/select.ts';
 import { exactly } from '../inventory/sessions.ts';
@@ -51,14 +52,19 @@ export function localSource(workspace: Workspace, selection: Selection): Source 
 
   return {
     async rescan() {
-      ({ rows, problems: storeProblems } = await takeInventory(workspace));
+      const inventory = await takeInventory(workspace);
+      // The view sorts them again after each refresh, which is quick for rows that are nearly in order.
+      [rows, storeProblems] = [sortRows(inventory.rows, 'date'), inventory.problems];
       return snapshot(storeProblems);
     },
 
     async refresh() {
+      const running = await takeInventory(workspace, { past: LIVE_ONLY });
       // A session that has just ended is read once more, to take its place in the past.
+      const stillLive = new Set(running.rows.filter(({ live }) => live).map(keyOf));
+      const hasEnded = (row: Row): boolean => row.live !== null && !stillLive.has(keyOf(row));
       const wereLive = rows.filter(({ live }) => live).flatMap(({ id }) => id ?? []);
-      const fresh = await takeInventory(workspace, { past: wereLive.length > 0 ? exactly(wereLive) : LIVE_ONLY });
+      const fresh = rows.some(hasEnded) ? await takeInventory(workspace, { past: exactly(wereLive) }) : running;
       const [ids, keys] = [new Set(fresh.rows.map(({ id }) => id)), new Set(fresh.rows.map(keyOf))];
       rows = fresh.rows.concat(rows.filter((row) => !row.live && !(ids.has(row.id) && keys.has(keyOf(row)))));
       const isNew = ({ message }: Problem): boolean => !storeProblems.some((known) => known.message === message);

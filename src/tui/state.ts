@@ -24,7 +24,8 @@ export interface Size {
   rows: number;
 }
 
-export type RowItem = { kind: 'row'; key: string; row: Row };
+/** `text` is all that a filter looks through, in lower case. */
+export type RowItem = { kind: 'row'; key: string; row: Row; text: string };
 export type GroupItem = { kind: 'group'; key: string; cwd: string | null; members: readonly RowItem[] };
 /** A line of the table that the cursor can be on. */
 export type Item = RowItem | GroupItem;

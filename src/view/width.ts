@@ -2,7 +2,8 @@
 import { eastAsianWidth } from 'get-east-asian-width';
 import { lazy } from '../model/collections.ts';
 
-const PLAIN = /^[\x20-\x7e]*$/;
+/** One cell for each code unit: ASCII, and the marks, rules and bars that we draw with. */
+const PLAIN = /^[\x20-\x7e\xb7\u2026\u2500-\u259f]*$/;
 /** Common letters and marks that never join a neighbour: European, punctuation, box drawing, kana, Han and Hangul. */
 const UNJOINED =
   /^[\x20-\x7e\xb0-\u02ff\u0370-\u0482\u2010-\u2027\u2500-\u259f\u25b8\u25be\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3]*$/;
