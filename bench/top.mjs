@@ -9,7 +9,7 @@ import { quote } from 'shlex';
 const PATIENCE = 30_000;
 const TICKS_PER_SECOND = 100;
 /** Long enough for one rescan of the past. */
-const IDLE_SECONDS = 65;
+const IDLE_SECONDS = 125;
 const REFRESHES = 1000;
 const REFRESHING_BUDGET = 120_000;
 const [DOWN, UP, BACKSPACE, CTRL_C] = ['j', 'k', '\x7f', '\x03'];

@@ -5,7 +5,7 @@ import type { Source } from './source.ts';
 import type { Message } from './state.ts';
 
 /** The past is read again after this many refreshes, and at least this often if they are slow. */
-const REFRESHES_PER_RESCAN = 30;
+const REFRESHES_PER_RESCAN = 60;
 const LONGEST_WITHOUT_RESCAN = 2 * MINUTE;
 /** A look holds up the keys while it lasts, so it waits for a pause in typing, though not for long. */
 const PAUSE = SECOND / 3;

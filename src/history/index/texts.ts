@@ -3,7 +3,9 @@ import type { Digest } from './digest.ts';
 import { KINDS, ROWIDS_PER_TRANSCRIPT } from './schema.ts';
 
 const ADD = 'INSERT INTO texts (rowid, text) VALUES (CAST(? AS INTEGER), ?)';
-const DROP = 'DELETE FROM texts WHERE rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)';
+const DROP = `DELETE FROM texts WHERE rowid IN (
+  SELECT texts.rowid FROM json_each(?) CROSS JOIN texts
+  WHERE texts.rowid >= value * ${ROWIDS_PER_TRANSCRIPT} AND texts.rowid < (value + 1) * ${ROWIDS_PER_TRANSCRIPT})`;
 /** Scrubbing one text's words out of their pages takes as long as rewriting the index does for this many. */
 const COST_OF_SCRUBBING = 150;
 
@@ -41,10 +43,8 @@ export class TextChanges {
   private dropAll(): void {
     const remaining = this.database.prepare<[], number>('SELECT total(texts) FROM cursors').pluck().get() ?? 0;
     const isRewrite = this.droppedTexts * COST_OF_SCRUBBING > remaining;
-    const drop = this.database.prepare(DROP);
     this.database.exec(`INSERT INTO texts (texts, rank) VALUES ('secure-delete', ${Number(!isRewrite)})`);
-    for (const id of [...this.dropped].sort((a, b) => a - b))
-      drop.run(id * ROWIDS_PER_TRANSCRIPT, (id + 1) * ROWIDS_PER_TRANSCRIPT);
+    this.database.prepare(DROP).run(JSON.stringify([...this.dropped]));
     if (isRewrite) this.database.exec("INSERT INTO texts (texts) VALUES ('optimize')");
   }
 }

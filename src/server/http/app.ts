@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Hono } from 'hono';
+import { newQueue } from '../queue.ts';
 import { answerError, refuse } from './answers.ts';
 import type { Backend, Route } from './backend.ts';
 import { sendEvents } from './events.ts';
@@ -29,7 +31,9 @@ const PAGE_FILES = [
 export function createApp(backend: Backend, token: string, isOwnName: (name: string) => boolean): Hono {
   const app = new Hono();
   app.use(strictHeaders, neverCached, sameSite(isOwnName));
-  app.use('/api/*', bearer(token), smallBody);
+  // Node takes one new connection for each turn of its loop, so busy clients must not fill a turn between them.
+  const inTurn = newQueue();
+  app.use('/api/*', bearer(token), smallBody, (_, next) => inTurn(nextTurn).then(next));
   for (const [method, path, route] of ROUTES) app.on(method, path, (context) => route(context, backend));
   for (const [path, name, type] of PAGE_FILES) {
     const content = readFileSync(`${__dirname}/page/${name}`, 'utf8');
