@@ -1,6 +1,13 @@
 import { defineConfig } from 'vitest/config';
 
-const quick = { name: 'quick', include: ['test/**/*.test.ts'], exclude: ['test/agents/**'], testTimeout: 60_000 };
+// What a test changes is on a machine of its own, so the files can share a worker and its loaded modules.
+const quick = {
+  name: 'quick',
+  include: ['test/**/*.test.ts'],
+  exclude: ['test/agents/**'],
+  isolate: false,
+  testTimeout: 60_000,
+};
 const agents = {
   name: 'agents',
   include: ['test/agents/**/*.test.ts'],

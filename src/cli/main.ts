@@ -5,7 +5,7 @@ import { filesWithSkippedLines } from '../kit/lines.ts';
 import { errorMessage, Failure, UsageError } from '../model/errors.ts';
 import { printable } from '../model/text.ts';
 import { LIST, TOP } from './definitions/index.ts';
-import { print, warn } from './output.ts';
+import { hasUsedStreams, print, warn } from './output.ts';
 import { parse } from './parse.ts';
 
 /** Set by the bundler. */
@@ -55,5 +55,5 @@ void dispatch(process.argv.slice(2))
     for (const path of filesWithSkippedLines) warn(`${path}: a line is larger than 128 MiB, and was skipped`);
     process.exitCode ||= status;
     // With nothing left to write or wait for, Node would only collect garbage before it ended.
-    if (process.getActiveResourcesInfo().length === 0) process.exit();
+    if (!hasUsedStreams() && process.getActiveResourcesInfo().length === 0) process.exit();
   });

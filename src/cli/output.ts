@@ -13,7 +13,10 @@ export function tableOptionsFor(stream: NodeJS.WriteStream): TableOptions {
   return { width: windowOf(stream)?.columns ?? Infinity, theme: themeFor(stream.isTTY) };
 }
 
-const guarded = new WeakSet<NodeJS.WriteStream>();
+const guarded = new Set<NodeJS.WriteStream>();
+
+/** Whether output may still be on its way, or a failure to write it. */
+export const hasUsedStreams = (): boolean => guarded.size > 0;
 
 /** Lines must be safe to print already. */
 export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {

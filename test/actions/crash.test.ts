@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { describe, expect } from 'vitest';
-import { act, contentsOf, did, namedCodexSession, OPENCODE, TRASH } from '../support/actions.ts';
-import { PROJECT, test } from '../support/machine.ts';
+import { act, contentsOf, did, faultAt, namedCodexSession, OPENCODE, TRASH } from '../support/actions.ts';
+import { test } from '../support/machine.ts';
 import { claudeSession, opencodeSession } from '../support/stores.ts';
 
 const PATIENCE = 240_000;
@@ -15,8 +15,7 @@ function claudeWithSubagent(machine) {
 
 /** Resolves to false once the command has fewer steps than that, and so gets to its end. */
 async function crashes(machine, step, ...args) {
-  const env = { NODE_OPTIONS: `--require "${PROJECT}/test/support/crash.cjs"`, CRASH_AT: `${step}` };
-  const { status, signal, stderr } = await machine.agentps(...args, '--yes', { env });
+  const { status, signal, stderr } = await machine.agentps(...args, '--yes', faultAt('CRASH_AT', step));
   if (signal === null) expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
   return signal === 'SIGKILL';
 }

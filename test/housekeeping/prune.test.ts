@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, linkSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { expect } from 'vitest';
-import { act, contentsOf, did, OPENCODE, TRASH, untilAsked } from '../support/actions.ts';
-import { PROJECT, test } from '../support/machine.ts';
+import { act, contentsOf, did, faultAt, OPENCODE, TRASH, untilAsked } from '../support/actions.ts';
+import { test } from '../support/machine.ts';
 import { startClaude } from '../support/stand-ins.ts';
 import { claudeSession, codexSession, DAY, geminiSession, opencodeSession } from '../support/stores.ts';
 
@@ -69,16 +69,15 @@ test('--purge works on a disk with no block left', async ({ newMachine }) => {
 });
 
 test.for([
-  ['a crash', 'crash.cjs', 'CRASH_AT'],
-  ['a full disk', 'full-disk.cjs', 'FULL_AT'],
-])('%s at any step loses nothing', { timeout: 240_000 }, async ([, preload, variable], { machine }) => {
+  ['a crash', 'CRASH_AT'],
+  ['a full disk', 'FULL_AT'],
+])('%s at any step loses nothing', { timeout: 240_000 }, async ([, fault], { machine }) => {
   const sessions = [claudeSession(machine), claudeSession(machine, { prompt: 'Write the notes' })];
   const transcripts = Object.values(contentsOf(machine, '.claude')).sort();
   await machine.run(['cp', '-a', '.claude', 'whole']);
   let step = 0;
   for (let isCutShort = true; isCutShort; ) {
-    const env = { NODE_OPTIONS: `--require "${PROJECT}/test/support/${preload}"`, [variable]: `${++step}` };
-    isCutShort = (await machine.agentps('prune', '--older-than', '1m', '--yes', { env })).status !== 0;
+    isCutShort = (await machine.agentps('prune', '--older-than', '1m', '--yes', faultAt(fault, ++step))).status !== 0;
     expect((await machine.agentps('prune', '--older-than', '1m', '--yes')).status, `step ${step}`).toBe(0);
 
     const trash = Object.entries(contentsOf(machine, TRASH));

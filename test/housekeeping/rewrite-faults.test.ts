@@ -1,8 +1,8 @@
 // A SIGKILL or a full disk at each step of mv, of compact and of their undoing.
 import { cpSync, rmSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import { act, contentsOf, OPENCODE, TRASH } from '../support/actions.ts';
-import { PROJECT, test } from '../support/machine.ts';
+import { act, contentsOf, faultAt, OPENCODE, TRASH } from '../support/actions.ts';
+import { test } from '../support/machine.ts';
 import { claudeSession, opencodeSession } from '../support/stores.ts';
 
 const PATIENCE = { timeout: 240_000 };
@@ -23,9 +23,9 @@ function snapshot(machine) {
 }
 
 describe.for([
-  ['a SIGKILL', 'support/crash.cjs', { signal: 'SIGKILL' }],
-  ['a full disk', 'housekeeping/full-disk.cjs', { status: 1 }],
-])('%s', ([, preload, ending]) => {
+  ['a SIGKILL', 'CRASH_AT', { signal: 'SIGKILL' }],
+  ['a full disk', 'FULL_AT', { status: 1 }],
+])('%s', ([, fault, ending]) => {
   /** Cuts a command short at each step in turn, and runs it again. It is left done. */
   async function atEachStep(machine, store, args, check) {
     const reset = snapshot(machine);
@@ -37,8 +37,7 @@ describe.for([
 
     for (let step = 1; ; step++) {
       reset();
-      const env = { NODE_OPTIONS: `--require "${PROJECT}/test/${preload}"`, CRASH_AT: `${step}` };
-      const result = await machine.agentps(...args, '--yes', { env });
+      const result = await machine.agentps(...args, '--yes', faultAt(fault, step));
       if (result.status === 0) return expect([step > 1, contentsOf(machine, store)]).toEqual([true, after]);
       expect(result, `step ${step}`).toMatchObject(ending);
       const visible = Object.entries(contentsOf(machine, store)).filter(([name]) => !name.endsWith('.tmp'));

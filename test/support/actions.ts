@@ -1,6 +1,6 @@
 // For the tests of commands that change things: what a command did, and what a store holds before and after.
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { AGENTPS } from './machine.ts';
+import { AGENTPS, PROJECT } from './machine.ts';
 import { codexSession, insert, jsonLines, withSqlite } from './stores.ts';
 
 export const TRASH = '.local/share/agentps/trash';
@@ -23,6 +23,11 @@ export async function untilAsked(machine, ...args) {
   await job.prints('[y/N]');
   return async () => verdictOf(await job.finish('y\n'));
 }
+
+/** Options for a run that goes wrong at a step. `fault` is CRASH_AT or FULL_AT: see faults.cjs. */
+export const faultAt = (fault, step) => ({
+  env: { NODE_OPTIONS: `--require "${PROJECT}/test/support/faults.cjs"`, [fault]: `${step}` },
+});
 
 export const did = (...sessions) => ({ status: 0, done: sessions.map(({ id }) => id), skipped: {}, failed: {} });
 export const skipped = ({ id }, code, status = 1) => ({ status, done: [], skipped: { [id]: code }, failed: {} });
