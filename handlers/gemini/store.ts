@@ -7,6 +7,7 @@ import {
   fileSource,
   groupBy,
   listNames,
+  newHash,
   readOptional,
   readOptionalObject,
   type Session,
@@ -29,8 +30,7 @@ const projectOf = (chat: string): string => dirname(dirname(chat));
 
 /** The name of a project's folder until 0.22, and a field of every header since. */
 export function projectHashOf(cwd: string): string {
-  const { createHash }: typeof import('node:crypto') = require('node:crypto');
-  return createHash('sha256').update(cwd).digest('hex');
+  return newHash().update(cwd).digest('hex');
 }
 
 /** Each project folder, with the directory that it stands for where that is recorded. */

@@ -6,6 +6,7 @@ import {
   type FileChange,
   isLong,
   type MoveOptions,
+  newHash,
   type RecordEdit,
   type Rewrite,
   type Session,
@@ -14,7 +15,6 @@ import {
 import { agentsOf, type KimiSource, wireOf } from './store.ts';
 
 function workspaceOf(cwd: string): string {
-  const { createHash }: typeof import('node:crypto') = require('node:crypto');
   const trim = (text: string): string => text.replace(/^-+|-+$/g, '');
   const path = cwd.replaceAll('\\', '/');
   const slug = trim(
@@ -24,7 +24,7 @@ function workspaceOf(cwd: string): string {
         .replace(/[^a-z0-9._-]+/g, '-'),
     ).slice(0, 40),
   );
-  return `wd_${/^\.{0,2}$/.test(slug) ? 'workspace' : slug}_${createHash('sha256').update(path).digest('hex').slice(0, 12)}`;
+  return `wd_${/^\.{0,2}$/.test(slug) ? 'workspace' : slug}_${newHash().update(path).digest('hex').slice(0, 12)}`;
 }
 
 const editWires = (folder: string, store: Store, edit: RecordEdit): FileChange[] =>

@@ -4,6 +4,7 @@ import { dirname, relative } from 'node:path';
 import {
   columnsOf,
   type MoveOptions,
+  newHash,
   query,
   type Rewrite,
   type RowChange,
@@ -50,8 +51,7 @@ function projectOf(directory: string, { name }: Product, source: OpencodeSource)
 
 /** 2.x has a project for each directory that is in no repository. */
 function plainProject(worktree: string, { path }: OpencodeSource): Place {
-  const { createHash }: typeof import('node:crypto') = require('node:crypto');
-  const id = createHash('sha1').update(`directory:${worktree}`).digest('hex');
+  const id = newHash('sha1').update(`directory:${worktree}`).digest('hex');
   const values = { id, worktree, sandboxes: '[]', time_created: Date.now(), time_updated: Date.now() };
   const columns = columnsOf(path, 'project');
   const row = Object.fromEntries(Object.entries(values).filter(([column]) => columns.includes(column)));

@@ -11,6 +11,7 @@ export * from './edits.ts';
 export * from './events.ts';
 export * from './files.ts';
 export type * from './handler.ts';
+export * from './hash.ts';
 export * from './hung.ts';
 export * from './json.ts';
 export * from './lines.ts';

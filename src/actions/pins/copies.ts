@@ -1,5 +1,5 @@
 // Agents sweep their own stores, so a pinned session has a copy in a second trash, where nothing expires.
-import { createHash } from 'node:crypto';
+
 import { eventsOf } from '../../history/conversation.ts';
 import { type Inventory, takeInventory } from '../../inventory/inventory.ts';
 import { labelOf, type Row } from '../../inventory/row.ts';
@@ -8,6 +8,7 @@ import { transcriptsOf } from '../../inventory/transcripts.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import { readOptionalObject } from '../../kit/files.ts';
 import type { Dependency } from '../../kit/handler.ts';
+import { newHash } from '../../kit/hash.ts';
 import { asTexts } from '../../kit/json.ts';
 import { closeReaders } from '../../kit/sqlite.ts';
 import { groupBy } from '../../model/collections.ts';
@@ -26,7 +27,7 @@ export function isCopyOf({ session, store }: Entry, { id, instance }: Row): bool
 
 /** Says which state of the session a copy is of, and which prompts that had. */
 const notePath = (entryDir: string): string => `${entryDir}/pin.json`;
-const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('base64url');
+const digest = (value: unknown): string => newHash().update(JSON.stringify(value)).digest('base64url');
 
 function stateOf({ session }: StoredRow, { files, bytes }: Holdings): string {
   const stamps = [session, ...session.subagents].map(({ source }) => source.stamp);

@@ -1,5 +1,4 @@
 // Makes one session's changes: save, draft, swap, and check that the conversation is still the same.
-import { createHash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { eventsOf, isMessage } from '../../history/conversation.ts';
 import type { Row } from '../../inventory/row.ts';
@@ -7,6 +6,7 @@ import { readSessions } from '../../inventory/sessions.ts';
 import { strictStoreOf } from '../../inventory/store.ts';
 import { transcriptsOf } from '../../inventory/transcripts.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
+import { newHash } from '../../kit/hash.ts';
 import { closeReaders } from '../../kit/sqlite.ts';
 import { sum } from '../../model/collections.ts';
 import type { Session } from '../../model/session.ts';
@@ -74,7 +74,7 @@ export async function rewrite(workspace: Workspace, trash: Trash, step: RewriteS
 /** A hash of all that must not change: what was said, which tools were called, and what was billed. */
 function digestOf(row: Row, session: Session): string {
   const hashes = transcriptsOf(row.instance, session, strictStoreOf(row.instance)).map((transcript) => {
-    const hash = createHash('sha256');
+    const hash = newHash();
     for (const event of eventsOf(row, [transcript], false)) {
       if (isMessage(event) || event.type === 'usage' || event.type === 'tool') hash.update(JSON.stringify(event));
     }

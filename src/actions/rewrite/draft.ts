@@ -1,7 +1,7 @@
 // Writes a session's new files into its trash entry. The store is not touched until they are all there.
-import { createHash } from 'node:crypto';
 import { closeSync, existsSync, fsyncSync, futimesSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { newHash } from '../../kit/hash.ts';
 import { PRIVATE_DIRECTORY, PRIVATE_FILE } from '../../system/writing.ts';
 import { draftPath, type MadeFile } from '../trash/revision.ts';
 import type { Change, Changes } from './changes.ts';
@@ -47,7 +47,7 @@ async function write(
   pieces: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
   modified: number,
 ): Promise<string> {
-  const hash = createHash('sha256');
+  const hash = newHash();
   const fd = openSync(path, 'wx', PRIVATE_FILE);
   try {
     for await (const piece of pieces) {

@@ -1,8 +1,8 @@
 // The part of an entry that records a move or a compaction: what was put in the originals' place.
-import { createHash } from 'node:crypto';
 import { closeSync, mkdirSync, readdirSync, readlinkSync, readSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openFile } from '../../kit/files.ts';
+import { newHash } from '../../kit/hash.ts';
 import { unique } from '../../model/collections.ts';
 import { flush, makePrivateDirectory, PRIVATE_FILE } from '../../system/writing.ts';
 import type { Entry, MADE_KINDS } from './entry.ts';
@@ -65,7 +65,7 @@ function markStale(paths: readonly string[]): void {
 }
 
 function hashOf(path: string): string {
-  const [hash, buffer, { fd }] = [createHash('sha256'), Buffer.allocUnsafe(1 << 20), openFile(path)];
+  const [hash, buffer, { fd }] = [newHash(), Buffer.allocUnsafe(1 << 20), openFile(path)];
   try {
     for (let length = readSync(fd, buffer); length > 0; length = readSync(fd, buffer))
       hash.update(buffer.subarray(0, length));
