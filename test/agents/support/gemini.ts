@@ -23,6 +23,8 @@ export const GEMINI = {
   configure: (machine) => configure(machine, { prunes: false }),
   headless: (prompt) => ['-p', prompt],
   ready: 'Type your message',
+  // It takes prompts before it has loaded the old conversation, which then wipes them off the screen.
+  resumed: 'Answer to',
   asking: 'Allow once',
   beginsAtStart: true,
   fresh: '/clear',

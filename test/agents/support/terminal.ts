@@ -32,7 +32,9 @@ export class Terminal {
   /** Starts the agent, by its own command or another, and waits until it takes prompts. */
   async launch(command = this.desk.agent.command) {
     await this.run(command);
-    await this.shows(this.desk.agent.ready);
+    const { ready, resumed } = this.desk.agent;
+    await this.shows(ready);
+    if (resumed && command.startsWith('agentps resume')) await this.shows(resumed);
     return this;
   }
 
