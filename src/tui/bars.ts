@@ -20,16 +20,16 @@ const PROMPTS: Readonly<Record<Purpose, string>> = {
 
 export function headerLines(state: State): string[] {
   const { snapshot, settings, marks } = state;
-  const { rows, problems, awaited = [] } = snapshot;
+  const { live: running, past, problems, awaited = [] } = snapshot;
   const { paint } = settings.theme;
-  const running = rows.filter(({ live }) => live);
+  const count = running.length + past.length;
   const memory = sum(running, ({ live }) => live?.rssBytes ?? 0);
   const shown = shownRows(state).length;
-  const total = `${formatCount(rows.length)} ${rows.length === 1 ? 'session' : 'sessions'}`;
+  const total = `${formatCount(count)} ${count === 1 ? 'session' : 'sessions'}`;
   const header = [
     ...statusCounts(running, settings.theme, ['blocked', 'working', 'idle']),
     ...(memory > 0 ? [`${formatBytes(memory)} memory`] : []),
-    paint.dim(shown < rows.length ? `${formatCount(shown)} of ${total}` : total),
+    paint.dim(shown < count ? `${formatCount(shown)} of ${total}` : total),
     ...(marks.size > 0 ? [paint.bold(`${marks.size} marked`)] : []),
     ...(awaited.length > 0 ? [paint.dim(`waiting for ${awaited.join(', ')}`)] : []),
   ].join(GAP);

@@ -2,6 +2,7 @@
 import { labelOf, type Row } from '../inventory/row.ts';
 import { bodyOf, splitOf } from './geometry.ts';
 import { focusOf, membersOf, targetsOf } from './items.ts';
+import { memo } from './memo.ts';
 import type { Change, Dialog, Proposal, RemoteCommand, State, Task, Viewer } from './state.ts';
 import { findNext, jump } from './viewer.ts';
 
@@ -136,8 +137,12 @@ export function findAgain(direction: 'earlier' | 'later'): Command {
   );
 }
 
+const hasRemote = (rows: readonly Row[]): boolean => rows.some(({ remote }) => remote);
+/** The footer asks at every frame. */
+const pastHasRemote = memo(hasRemote);
+
 export const startSearch: Command = ({ search, snapshot }) =>
-  snapshot.rows.some(({ remote }) => remote)
+  hasRemote(snapshot.live) || pastHasRemote(snapshot.past)
     ? 'this would search one machine alone: use "agentps search --host", or / to filter'
     : open({ kind: 'prompt', purpose: 'search', text: search?.query ?? '' });
 

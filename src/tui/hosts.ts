@@ -4,7 +4,7 @@ import { keyOf, type Row } from '../inventory/row.ts';
 import type { Problem } from '../model/errors.ts';
 import { ask } from '../remote/ask.ts';
 import { rowsReader } from '../remote/rows.ts';
-import type { Snapshot, Source } from './source.ts';
+import { liveAndPast, type Snapshot, type Source } from './source.ts';
 
 class Feed {
   /** Null until it has first answered. */
@@ -56,7 +56,7 @@ class Feed {
 export function hostsSource(hosts: readonly Host[], words: readonly string[], local: () => Source): Source {
   const here = hosts.some(({ ssh }) => ssh === null) ? local() : null;
   const closing = new AbortController();
-  let own: Snapshot = { time: 0, rows: [], recent: new Map(), problems: [] };
+  let own: Snapshot = { time: 0, live: [], past: [], recent: new Map(), problems: [] };
   let show: ((snapshot: Snapshot) => void) | undefined;
   const feeds = hosts
     .filter(({ ssh }) => ssh !== null)
@@ -64,7 +64,7 @@ export function hostsSource(hosts: readonly Host[], words: readonly string[], lo
 
   const merged = (): Snapshot => ({
     time: Date.now(),
-    rows: own.rows.concat(feeds.flatMap(({ rows }) => rows ?? [])),
+    ...liveAndPast(own.live.concat(own.past, ...feeds.map(({ rows }) => rows ?? []))),
     recent: own.recent,
     problems: [...own.problems, ...feeds.flatMap(({ problems }) => problems)],
     awaited: feeds.flatMap(({ rows, host }) => (rows ? [] : host.name)),

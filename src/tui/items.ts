@@ -4,10 +4,11 @@ import { sortRows } from '../inventory/order.ts';
 import { keyOf, pidsOf, type Row } from '../inventory/row.ts';
 import { groupBy } from '../model/collections.ts';
 import { expandHome } from '../model/paths.ts';
-import { memo, memoEach } from './memo.ts';
+import { memo } from './memo.ts';
+import type { Snapshot } from './source.ts';
 import type { GroupItem, Item, RowItem, Search, State } from './state.ts';
 
-const itemOf = memoEach((row: Row): RowItem => ({ kind: 'row', key: keyOf(row), row, text: textOf(row) }));
+const itemOf = (row: Row): RowItem => ({ kind: 'row', key: keyOf(row), row, text: textOf(row) });
 
 function textOf(row: Row): string {
   const { instance, id, title, cwd, session, live } = row;
@@ -16,7 +17,11 @@ function textOf(row: Row): string {
   return texts.join('\n').toLowerCase();
 }
 
-const sorted = memo((rows: readonly Row[], order: SortOrder) => sortRows(rows, order).map(itemOf));
+const sorted = (rows: readonly Row[], order: SortOrder): RowItem[] => sortRows(rows, order).map(itemOf);
+export const sortedPast = memo(sorted);
+const joined = memo(({ live, past }: Snapshot, order: SortOrder) =>
+  sorted(live, order).concat(sortedPast(past, order)),
+);
 
 const ranked = memo((items: readonly RowItem[], hits: Search['hits'] | undefined): readonly RowItem[] => {
   if (!hits) return items;
@@ -38,7 +43,7 @@ const grouped = memo((items: readonly RowItem[], expanded: ReadonlySet<string>):
 );
 
 export function allRows({ snapshot, order }: State): readonly RowItem[] {
-  return sorted(snapshot.rows, order);
+  return joined(snapshot, order);
 }
 
 /** The rows that no filter hides, whether or not their group is open. */

@@ -1,17 +1,19 @@
 // Where the view's rows come from.
 import { Pulse, type Recent } from '../history/recent.ts';
 import { LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
-import { sortRows } from '../inventory/order.ts';
 import { keyOf, type Row } from '../inventory/row.ts';
 import { select } from '../inventory/select.ts';
 import { exactly } from '../inventory/sessions.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Selection } from '../model/selection.ts';
+import { memo } from './memo.ts';
 
 export interface Snapshot {
   time: number;
-  rows: readonly Row[];
+  live: readonly Row[];
+  /** The same array until it changes, so that a refresh costs nothing for each past session. */
+  past: readonly Row[];
   /** For the rows that are live. */
   recent: ReadonlyMap<Row, Recent>;
   problems: readonly Problem[];
@@ -29,22 +31,26 @@ export interface Source {
   close?(): void;
 }
 
+export function liveAndPast(rows: readonly Row[]): Pick<Snapshot, 'live' | 'past'> {
+  return { live: rows.filter(({ live }) => live), past: rows.filter(({ live }) => !live) };
+}
+
 export function localSource(workspace: Workspace, selection: Selection): Source {
-  let rows: Row[] = [];
+  let { live, past } = liveAndPast([]);
   let storeProblems: Problem[] = [];
   let pulses = new Map<string, Pulse>();
+  const chosen = (rows: readonly Row[]): Row[] => select(rows, selection).rows;
+  const chosenPast = memo(chosen);
 
   function snapshot(problems: readonly Problem[]): Snapshot {
     const time = Date.now();
     const { agents } = selection.filters;
-    const chosen = select(rows, selection).rows;
-    const followed = chosen
-      .filter(({ live }) => live)
-      .map((row) => ({ row, pulse: pulses.get(keyOf(row)) ?? new Pulse() }));
+    const followed = chosen(live).map((row) => ({ row, pulse: pulses.get(keyOf(row)) ?? new Pulse() }));
     pulses = new Map(followed.map(({ row, pulse }) => [keyOf(row), pulse]));
     return {
       time,
-      rows: chosen,
+      live: followed.map(({ row }) => row),
+      past: chosenPast(past),
       recent: new Map(followed.map(({ row, pulse }) => [row, pulse.take(row, time)])),
       problems: problems.filter(({ agent }) => !agents || !agent || agents.includes(agent)),
     };
@@ -52,23 +58,25 @@ export function localSource(workspace: Workspace, selection: Selection): Source 
 
   return {
     async rescan() {
-      const inventory = await takeInventory(workspace);
-      // The view sorts them again after each refresh, which is quick for rows that are nearly in order.
-      [rows, storeProblems] = [sortRows(inventory.rows, 'date'), inventory.problems];
-      return snapshot(storeProblems);
+      const { rows, problems } = await takeInventory(workspace);
+      ({ live, past } = liveAndPast(rows));
+      storeProblems = problems;
+      return snapshot(problems);
     },
 
     async refresh() {
-      const running = await takeInventory(workspace, { past: LIVE_ONLY });
-      // A session that has just ended is read once more, to take its place in the past.
-      const stillLive = new Set(running.rows.filter(({ live }) => live).map(keyOf));
-      const hasEnded = (row: Row): boolean => row.live !== null && !stillLive.has(keyOf(row));
-      const wereLive = rows.filter(({ live }) => live).flatMap(({ id }) => id ?? []);
-      const fresh = rows.some(hasEnded) ? await takeInventory(workspace, { past: exactly(wereLive) }) : running;
-      const [ids, keys] = [new Set(fresh.rows.map(({ id }) => id)), new Set(fresh.rows.map(keyOf))];
-      rows = fresh.rows.concat(rows.filter((row) => !row.live && !(ids.has(row.id) && keys.has(keyOf(row)))));
+      let fresh = await takeInventory(workspace, { past: LIVE_ONLY });
+      if (keysOf(liveAndPast(fresh.rows).live) !== keysOf(live)) {
+        // A session that has just ended is read once more, to take its place in the past.
+        fresh = await takeInventory(workspace, { past: exactly(live.flatMap(({ id }) => id ?? [])) });
+        const keys = new Set(fresh.rows.map(keyOf));
+        past = liveAndPast(fresh.rows).past.concat(past.filter((row) => !keys.has(keyOf(row))));
+      }
+      ({ live } = liveAndPast(fresh.rows));
       const isNew = ({ message }: Problem): boolean => !storeProblems.some((known) => known.message === message);
       return snapshot([...storeProblems, ...fresh.problems.filter(isNew)]);
     },
   };
 }
+
+const keysOf = (rows: readonly Row[]): string => rows.map(keyOf).sort().join('\n');

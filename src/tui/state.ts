@@ -160,7 +160,7 @@ export function blankState(settings: Settings, size: Size, order: SortOrder): St
   return {
     settings,
     size,
-    snapshot: { time: 0, rows: [], recent: new Map(), problems: [] },
+    snapshot: { time: 0, live: [], past: [], recent: new Map(), problems: [] },
     order,
     isGrouped: false,
     isLiveOnly: false,

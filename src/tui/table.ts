@@ -1,4 +1,5 @@
 // Drawing the rows that are in sight.
+import type { SortOrder } from '../inventory/config.ts';
 import type { Row } from '../inventory/row.ts';
 import { groupBy } from '../model/collections.ts';
 import { abbreviateHome } from '../model/paths.ts';
@@ -9,7 +10,7 @@ import { type Column, HOST_COLUMN, statusStyle, USUAL_COLUMNS } from '../view/co
 import { Layout } from '../view/layout.ts';
 import type { Theme } from '../view/theme.ts';
 import { cut, fitPainted } from '../view/width.ts';
-import { allRows, membersOf } from './items.ts';
+import { membersOf, sortedPast } from './items.ts';
 import { memo } from './memo.ts';
 import type { Snapshot } from './source.ts';
 import type { GroupItem, Item, RowItem, Settings, Size, State } from './state.ts';
@@ -19,7 +20,7 @@ const GUTTER = 2;
 const ROWS_MEASURED = 60;
 
 /** The columns of `list`, with what only this view knows. */
-function columnsFor({ recent, rows }: Snapshot, width: number, theme: Theme): Column[] {
+function columnsFor({ recent }: Snapshot, rows: readonly Row[], width: number, theme: Theme): Column[] {
   const chart: Column = {
     name: 'RECENT',
     text(row) {
@@ -45,24 +46,25 @@ function columnsFor({ recent, rows }: Snapshot, width: number, theme: Theme): Co
 }
 
 /** Rows that call for much the same widths as all would. Scrolling and filtering then move no column. */
-function sampleOf(items: readonly RowItem[]): Row[] {
+const sampleOf = memo((items: readonly RowItem[]): Row[] => {
   const rows = items.map(({ row }) => row);
   const longest = (lengthOf: (row: Row) => number | undefined): Row[] =>
     rows.length > 0 ? [rows.reduce((best, row) => ((lengthOf(row) ?? 0) > (lengthOf(best) ?? 0) ? row : best))] : [];
   return [
-    ...rows.filter(({ live }, at) => live || at < ROWS_MEASURED),
+    ...rows.slice(0, ROWS_MEASURED),
     ...longest(({ remote }) => remote?.host.name.length),
     ...longest(({ instance }) => instance.name.length),
     ...longest(({ cwd }) => cwd?.length),
     ...longest(({ title }) => title?.length),
   ];
-}
+});
 
-const layoutFor = memo((snapshot: Snapshot, items: readonly RowItem[], width: number, settings: Settings) => {
+const layoutFor = memo((snapshot: Snapshot, order: SortOrder, width: number, settings: Settings) => {
   const { theme, home, dateFormat } = settings;
+  const rows = snapshot.live.concat(sampleOf(sortedPast(snapshot.past, order)));
   return new Layout(
-    columnsFor(snapshot, width, theme),
-    sampleOf(items),
+    columnsFor(snapshot, rows, width, theme),
+    rows,
     width,
     { now: snapshot.time, dateFormat, home },
     theme,
@@ -100,8 +102,9 @@ function markOf(item: Item, marks: ReadonlySet<string>): string {
 }
 
 function emptyText({ snapshot, filter, search }: State): string {
-  if (snapshot.rows.length === 0 && snapshot.awaited?.length) return 'No host has sent a session yet.';
-  if (snapshot.rows.length === 0) return 'No sessions found. "agentps list --traces" says where it looks.';
+  const isBlank = snapshot.live.length + snapshot.past.length === 0;
+  if (isBlank && snapshot.awaited?.length) return 'No host has sent a session yet.';
+  if (isBlank) return 'No sessions found. "agentps list --traces" says where it looks.';
   return filter || search ? 'No session matches. Esc shows them all.' : 'Nothing is running. l shows the past too.';
 }
 
@@ -110,7 +113,7 @@ export function tableLines(state: State, { columns, rows }: Size): string[] {
   const { items, top, cursor, marks, settings, snapshot } = state;
   const { paint, ellipsis } = settings.theme;
   if (items.length === 0) return ['', `  ${emptyText(state)}`];
-  const layout = layoutFor(snapshot, allRows(state), columns - GUTTER, settings);
+  const layout = layoutFor(snapshot, state.order, columns - GUTTER, settings);
   const lines = items.slice(top, top + rows).map((item, at) => {
     const isFocused = top + at === cursor;
     const text = item.kind === 'row' ? layout.line(item.row, { plain: isFocused }) : groupLine(item, state, columns);

@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Chalk } from 'chalk';
 import { draw } from '../../src/tui/draw.ts';
+import { liveAndPast } from '../../src/tui/source.ts';
 import { blankState } from '../../src/tui/state.ts';
 import { update } from '../../src/tui/update.ts';
 
@@ -40,7 +41,10 @@ export class View {
   }
 
   refresh(rows, snapshot) {
-    return this.send({ kind: 'snapshot', snapshot: { time: NOW, rows, recent: new Map(), problems: [], ...snapshot } });
+    return this.send({
+      kind: 'snapshot',
+      snapshot: { time: NOW, ...liveAndPast(rows), recent: new Map(), problems: [], ...snapshot },
+    });
   }
 
   /** One key at a time, as a person types. */
