@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { writeHistory, writeHugeSession } from '../history/write.mjs';
 import { claudeSessions, Home } from '../measure.mjs';
-import { allOf, atMost, note, timesNode } from '../scores.mjs';
+import { allOf, atMost, timesNode } from '../scores.mjs';
 
 /** What "barely changes" is taken to mean. */
 const BARELY = 1.5;
@@ -70,7 +70,6 @@ export function processes(scratch) {
   const truth = writeHistory(home.path, 5000, { short: true });
   home.startAgents(claudeSessions(truth, 40));
   const others = Array.from({ length: 1960 }, () => spawn('sleep', ['infinity'], { stdio: 'ignore' }));
-  note('Processes', others.length + 40, '');
   allOf('Agents found', home.json('list', '--live').length, 40);
   timesNode('`list --live`', home.timeAgentps(['list', '--live']), 8);
   for (const other of others) other.kill('SIGKILL');
