@@ -22,6 +22,13 @@ if (!Object.keys({ ...dependencies, ...devDependencies }).every(isInstalled)) {
 }
 if (!process.argv.includes('--tools-only') && !sqliteLoads()) {
   console.error('Building SQLite for this version of Node. Without a prebuilt binary, that takes a minute or two.');
+  // With two Nodes on a machine, npm may be set to compile against the other one's headers.
+  const prefix = join(process.execPath, '../..');
+  if (existsSync(join(prefix, 'include/node/node.h'))) process.env.npm_config_nodedir = prefix;
   npm('rebuild', 'better-sqlite3');
+  if (!sqliteLoads()) {
+    console.error(`SQLite was built, but not for Node ${process.versions.node}: check "npm config get nodedir".`);
+    process.exit(1);
+  }
 }
 await import('./build.mjs');
