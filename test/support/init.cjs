@@ -1,9 +1,8 @@
-// The first process of a test's machine. It runs what the test asks for, over lines of JSON.
+// The first process of a test's machine. It runs what the test asks for.
 const { spawn } = require('node:child_process');
-const { createInterface } = require('node:readline');
 
 const children = new Map();
-const tell = (message) => process.stdout.write(`${JSON.stringify(message)}\n`);
+const tell = (message) => process.send(message);
 
 function start({ id, argv, argv0, cwd, env }) {
   const child = spawn(argv[0], argv.slice(1), { argv0, cwd, env, detached: true });
@@ -16,12 +15,11 @@ function start({ id, argv, argv0, cwd, env }) {
   child.on('close', (status, signal) => tell({ id, ended: { status, signal } }));
 }
 
-createInterface({ input: process.stdin })
-  .on('line', (line) => {
-    const request = JSON.parse(line);
+process
+  .on('message', (request) => {
     const stdin = children.get(request.id)?.stdin;
     if (request.argv) start(request);
     else if (request.end) stdin.end(request.input);
     else stdin.write(request.input);
   })
-  .on('close', () => process.exit());
+  .on('disconnect', () => process.exit());

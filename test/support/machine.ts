@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { chmodSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { createInterface } from 'node:readline';
 import { test as base, expect, vi } from 'vitest';
 
 export const PROJECT = resolve(import.meta.dirname, '../..');
@@ -88,18 +87,15 @@ export class Machine {
     this.#init = spawn(program, [...args, process.execPath, `${import.meta.dirname}/init.cjs`], {
       cwd: this.home,
       env: { PATH: process.env.PATH },
-      stdio: ['pipe', 'pipe', 'inherit'],
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
-    createInterface({ input: this.#init.stdout }).on('line', (line) => {
-      const message = JSON.parse(line);
-      this.#jobs[message.id].receive(message);
-    });
+    this.#init.on('message', (message) => this.#jobs[message.id].receive(message));
   }
 
   /** Starts a program and leaves it running, with its input open. `cwd` is relative to the home. */
   async start(argv, { cwd = '.', env = {}, argv0 } = {}) {
     const id = this.#jobs.length;
-    const job = new Job((message) => this.#init.stdin.write(`${JSON.stringify({ id, ...message })}\n`));
+    const job = new Job((message) => this.#init.send({ id, ...message }));
     this.#jobs.push(job);
     job.send({ argv, argv0, cwd: this.path(cwd), env: { ...this.env, ...env } });
     await Promise.race([job.ended, job.started]);
@@ -165,8 +161,8 @@ export class Machine {
 
   /** Ends every process on the machine, and removes its files. */
   async close() {
-    this.#init.stdin.end();
-    if (this.#init.exitCode === null) await once(this.#init, 'close');
+    if (this.#init.connected) this.#init.disconnect();
+    if (this.#init.exitCode === null) await once(this.#init, 'exit');
     spawnSync('sh', ['-c', 'chmod -R u+rwx "$0"; rm -rf "$0"', this.root]);
   }
 }
