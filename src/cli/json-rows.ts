@@ -7,8 +7,11 @@ const ROWS_AT_ONCE = 128;
 const STDOUT = 1;
 const DELETE = 0x7f;
 
+/** Asks the stream, which is slow to set up, only where the answer can be yes. */
+const isTerminal = (): boolean => fstatSync(STDOUT).isCharacterDevice() && process.stdout.isTTY;
+
 export function printJsonRows<T>(rows: readonly T[], toJson: (row: T) => Json): void {
-  if (rows.length === 0 || fstatSync(STDOUT).isCharacterDevice()) {
+  if (rows.length === 0 || isTerminal()) {
     printJson(rows.map(toJson));
     return;
   }
