@@ -3,25 +3,23 @@ import { dirname } from 'node:path';
 import {
   asText,
   type Belongings,
-  combineSources,
+  combineById,
   type Dependency,
+  type FileSource,
   fileSource,
-  groupBy,
   listDirectory,
   listNames,
   readOptionalObject,
   realPath,
   type Session,
-  type Source,
   type Store,
   type Wanted,
 } from '../../src/kit/index.ts';
 
-export interface ClaudeSource extends Source {
-  /** The transcript, then any stale copies of it that a moved project left in other folders. */
-  files: string[];
+/** Its files are the transcript, then any stale copies of it that a moved project left in other folders. */
+export interface ClaudeSource extends FileSource {
   /** Whether a folder of side files stands beside the transcript. */
-  hasFolder: boolean;
+  hasFolder?: true;
 }
 
 const SUFFIX = '.jsonl';
@@ -48,7 +46,7 @@ function namesIn(directory: string, store: Store, { only }: Wanted): string[] {
 }
 
 export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
-  const transcripts: Source[] = [];
+  const transcripts: FileSource[] = [];
   const folders = new Set<string>();
   for (const project of listNames(store, `${store.dir}/projects`)) {
     const directory = `${store.dir}/projects/${project}`;
@@ -64,12 +62,9 @@ export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
       if (source) transcripts.push(source);
     }
   }
-  return Array.from(groupBy(transcripts, ({ id }) => id).values(), (copies) => {
-    const { id, path, modified, stamp, uid, files } = combineSources(
-      copies.length > 1 ? copies.sort((a, b) => b.modified - a.modified) : copies,
-    );
-    return { id, path, modified, stamp, uid, files, hasFolder: folders.has(id) };
-  });
+  const sources: ClaudeSource[] = combineById(transcripts, (a, b) => b.modified - a.modified);
+  for (const source of sources.filter(({ id }) => folders.has(id))) source.hasFolder = true;
+  return sources;
 }
 
 /** The session's prompts stay in `history.jsonl`: running agents append to it, so a rewrite could lose theirs. */

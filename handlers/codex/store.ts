@@ -1,10 +1,10 @@
 import {
   asText,
-  combineSources,
+  combineById,
   compareText,
   DAY,
+  type FileSource,
   fileSource,
-  groupBy,
   listNames,
   parseObject,
   query,
@@ -15,10 +15,8 @@ import {
   type Wanted,
 } from '../../src/kit/index.ts';
 
-export interface CodexSource extends Source {
-  /** The thread's rollouts, newest first. Each rewind starts another. */
-  files: string[];
-}
+/** Its files are the thread's rollouts, newest first. Each rewind starts another. */
+export type CodexSource = FileSource;
 
 const UUID = '[0-9a-f-]{36}';
 const ROLLOUT = new RegExp(`rollout-[^/]*?-(${UUID})(?:_(${UUID}))?\\.jsonl(?:\\.zst)?$`);
@@ -41,9 +39,9 @@ function earliestFolder(ids: readonly string[]): string {
 }
 
 /** Passes over the dated folders that sort before `from`. */
-function rolloutsIn(directory: string, store: Store, wanted: Wanted, from = ''): Source[] {
+function rolloutsIn(directory: string, store: Store, wanted: Wanted, from = ''): CodexSource[] {
   const first = `${directory}/${from}`;
-  const rollouts: Source[] = [];
+  const rollouts: CodexSource[] = [];
   const walk = (folder: string, depth: number): void => {
     for (const name of listNames(store, folder)) {
       const id = threadOf(name);
@@ -65,8 +63,7 @@ export function discover(store: Store, wanted: Wanted): CodexSource[] {
   if (rollouts.length === 0) return [];
 
   const titles = storedTitles(store, wanted);
-  return Array.from(groupBy(rollouts, ({ id }) => id).values(), (files) => {
-    const source: CodexSource = combineSources(files.length > 1 ? files.sort(newestFirst) : files);
+  return combineById(rollouts, newestFirst).map((source) => {
     const title = titles.get(source.id);
     const hidden = source.path.startsWith(archive) ? 'archived' : undefined;
     if (title || hidden) source.known = { title, hidden };

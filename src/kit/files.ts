@@ -10,6 +10,7 @@ import {
   type Stats,
   statSync,
 } from 'node:fs';
+import { groupBy } from '../model/collections.ts';
 import { errorCode, isAbsent } from '../model/errors.ts';
 import type { Source } from '../model/session.ts';
 import type { Store } from './handler.ts';
@@ -53,10 +54,15 @@ export function statFile(store: Store, path: string): Stats | null {
   }
 }
 
+export interface FileSource extends Source {
+  /** The main one first. */
+  files: string[];
+}
+
 /** The source for a session that is one file. */
-export function fileSource(store: Store, id: string, path: string): Source | null {
+export function fileSource(store: Store, id: string, path: string): FileSource | null {
   const stats = statFile(store, path);
-  return stats && { id, path, modified: stats.mtimeMs, stamp: stampOf(stats), uid: stats.uid };
+  return stats && { id, path, modified: stats.mtimeMs, stamp: stampOf(stats), uid: stats.uid, files: [path] };
 }
 
 /** The ctime moves with any write, even one that puts back the size and the mtime. */
@@ -66,16 +72,26 @@ export function stampOf(stats: Stats): string {
 }
 
 /** One source for a session in several files. The first is the main one. */
-export function combineSources(sources: readonly [Source, ...Source[]]): Source & { files: string[] } {
-  const main = sources[0];
-  let { stamp, modified } = main;
-  const files = [main.path];
-  for (const other of sources.length > 1 ? sources.slice(1) : []) {
-    stamp += `+${other.stamp}`;
-    modified = Math.max(modified, other.modified);
-    files.push(other.path);
-  }
-  return { id: main.id, path: main.path, modified, stamp, uid: main.uid, files };
+export function combineSources(sources: readonly [Source, ...Source[]]): FileSource {
+  const { id, path, uid } = sources[0];
+  return {
+    id,
+    path,
+    modified: Math.max(...sources.map(({ modified }) => modified)),
+    stamp: sources.map(({ stamp }) => stamp).join('+'),
+    uid,
+    files: sources.map((source) => source.path),
+  };
+}
+
+/** One source for each id. Where files share an id, `order` puts the main one first. */
+export function combineById(sources: FileSource[], order: (a: Source, b: Source) => number): FileSource[] {
+  const idOf = ({ id }: Source): string => id;
+  // Few stores have any such files, and thousands of groups of one are slow to make.
+  if (new Set(sources.map(idOf)).size === sources.length) return sources;
+  return Array.from(groupBy(sources, idOf).values(), (files) =>
+    files.length === 1 ? files[0] : combineSources(files.sort(order)),
+  );
 }
 
 /** Opens a regular file for reading. A FIFO in its place is refused and not waited for. */
