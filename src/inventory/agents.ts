@@ -36,8 +36,8 @@ export async function findAgents(workspace: Workspace, table: ProcessTable, prob
   const unreachable = await unreachableStores(workspace, problems);
   const configured = workspace.instances.filter((instance) => !unreachable.includes(instance));
   const instances = distinctStores(configured);
-  const recognised = recogniseAll(unique(instances.map(({ handler }) => handler)), table, problems);
-  const families = familiesOf(recognised);
+  const handlers = unique(instances.map(({ handler }) => handler));
+  const families = familiesOf(await recogniseAll(handlers, workspace, table, problems));
   const panes = await findPanes(
     families.flatMap(([{ role, process }]) => (role === 'agent' ? process : [])),
     table,
@@ -78,14 +78,24 @@ async function unreachableStores({ instances, places }: Workspace, problems: Pro
   return unreachable;
 }
 
-function recogniseAll(handlers: readonly Handler[], table: ProcessTable, problems: Problem[]): Map<number, Recognised> {
+async function recogniseAll(
+  handlers: readonly Handler[],
+  workspace: Workspace,
+  table: ProcessTable,
+  problems: Problem[],
+): Promise<Map<number, Recognised>> {
   const recognised = new Map<number, Recognised>();
   for (const handler of handlers) {
-    try {
+    const askOfEach = (): void => {
       for (const process of table.all) {
         const recognition = recognised.has(process.pid) ? null : handler.recognise?.(process);
         if (recognition) recognised.set(process.pid, { ...recognition, handler, process });
       }
+    };
+    try {
+      const isUsersOwn = workspace.handlers.files.has(handler);
+      if (isUsersOwn) (await import('./user-handlers/deadline.ts')).inTime('recognise()', askOfEach);
+      else askOfEach();
     } catch (error) {
       problems.push({
         agent: handler.name,

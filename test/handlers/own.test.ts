@@ -103,6 +103,7 @@ test('each broken module is named with its cause, and costs only its own rows', 
 test.concurrent.for([
   ['waits for good', minimal('slow', 'discover: () => new Promise((done) => setTimeout(done, 1e8))'), 'discover()'],
   ['loops', minimal('slow', 'summarise() { for (;;); }'), 'summarise()'],
+  ['loops over a process', minimal('slow', 'discover: () => [], recognise() { for (;;); }'), 'recognise()'],
   ['loops as it loads', 'for (;;);', 'loading'],
 ])('one that %s is given up on', async ([, code, what], { machine }) => {
   const { id } = claudeSession(machine);

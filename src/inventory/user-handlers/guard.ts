@@ -30,7 +30,7 @@ export function guard(candidate: unknown, edition: string): Handler {
       const call = (): unknown => (hang ? fail(hang) : Reflect.apply(method, candidate, args));
       if (awaited) return settledInTime(place, call).then(accept, fail);
       try {
-        // A deadline starts a thread, which is too dear for a question about every process.
+        // A deadline starts a thread, which is too dear for each process. They share one, in agents.ts.
         return accept(ability === 'recognise' ? call() : inTime(place, call));
       } catch (error) {
         return fail(error);
