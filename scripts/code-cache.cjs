@@ -7,12 +7,16 @@ const { dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
 const ID = '00000000-0000-4000-8000-000000000000';
+const LIVE = ID.replace('0', '2');
 const COMMANDS = ['list --json', 'list --json', 'list', 'status', `resume ${ID} --print`];
 
 function makeHome() {
   const home = fs.mkdtempSync(join(tmpdir(), 'agentps-build-'));
+  const procStart = fs.readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ')[19];
   const records = {
     [`.claude/projects/home/${ID}.jsonl`]: { type: 'user', cwd: home, message: { content: 'Hello' } },
+    // This process stands in for a running agent.
+    [`.claude/sessions/${process.pid}.json`]: { pid: process.pid, sessionId: LIVE, procStart, status: 'idle' },
     [`.codex/sessions/rollout-0-${ID.replace('0', '1')}.jsonl`]: {
       type: 'session_meta',
       payload: { cwd: `${home}/gone` },
