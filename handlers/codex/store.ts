@@ -19,7 +19,8 @@ import {
 export type CodexSource = FileSource;
 
 const UUID = '[0-9a-f-]{36}';
-const ROLLOUT = new RegExp(`rollout-[^/]*?-(${UUID})(?:_(${UUID}))?\\.jsonl(?:\\.zst)?$`);
+/** It reads back from the end, so that no part of the time in a name is tried as an id. */
+const ROLLOUT = new RegExp(`\\.jsonl(?<=rollout-[^/]*-(${UUID})(?:_(${UUID}))?\\.jsonl)(?:\\.zst)?$`);
 /** Year, month and day. */
 const FOLDER_DEPTH = 3;
 

@@ -100,7 +100,8 @@ function applyNames(rows: readonly Row[], { places }: Workspace, problems: Probl
 }
 
 function liveIn(session: Session, running: ReadonlyMap<string | null, LiveSession>): LiveSession | undefined {
-  return running.get(session.id) ?? session.subagents.map(({ id }) => running.get(id)).find(Boolean);
+  const holder = running.has(session.id) ? session : session.subagents.find(({ id }) => running.has(id));
+  return holder && running.get(holder.id);
 }
 
 function applyPins(rows: readonly Row[], { places }: Workspace, problems: Problem[]): Inventory['pins'] {

@@ -7,50 +7,41 @@ import type { Instance } from './instances.ts';
 /** A hash of the code, set by the bundler. Another build may read transcripts differently. */
 declare const BUILD_ID: string;
 
-type Entry = Summary & { stamp: string };
-
 /**
- * An entry is stored as a list, and the texts that many sessions share as places in one table. That is much quicker
- * to parse than plain objects.
+ * A source's id, its stamp and its summary, with the texts that many sessions share as places in one table. That is
+ * much quicker to parse than plain objects, and is decoded only when it is asked for.
  */
-function encode(entries: ReadonlyMap<unknown, Entry>): { shared: string[]; entries: unknown[][] } {
-  const places = new Map<string, number>();
-  const placeOf = (text = ''): number | undefined => places.get(text) ?? places.set(text, places.size).get(text);
-  const lists = Array.from(
-    entries,
-    ([key, { stamp, cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn }]) => {
-      const list = [
-        key,
-        stamp,
-        placeOf(cwd),
-        title,
-        placeOf(model),
-        placeOf(branch),
-        lastUsed,
-        id,
-        parent,
-        hidden,
-        builtOn,
-      ];
-      return list.slice(0, list.findLastIndex((field) => field !== undefined) + 1);
-    },
-  );
-  return { shared: [...places.keys()], entries: lists };
+type Entry = readonly unknown[];
+
+class SharedTexts {
+  all: (string | undefined)[] = [];
+  private readonly places = new Map<string | undefined, number>();
+
+  placeOf(text: string | undefined): number {
+    const place = this.places.get(text) ?? this.all.push(text) - 1;
+    this.places.set(text, place);
+    return place;
+  }
 }
 
-function decode(list: readonly unknown[], shared: readonly (string | undefined)[]): Entry {
-  const hidden = list[9];
+function encode(key: unknown, stamp: unknown, summary: Summary, texts: SharedTexts): Entry {
+  const { cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn } = summary;
+  const usual = [key, stamp, texts.placeOf(cwd), title, texts.placeOf(model), texts.placeOf(branch), lastUsed];
+  return id || parent || hidden || builtOn ? [...usual, id, parent, hidden, builtOn] : usual;
+}
+
+function decode(entry: Entry, { all }: SharedTexts): Summary {
+  const hidden = entry[9];
   return {
-    stamp: String(list[1]),
-    cwd: shared[Number(list[2])],
-    title: asText(list[3]),
-    model: shared[Number(list[4])],
-    branch: shared[Number(list[5])],
-    lastUsed: asNumber(list[6]),
-    id: asText(list[7]),
-    parent: asText(list[8]),
+    cwd: all[Number(entry[2])],
+    title: asText(entry[3]),
+    model: all[Number(entry[4])],
+    branch: all[Number(entry[5])],
+    lastUsed: asNumber(entry[6]),
+    id: asText(entry[7]),
+    parent: asText(entry[8]),
     hidden: hidden === 'archived' || hidden === 'empty' ? hidden : undefined,
-    builtOn: list[10] === undefined ? undefined : asTexts(list[10]),
+    builtOn: entry[10] ? asTexts(entry[10]) : undefined,
   };
 }
 
@@ -58,6 +49,7 @@ function decode(list: readonly unknown[], shared: readonly (string | undefined)[
 export class SummaryCache {
   private readonly path: string;
   private readonly entries = new Map<unknown, Entry>();
+  private readonly texts = new SharedTexts();
   private changed = false;
 
   constructor(
@@ -69,8 +61,8 @@ export class SummaryCache {
     try {
       const { build, dir, shared, entries } = parseObject(readFileSync(this.path, 'utf8'));
       if (build !== BUILD_ID || dir !== instance.dir) return;
-      const texts = asList(shared).map(asText);
-      for (const list of asList(entries).map(asList)) this.entries.set(list[0], decode(list, texts));
+      this.texts.all = asList(shared).map(asText);
+      for (const entry of asList(entries).map(asList)) this.entries.set(entry[0], entry);
     } catch {
       // It is rebuilt.
     }
@@ -78,11 +70,11 @@ export class SummaryCache {
 
   get(source: Source): Summary | undefined {
     const entry = this.entries.get(source.id);
-    return entry?.stamp === source.stamp ? entry : undefined;
+    return entry?.[1] === source.stamp ? decode(entry, this.texts) : undefined;
   }
 
   set(source: Source, summary: Summary): void {
-    this.entries.set(source.id, { stamp: source.stamp, ...summary });
+    this.entries.set(source.id, encode(source.id, source.stamp, summary, this.texts));
     this.changed = true;
   }
 
@@ -96,7 +88,10 @@ export class SummaryCache {
   save(): void {
     if (!this.changed) return;
     try {
-      const content = { build: BUILD_ID, dir: this.instance.dir, ...encode(this.entries) };
+      // With a new table, the texts of deleted sessions go too.
+      const texts = new SharedTexts();
+      const entries = Array.from(this.entries, ([id, entry]) => encode(id, entry[1], decode(entry, this.texts), texts));
+      const content = { build: BUILD_ID, dir: this.instance.dir, shared: texts.all, entries };
       writeAtomically(this.path, JSON.stringify(content), { durable: false });
     } catch {
       // The next run reads the transcripts again.

@@ -67,8 +67,8 @@ export function fileSource(store: Store, id: string, path: string): FileSource |
 
 /** The ctime moves with any write, even one that puts back the size and the mtime. */
 export function stampOf(stats: Stats): string {
-  // A small integer is written out several times faster than a large one.
-  return `${stats.size}:${((stats.ctimeMs * 10) % 1e9) | 0}`;
+  // One 32-bit hash is several times quicker to write out and compare than the two numbers.
+  return `${Math.imul(stats.size, 0x9e3779b1) ^ (stats.ctimeMs * 10)}`;
 }
 
 /** One source for a session in several files. The first is the main one. */
