@@ -31,7 +31,8 @@ export interface KillStep extends Target {
 
 const STOP_PATIENCE = 15 * SECOND;
 const FORCED_STOP_PATIENCE = 3 * SECOND;
-const EXIT_PATIENCE = 5 * SECOND;
+/** On a busy machine, Qwen can take over five seconds to clean up. */
+const EXIT_PATIENCE = 8 * SECOND;
 const POLL = 40;
 
 export async function planKill(workspace: Workspace, selection: Selection): Promise<Plan<KillStep>> {
