@@ -4,8 +4,8 @@ import { type Fields, isObject, parseJson } from './json.ts';
 import { startAfterTear } from './torn.ts';
 
 const STEP = 64 * 1024;
-/** What a summary wants from the head of a file is mostly in its first line or two. */
-const FIRST_STEP = 8 * 1024;
+/** What a summary wants from the head of a file is mostly in its first line or two. Codex's first takes up to 27 KB. */
+const FIRST_STEP = 28 * 1024;
 /** How far a summary reads from either end of a transcript. */
 export const SUMMARY_REACH = 4 * 1024 * 1024;
 const OPENING_LENGTH = 320;
