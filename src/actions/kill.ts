@@ -8,7 +8,7 @@ import { errorCode, errorMessage } from '../model/errors.ts';
 import { identityOf, type Process } from '../model/process.ts';
 import type { Selection } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
-import { reread } from '../system/processes.ts';
+import { hasBegunToEnd, reread } from '../system/processes.ts';
 import { capture } from '../system/programs.ts';
 import { isTmuxServer } from '../system/tmux.ts';
 import { invocationOf, requireLaunch } from './agent-programs.ts';
@@ -137,7 +137,7 @@ async function confirmSteps(workspace: Workspace, steps: readonly KillStep[], ou
       if (step.named) named.add(row);
       return [row];
     }
-    const hasEnded = !row && !step.live.processes.some(reread);
+    const hasEnded = !row && step.live.processes.every(hasBegunToEnd);
     if (hasEnded) setAside(outcome, step, new Refusal('not_running', 'has ended meanwhile'));
     else setAside(outcome, step, new Refusal('changed', 'has changed since the plan: try again'));
     return [];

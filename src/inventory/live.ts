@@ -5,7 +5,7 @@ import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
 import { STATUSES } from '../model/session.ts';
 import { toLabel } from '../model/text.ts';
-import { ProcessTable } from '../system/processes.ts';
+import { hasBegunToEnd, ProcessTable } from '../system/processes.ts';
 import { findPanes, isTmuxServer, type Pane } from '../system/tmux.ts';
 import { whereaboutsOf } from '../system/whereabouts.ts';
 import { type FoundAgent, findAgents } from './agents.ts';
@@ -68,7 +68,9 @@ export async function readActivity(workspace: Workspace, problems: Problem[]): P
   );
   const sessions = [...groups.values()].flatMap((group): LiveSession[] => {
     const [{ instance, session, daemonPid }] = group;
-    const processes = unique(group.flatMap(processesOf)).sort((a, b) => a.pid - b.pid);
+    const processes = unique(group.flatMap(processesOf))
+      .filter((process) => !hasBegunToEnd(process))
+      .sort((a, b) => a.pid - b.pid);
     if (processes.length === 0 && daemonPid === undefined) return [];
     const variable = instance.handler.sessionVariable;
     const hostedTools = daemonPid && variable ? table.withDescendants(table.children(daemonPid), () => false) : [];

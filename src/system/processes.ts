@@ -6,6 +6,7 @@ import { SECOND } from '../model/time.ts';
 /** Linux reports times to programs in hundredths of a second, whatever the kernel's own clock. */
 const TICK_MS = 10;
 const KERNEL_THREAD = 0x00200000;
+const EXITING = 0x00000004;
 /** Positions in /proc/PID/stat, counted from the field after the name. */
 const STAT = { state: 0, parent: 1, group: 2, foregroundGroup: 5, flags: 6, startTicks: 19 } as const;
 
@@ -44,6 +45,7 @@ class LinuxProcess implements Process {
   readonly started: number;
   readonly state: string;
   readonly foreground: boolean;
+  readonly exiting: boolean;
   readonly argv: readonly string[];
   private environ?: string;
   private files?: string[];
@@ -60,6 +62,7 @@ class LinuxProcess implements Process {
     this.started = bootTime + this.startTicks * TICK_MS;
     this.state = stat[STAT.state] ?? '';
     this.foreground = stat[STAT.foregroundGroup] === stat[STAT.group];
+    this.exiting = (Number(stat[STAT.flags]) & EXITING) !== 0;
     this.argv = (readSmall(`/proc/${pid}/cmdline`) ?? '').split('\0');
     // A program that sets its own title pads it with NULs.
     this.argv = this.argv.slice(0, this.argv.findLastIndex(Boolean) + 1);
@@ -106,7 +109,7 @@ function bootTimeNow(): number {
 }
 
 /** Null for a kernel thread, and for a process that has ended, whether or not its parent has noticed. */
-function readProcess(pid: number, bootTime: number): Process | null {
+function readProcess(pid: number, bootTime: number): LinuxProcess | null {
   const line = readSmall(`/proc/${pid}/stat`);
   if (!line) return null;
   // The name is in parentheses, and may itself hold spaces and parentheses.
@@ -120,6 +123,12 @@ function readProcess(pid: number, bootTime: number): Process | null {
 export function reread(process: Process): Process | null {
   const current = readProcess(process.pid, bootTimeNow());
   return current?.startTicks === process.startTicks ? current : null;
+}
+
+/** A process that is on its way out loses its environment and its files, and can pass for something else. */
+export function hasBegunToEnd({ pid, startTicks }: Process): boolean {
+  const current = readProcess(pid, 0);
+  return current?.startTicks !== startTicks || current.exiting;
 }
 
 const bootSecond = lazy(() => Number(/^btime (\d+)/m.exec(readFileSync('/proc/stat', 'utf8'))?.[1]));

@@ -4,7 +4,7 @@ import { chmodSync, copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { act, addInstance, skipped } from '../support/actions.ts';
 import { test } from '../support/machine.ts';
-import { startClaude } from '../support/stand-ins.ts';
+import { startAgent, startClaude } from '../support/stand-ins.ts';
 import { claudeRecords, claudeSession, codexSession, DAY, opencodeSession } from '../support/stores.ts';
 
 test('a store or a directory on a hung mount is never touched, and costs only itself', async ({ machine }) => {
@@ -46,6 +46,18 @@ test('an agent whose directory and environment cannot be read protects every ses
   const { pid } = await machine.start(['codex', '1000']);
   expect(await machine.json('list', '--live')).toMatchObject([{ pid, cwd: null }]);
   expect(await act(machine, 'delete', session.id)).toEqual(skipped(session, 'may_be_open'));
+});
+
+test.for(['claude', 'codex', 'qwen'])('a %s that ends while it is being read has no row', async (name, { machine }) => {
+  const { pid } = await startAgent(machine, name);
+  const preload = `const fs = require('fs'), open = fs.openSync;
+    fs.openSync = (path, ...rest) => {
+      if (path === '/proc/${pid}/environ') process.kill(${pid}, 'SIGKILL');
+      while (path === '/proc/${pid}/environ' && fs.existsSync(path));
+      return open(path, ...rest);
+    };`;
+  const env = { NODE_OPTIONS: `--require ${machine.write(`${machine.root}/ending.cjs`, preload)}` };
+  expect(await machine.agentps('list', '--json', { env })).toMatchObject({ status: 0, stdout: '[]\n', stderr: '' });
 });
 
 test('under hidepid a sweep spares recent sessions, and nothing goes without a warning', async ({ machine }) => {
