@@ -73,6 +73,8 @@ describe.for(Object.entries(AGENTS))('%s', ([name, agent]) => {
   /** One more turn of the directory's last session, which has to be ours. Resolves to what the model was sent. */
   async function goOn(prompt) {
     const before = await desk.row(session);
+    // last_used is in whole seconds, and a turn can take less than one.
+    await desk.eventually(() => Date.now() / 1000).toBeGreaterThan(before.last_used + 1);
     const ended = await (await desk.start([...continues(prompt), ...permit], cwd)).ended;
     expect(ended, ended.stderr).toMatchObject({ status: 0 });
     const request = await desk.model.receives(prompt);

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 
@@ -18,27 +18,32 @@ export async function install(spec) {
   const prefix = `${CACHE}/${spec.replace(/^@/, '').replace(/[/:=]+/g, '-')}`;
   const finished = `${prefix}/installed`;
   if (!existsSync(finished)) {
-    await (spec.startsWith('conda-forge::') ? fromCondaForge : fromNpm)(spec, prefix);
-    writeFileSync(finished, '');
+    mkdirSync(CACHE, { recursive: true });
+    const { argv, options } = await (spec.startsWith('conda-forge::') ? fromCondaForge : fromNpm)(spec, prefix);
+    // Test files run side by side, and a second install would take the package from under the first one's agent.
+    const once = ['sh', '-c', '[ -e "$0" ] || { "$@" && touch "$0"; }', finished];
+    await run('flock', [`${prefix}.lock`, ...once, ...argv], options);
   }
   return `${prefix}/bin`;
 }
 
 const run = promisify(execFile);
-const npm = (args, options) => run('npm', args, options);
 
-const fromCondaForge = (spec, prefix) => run('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', spec]);
+const fromCondaForge = (spec, prefix) => ({
+  argv: ['micromamba', 'create', '-qy', '-p', prefix, '-c', 'conda-forge', spec],
+});
 
 async function fromNpm(spec, prefix) {
   // Install scripts may start the agent, which must not find the user's home.
   const env = { ...process.env, ...(await npmSettings()), HOME: `${prefix}/home` };
   for (const name of Object.keys(env)) if (AGENT_VARIABLE.test(name)) delete env[name];
   mkdirSync(env.HOME, { recursive: true });
-  await npm(['install', '--global', '--prefix', prefix, '--no-audit', '--no-fund', spec], { env, cwd: prefix });
+  const argv = ['npm', 'install', '--global', '--prefix', prefix, '--no-audit', '--no-fund', spec];
+  return { argv, options: { env, cwd: prefix } };
 }
 
 /** What npm would otherwise look for under the home directory, or under the prefix. */
 async function npmSettings() {
-  const setting = async (name) => [`npm_config_${name}`, (await npm(['config', 'get', name])).stdout.trim()];
+  const setting = async (name) => [`npm_config_${name}`, (await run('npm', ['config', 'get', name])).stdout.trim()];
   return Object.fromEntries(await Promise.all(['userconfig', 'globalconfig', 'cache'].map(setting)));
 }
