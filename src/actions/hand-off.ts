@@ -13,14 +13,14 @@ import { startingDirectory } from './open.ts';
 const KEPT_FOR = 7 * DAY;
 
 /** Saves the document where only the user can read it, and says how to start `target` on it. */
-export function planHandoff(
+export async function planHandoff(
   workspace: Workspace,
   row: Row,
   document: string,
   target: Instance,
   chosenDirectory?: string,
-): Invocation {
-  const cwd = startingDirectory(row, chosenDirectory);
+): Promise<Invocation> {
+  const cwd = await startingDirectory(row, chosenDirectory);
   const root = `${workspace.places.cache}/handoffs`;
   // A folder of its own, since an agent may be given leave to read the whole of it.
   const folder = `${root}/${randomHex(12)}`;

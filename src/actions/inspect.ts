@@ -12,10 +12,10 @@ import type { Process } from '../model/process.ts';
 import { toTitle } from '../model/text.ts';
 import { type Checkout, checkoutAt } from '../system/git.ts';
 import { readOverview } from '../system/overview.ts';
-import { findUnreachable } from '../system/unreachable.ts';
+import { reachableDirectory } from '../system/unreachable.ts';
 import type { Invocation } from './agent-programs.ts';
 import { holdingsOf } from './holdings.ts';
-import { isDirectory, type Opening, planResume } from './open.ts';
+import { type Opening, planResume } from './open.ts';
 
 export interface Inspection {
   row: Row;
@@ -50,15 +50,16 @@ export async function inspect(
   const detail = await readDetail(row);
   const outsideTitle =
     row.title === row.session?.title && detail?.facts.title ? toTitle(detail.facts.title) : undefined;
-  const isHung = row.cwd !== null && (await findUnreachable([row.cwd], workspace.places.home)).size > 0;
+  // Side by side, since each has to wait for a drive that does not answer.
+  const [cwd, opening] = await Promise.all([reachableDirectory(row.cwd), orNothing(planLaterResume(row, inventory))]);
   const inspection = {
     row: outsideTitle ? { ...row, title: outsideTitle } : row,
     detail,
     usage: null,
     doing: row.live?.status === 'working' ? new Pulse().take(row, Date.now()).doing : null,
     bytes: (await orNothing(holdingsOf(row)))?.bytes ?? null,
-    checkout: !isHung && isDirectory(row.cwd) ? checkoutAt(row.cwd) : null,
-    resume: isHung ? null : ((await orNothing(planLaterResume(row, inventory)))?.invocation ?? null),
+    checkout: cwd ? checkoutAt(cwd) : null,
+    resume: opening?.invocation ?? null,
     processes: await processTree(row),
   };
   if (!detail) return inspection;

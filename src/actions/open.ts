@@ -1,5 +1,4 @@
 // Opening a session in the user's terminal: resuming a past one, or joining a running one.
-import { statSync } from 'node:fs';
 import { quote } from 'shlex';
 import type { Inventory } from '../inventory/inventory.ts';
 import { type Live, labelOf, pidsOf, type Row } from '../inventory/row.ts';
@@ -7,6 +6,7 @@ import { strictStoreOf } from '../inventory/store.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { Failure } from '../model/errors.ts';
 import type { Pane } from '../system/tmux.ts';
+import { reachableDirectory } from '../system/unreachable.ts';
 import { type Invocation, installedVersion, invocationOf } from './agent-programs.ts';
 import { findSecondWriter } from './protection.ts';
 
@@ -18,17 +18,10 @@ export interface Opening {
   needsBackup: boolean;
 }
 
-export function isDirectory(path: string | null): path is string {
-  try {
-    return path !== null && statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
-export function startingDirectory(row: Row, chosen: string | undefined): string {
+export async function startingDirectory(row: Row, chosen: string | undefined): Promise<string> {
   const cwd = chosen ?? row.cwd;
-  if (isDirectory(cwd)) return cwd;
+  const reachable = await reachableDirectory(cwd);
+  if (reachable) return reachable;
   if (chosen) throw new Failure(`${chosen} is not a directory`);
   const cause = cwd
     ? `ran in ${cwd}, which ${row.cwdMissing ? 'is gone' : 'cannot be reached'}`
@@ -47,10 +40,10 @@ function refuseOptionLikeId({ instance, id }: Row): void {
   if (id?.startsWith('-')) throw new Failure(`${instance.name} would take the id "${id}" for an option`);
 }
 
-function ownAttach(row: Row, { attach }: Live): Opening | null {
+async function ownAttach(row: Row, { attach }: Live): Promise<Opening | null> {
   if (!attach) return null;
   refuseOptionLikeId(row);
-  const invocation = invocationOf(row.instance, attach, isDirectory(row.cwd) ? row.cwd : undefined);
+  const invocation = invocationOf(row.instance, attach, await reachableDirectory(row.cwd));
   return { row, invocation, warnings: [], needsBackup: false };
 }
 
@@ -58,7 +51,7 @@ export async function planResume(row: Row, inventory: Inventory, chosenDirectory
   const { instance, session, live } = row;
   const label = labelOf(row);
   if (live) {
-    const opening = ownAttach(row, live);
+    const opening = await ownAttach(row, live);
     if (opening) return opening;
     throw new Failure(
       `${describeRunning(row, live)}, and a second writer could damage it: use "agentps attach ${label}"`,
@@ -67,7 +60,7 @@ export async function planResume(row: Row, inventory: Inventory, chosenDirectory
   if (!session || !instance.handler.resume) throw new Failure(`${instance.name} cannot resume a session`);
   refuseOptionLikeId(row);
 
-  const cwd = startingDirectory(row, chosenDirectory);
+  const cwd = await startingDirectory(row, chosenDirectory);
   const options = { cwd, installedVersion: () => installedVersion(instance) };
   const resumption = await instance.handler.resume(session, options, strictStoreOf(instance));
   const doubt = findSecondWriter(row, inventory);
@@ -88,11 +81,11 @@ export async function backUpIfNeeded(workspace: Workspace, { row, needsBackup }:
   return needsBackup ? (await import('./backup.ts')).backUp(workspace, row) : null;
 }
 
-export function planAttach(row: Row): Opening {
+export async function planAttach(row: Row): Promise<Opening> {
   const { live } = row;
   if (!live) throw new Failure(`${labelOf(row)} is not running: use "agentps resume ${labelOf(row)}"`);
   if (live.pane) return { row, invocation: joinPane(live.pane), warnings: [], needsBackup: false };
-  const opening = ownAttach(row, live);
+  const opening = await ownAttach(row, live);
   if (opening) return opening;
   throw new Failure(`${describeRunning(row, live)}, outside tmux: go to its terminal, or stop it and resume it here`);
 }

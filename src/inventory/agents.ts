@@ -23,6 +23,9 @@ interface Recognised extends Recognition {
   process: Process;
 }
 
+/** A launcher and the copies of itself that it started, outermost first. */
+type Family = [Recognised, ...Recognised[]];
+
 export interface Census {
   agents: FoundAgent[];
   /** The configured instances, then one for each other store that something runs on. */
@@ -33,7 +36,7 @@ export interface Census {
 }
 
 export async function findAgents(workspace: Workspace, table: ProcessTable, problems: Problem[]): Promise<Census> {
-  const unreachable = await unreachableStores(workspace, problems);
+  const unreachable = await unreachableStores(workspace.instances, problems);
   const configured = workspace.instances.filter((instance) => !unreachable.includes(instance));
   const instances = distinctStores(configured);
   const handlers = unique(instances.map(({ handler }) => handler));
@@ -43,11 +46,14 @@ export async function findAgents(workspace: Workspace, table: ProcessTable, prob
     table,
   );
 
-  const agents = families.flatMap((family): FoundAgent[] => {
+  const located = families.map((family) => ({ family, ...locate(family, workspace.places.home) }));
+  const elsewhere = new Map(located.map(({ store }) => [store.dir, store]));
+  for (const { dir, enabled } of workspace.instances) if (enabled) elsewhere.delete(dir);
+  unreachable.push(...(await unreachableStores([...elsewhere.values()], problems)));
+
+  const agents = located.flatMap(({ family, cwd, store }): FoundAgent[] => {
     const [{ handler, process, role, args }] = family;
-    const cwd = family.map((member) => member.process.cwd()).findLast(Boolean) ?? null;
-    const env: Environment = (name) => process.env(name) ?? (name === 'HOME' ? workspace.places.home : undefined);
-    const dir = resolve(cwd ?? '/', family.find((member) => member.dir)?.dir ?? handler.locate(env));
+    const { dir } = store;
     const isOurs = process.uid() === ownUid();
     if (unreachable.some((known) => known.dir === dir)) return [];
 
@@ -56,7 +62,7 @@ export async function findAgents(workspace: Workspace, table: ProcessTable, prob
     // Another user's environment cannot be read, so our own home stood in for theirs.
     const foreign = !isOurs && (!instance || process.env('HOME') === undefined);
     if (!instance) {
-      instance = instanceIn(handler, env, dir);
+      instance = store;
       if (!foreign) instances.push(instance);
     }
     const title = process.foreground ? (panes.get(process.pid)?.title ?? null) : null;
@@ -65,12 +71,19 @@ export async function findAgents(workspace: Workspace, table: ProcessTable, prob
   return { agents, instances, unreachable, panes };
 }
 
-async function unreachableStores({ instances, places }: Workspace, problems: Problem[]): Promise<Instance[]> {
+/** Where an agent works, and the store that its own environment leads to. */
+function locate(family: Family, home: string): { cwd: string | null; store: Instance } {
+  const [{ handler, process }] = family;
+  const cwd = family.map((member) => member.process.cwd()).findLast(Boolean) ?? null;
+  const env: Environment = (name) => process.env(name) ?? (name === 'HOME' ? home : undefined);
+  const dir = resolve(cwd ?? '/', family.find((member) => member.dir)?.dir ?? handler.locate(env));
+  return { cwd, store: instanceIn(handler, env, dir) };
+}
+
+async function unreachableStores(instances: readonly Instance[], problems: Problem[]): Promise<Instance[]> {
   const enabled = instances.filter((instance) => instance.enabled);
-  const hung = await findUnreachable(
-    enabled.map(({ dir }) => dir),
-    places.home,
-  );
+  if (enabled.length === 0) return [];
+  const hung = await findUnreachable(enabled.map(({ dir }) => dir));
   const unreachable = enabled.filter(({ dir }) => hung.has(dir));
   // With no agent named, the index keeps all that it has of stores that it cannot see.
   for (const { name, dir } of unreachable)
@@ -107,8 +120,8 @@ async function recogniseAll(
   return recognised;
 }
 
-/** A launcher and the copies of itself that it started, outermost first. A tool's agent has a group of its own. */
-function familiesOf(recognised: ReadonlyMap<number, Recognised>): [Recognised, ...Recognised[]][] {
+/** An agent that another one runs as a tool has a process group of its own, and so a family of its own. */
+function familiesOf(recognised: ReadonlyMap<number, Recognised>): Family[] {
   const relaunches = (child: Recognised, parent: Recognised | undefined): boolean =>
     parent?.process.pid === child.process.parentPid &&
     parent.handler === child.handler &&

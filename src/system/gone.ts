@@ -10,12 +10,21 @@ export type Verdict = 'gone' | 'not gone' | { remote: string };
 const PLACE_FOR_DRIVES = /^(\/|\/mnt|(\/run)?\/media(\/[^/]+)?)$/;
 const MAX_SYMLINKS = 40;
 
+/** Where a path cannot be followed further: at a remote mount, or at the last of its ancestors that exists. */
+type Obstacle = { remote: string } | { ancestor: string; missing: string };
+
+export function judge(path: string, mounts: Mounts, directories?: Set<string>): Verdict {
+  const obstacle = follow(path, mounts, directories);
+  if (!obstacle || 'remote' in obstacle) return obstacle ?? 'not gone';
+  return mayBeAbsentDrive(obstacle.ancestor, obstacle.missing, mounts) ? 'not gone' : 'gone';
+}
+
 /**
  * Walks the path a step at a time, so that a symlink cannot lead onto a hung mount or hide an absent one.
  * `directories` are those already seen to be there, which paths with a common beginning can share.
  */
-export function judge(path: string, mounts: Mounts, directories = new Set<string>()): Verdict {
-  if (!isAbsolute(path)) return 'not gone';
+export function follow(path: string, mounts: Mounts, directories = new Set<string>()): Obstacle | null {
+  if (!isAbsolute(path)) return null;
   const steps = path.split('/');
   let reached = '/';
   let symlinks = 0;
@@ -29,13 +38,13 @@ export function judge(path: string, mounts: Mounts, directories = new Set<string
       }
       if (mounts.remote.includes(next)) return { remote: next };
       const stats = lstatSync(next, { throwIfNoEntry: false });
-      if (!stats) return mayBeAbsentDrive(reached, join(next, ...steps), mounts) ? 'not gone' : 'gone';
+      if (!stats) return { ancestor: reached, missing: join(next, ...steps) };
       if (!stats.isSymbolicLink()) {
         if (stats.isDirectory()) directories.add(next);
         reached = next;
         continue;
       }
-      if (++symlinks > MAX_SYMLINKS) return 'not gone';
+      if (++symlinks > MAX_SYMLINKS) return null;
       const target = readlinkSync(next);
       steps.unshift(...target.split('/'));
       if (isAbsolute(target)) reached = '/';
@@ -43,7 +52,7 @@ export function judge(path: string, mounts: Mounts, directories = new Set<string
   } catch {
     // Any error but ENOENT says nothing about whether it exists.
   }
-  return 'not gone';
+  return null;
 }
 
 function mayBeAbsentDrive(ancestor: string, path: string, mounts: Mounts): boolean {
@@ -51,7 +60,12 @@ function mayBeAbsentDrive(ancestor: string, path: string, mounts: Mounts): boole
   // This folder exists only once a drive has been plugged in since boot.
   if (ancestor === '/run' && isWithin(path, '/run/media')) return true;
   if (mounts.vacant.some((point) => isWithin(path, point))) return true;
-  return ancestor !== '/tmp' && isEmpty(ancestor) && !isInCheckout(ancestor);
+  try {
+    return ancestor !== '/tmp' && isEmpty(ancestor) && !isInCheckout(ancestor);
+  } catch {
+    // A folder that cannot be listed may be an empty mount point too.
+    return true;
+  }
 }
 
 function isEmpty(path: string): boolean {

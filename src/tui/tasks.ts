@@ -74,7 +74,7 @@ export async function perform(task: Task, workspace: Workspace, terminal: Termin
     }
     case 'attach': {
       const [row] = await lookAgain(workspace, task.row);
-      return launch(terminal, planAttach(row).invocation);
+      return launch(terminal, (await planAttach(row)).invocation);
     }
     case 'copy': {
       const opening = await planLaterResume(...(await lookAgain(workspace, task.row)));
@@ -85,7 +85,7 @@ export async function perform(task: Task, workspace: Workspace, terminal: Termin
     case 'hand off': {
       const [row] = await lookAgain(workspace, task.row);
       const document = handoffDocument(row, workspace.config.handoffBudget);
-      return launch(terminal, planHandoff(workspace, row, document, task.successor));
+      return launch(terminal, await planHandoff(workspace, row, document, task.successor));
     }
     case 'rename':
       await rename(workspace, task.row, task.name);

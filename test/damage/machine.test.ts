@@ -15,20 +15,29 @@ test('a store or a directory on a hung mount is never touched, and costs only it
   machine.write(path, machine.read(path).replaceAll(cwd, hung));
   addInstance(machine, 'far', 'claude', 'link');
   await machine.run(['ln', '-s', hung, 'link']);
+  await startAgent(machine, 'codex', { env: { CODEX_HOME: hung } });
   const preload = `const fs = require('fs');
     for (const [owner, name] of [[fs, 'statSync'], [fs, 'existsSync'], [fs, 'readdirSync'], [fs.realpathSync, 'native']]) {
       const real = owner[name];
       owner[name] = (path, ...rest) => (/\\/(link|drive)(\\/|$)/.test(path) && console.error('touched', path), real(path, ...rest));
     }`;
   const env = { NODE_OPTIONS: `--require ${machine.write(`${machine.root}/spy.cjs`, preload)}` };
-  const [listed, shown] = await Promise.all(
-    ['list', 'show'].map((name) => machine.agentps(name, id, '--json', { env })),
+  const [listed, shown, ...opened] = await Promise.all(
+    [['list'], ['show'], ['resume'], ['handoff', '--to', 'claude']].map((args) =>
+      machine.agentps(...args, id, '--json', { env }),
+    ),
   );
   expect(JSON.parse(listed.stdout)).toMatchObject([{ session: id, cwd: hung, cwd_missing: false }]);
   expect(listed).toMatchObject({
     status: 1,
-    stderr: `agentps: far: cannot read ${machine.path('link')}: its drive does not answer\n`,
+    stderr: [`far: cannot read ${machine.path('link')}`, `codex: cannot read ${hung}`]
+      .map((store) => `agentps: ${store}: its drive does not answer\n`)
+      .join(''),
   });
+  for (const { status, stderr } of opened) {
+    expect([status, stderr]).toEqual([1, expect.stringContaining(`ran in ${hung}, which cannot be reached`)]);
+    expect(stderr).not.toContain('touched');
+  }
   expect([JSON.parse(shown.stdout).user_messages, shown.stderr]).toEqual([1, '']);
 });
 

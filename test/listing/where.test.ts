@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
 import { eventually, hasTmux, test } from '../support/machine.ts';
-import { startClaude, startTmux } from '../support/stand-ins.ts';
+import { startAgent, startClaude, startTmux } from '../support/stand-ins.ts';
 import { claudeSession } from '../support/stores.ts';
 
 /** A `claude` on PATH that only waits. */
@@ -39,6 +39,19 @@ test('outside tmux it names screen, ssh, cron or the script that launched it', a
     script: 'via:nightly.sh',
     typed: null,
   });
+});
+
+test('under systemd it names the unit, unless that is only a terminal window', async ({ machine }) => {
+  const units = { nightly: 'system.slice/nightly.service', window: 'app.slice/app-konsole@1.service' };
+  for (const [cwd, unit] of Object.entries(units)) {
+    const { pid } = await startAgent(machine, 'claude', { cwd });
+    machine.write(`proc/${pid}/cgroup`, `0::/${unit}\n`);
+  }
+  // Making a control group needs privileges that the test's machine does not have.
+  const preload = `const fs = require('fs'), open = fs.openSync;
+    fs.openSync = (path, ...rest) => open(path.endsWith('/cgroup') ? '${machine.home}' + path : path, ...rest);`;
+  const env = { NODE_OPTIONS: `--require ${machine.write('cgroup.cjs', preload)}` };
+  expect(await places(machine, { env })).toEqual({ nightly: 'via:nightly.service', window: 'via:init.cjs' });
 });
 
 test('a background job goes by its id', async ({ machine }) => {

@@ -5,5 +5,6 @@ import { findOne } from '../one-session.ts';
 
 export const run: Run = async (args, workspace) => {
   const { row } = await findOne(args.words, workspace, { live: true });
-  return launchOrPrint(planAttach(row).invocation, args, { agent: row.instance.name, session: row.id });
+  const { invocation } = await planAttach(row);
+  return launchOrPrint(invocation, args, { agent: row.instance.name, session: row.id });
 };

@@ -27,7 +27,7 @@ export const run: Run = async (args, workspace) => {
   const tokens = estimateTokens(document);
   const about = { agent: row.instance.name, session: row.id, characters: document.length, estimated_tokens: tokens };
   const invocation =
-    target && planHandoff(workspace, row, document, target, directory && absolutePath(directory, workspace));
+    target && (await planHandoff(workspace, row, document, target, directory && absolutePath(directory, workspace)));
   warn(`${formatCount(document.length)} characters, about ${formatCount(tokens)} tokens`);
   if (invocation) return launchOrPrint(invocation, args, about);
 

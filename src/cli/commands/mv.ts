@@ -1,6 +1,5 @@
 import { basename, dirname, join } from 'node:path';
 import { planMove } from '../../actions/move.ts';
-import { isDirectory } from '../../actions/open.ts';
 import { recoverTrash } from '../../actions/recover.ts';
 import { applyRewrites } from '../../actions/rewrite/run.ts';
 import { realPath } from '../../kit/files.ts';
@@ -8,6 +7,7 @@ import { unique } from '../../model/collections.ts';
 import { Failure, UsageError } from '../../model/errors.ts';
 import { isWithin } from '../../model/paths.ts';
 import { printable } from '../../model/text.ts';
+import { reachableDirectory } from '../../system/unreachable.ts';
 import { type Action, carryOut } from '../confirm.ts';
 import type { Run } from '../definitions/index.ts';
 import { warn } from '../output.ts';
@@ -22,7 +22,7 @@ export const run: Run = async (args, workspace) => {
   if (spellingsOf(workspace.places.home).some((home) => isWithin(home, old))) {
     throw new UsageError('that would be every session: give a directory below your home');
   }
-  if (!isDirectory(move.to))
+  if (!(await reachableDirectory(move.to)))
     throw new Failure(`${target} is not a directory: move the project first, then its sessions`);
 
   const { filters } = parseSelection(args, workspace, []);
