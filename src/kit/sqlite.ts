@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type BetterSqlite from 'better-sqlite3';
 import { errorCode, errorMessage } from '../model/errors.ts';
@@ -36,8 +36,10 @@ export function openReadOnly(path: string): Database {
     return database;
   } catch (error) {
     database.close();
-    // In a read-only directory SQLite cannot make its -shm file. With no -wal there, nobody is writing either.
-    if (!/^SQLITE_(READONLY|CANTOPEN)/.test(errorCode(error) ?? '') || existsSync(`${path}-wal`)) throw error;
+    // In a read-only directory or on a full disk, SQLite cannot make its -shm file. A writer would have made it,
+    // so with nothing in a -wal the main file is the whole database.
+    const hasLog = Boolean(statSync(`${path}-wal`, { throwIfNoEntry: false })?.size);
+    if (hasLog || !/^SQLITE_(READONLY|CANTOPEN|IOERR_SHM)/.test(errorCode(error) ?? '')) throw error;
     return openDatabase(`${pathToFileURL(path).href}?immutable=1`, options);
   }
 }

@@ -18,6 +18,8 @@ export function errorCode(error: unknown): string | undefined {
 }
 
 export function errorMessage(error: unknown): string {
+  // SQLite calls this "disk I/O error", which sounds like a failing drive.
+  if (errorCode(error) === 'SQLITE_IOERR_SHMSIZE') return "no space left on device for SQLite's -shm file";
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -115,6 +115,19 @@ test('with a read-only home, and on a full disk, reading gives the same answers'
   expect(await search({ XDG_CACHE_HOME: '/tmp/full', TMPDIR: '/tmp/full' })).toEqual(expected);
 });
 
+test('stores that lie on the full disk themselves are all read', async ({ newMachine }) => {
+  const machine = newMachine({ mounts: () => ['--size', '2097152', '--tmpfs', '/tmp/full'] });
+  const sessions = oneOfEach(machine, 'src');
+  await machine.sh('cp -a . /tmp/full; cat /dev/zero > /tmp/full/filler');
+  const { stdout, ...ending } = await machine.agentps('search', 'builds', '--json', { env: { HOME: '/tmp/full' } });
+  expect(ending).toMatchObject({ status: 0, stderr: '' });
+  expect(
+    JSON.parse(stdout)
+      .map(({ session }) => session)
+      .sort(),
+  ).toEqual(sessions.map(({ id }) => id).sort());
+});
+
 test('without tmux, git or ps, only --all is refused, and it says why', async ({ machine }) => {
   const { id } = codexSession(machine);
   machine.mkdir('src/app/.git');

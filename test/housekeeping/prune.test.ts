@@ -68,6 +68,19 @@ test('--purge works on a disk with no block left', async ({ newMachine }) => {
   expect([status, JSON.parse(stdout).done]).toMatchObject([0, [{ session: session.id }]]);
 });
 
+test('--purge leaves rows whole on a full disk, and removes them once files have made room', async ({ newMachine }) => {
+  const machine = newMachine({ mounts: (home) => ['--size', '1048576', '--tmpfs', `${home}/../tmp`] });
+  const [rows, file] = [opencodeSession(machine), claudeSession(machine, { reply: 'long '.repeat(80_000) })];
+  const { stdout } = await machine.sh(`
+    cp -r .claude .local "$TMPDIR"; export HOME="$TMPDIR"; cd; cat /dev/zero > filler 2> /dev/null
+    for agent in opencode claude opencode; do agentps prune --agent $agent --older-than 1m --yes --purge --json; done`);
+  expect(stdout.trim().split('\n').map(JSON.parse)).toMatchObject([
+    { done: [], failed: [{ session: rows.id, reason: expect.stringContaining('no space left') }] },
+    { done: [{ session: file.id }] },
+    { done: [{ session: rows.id }] },
+  ]);
+});
+
 test.for([
   ['a crash', 'CRASH_AT'],
   ['a full disk', 'FULL_AT'],
