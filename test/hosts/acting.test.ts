@@ -65,6 +65,16 @@ describe.skipIf(!hasTmux)('at a terminal', () => {
     expect(orphans.map(({ path }) => existsSync(path))).toEqual([false, true]);
   });
 
+  test('attach joins the pane on its host, and comes back', async ({ machine, hosts }) => {
+    const [alpha] = await hosts('alpha');
+    const there = claudeSession(alpha);
+    await startClaudeOn(machine, 'alpha', there, 'tmux -L there new-session -d');
+    const { enter, press } = await openShell(machine);
+    await eventually(() => machine.json('list', '--host', 'alpha')).toMatchObject([{ pane: '0:0.0' }]);
+    await enter(`agentps attach ${there.id} --host alpha`, /^\d+ ready/m);
+    await press(['C-b', 'd'], 'status 0');
+  });
+
   test("top shows each host's rows as they come, and sends their keys there", async ({ machine, hosts }) => {
     const [alpha] = await hosts('alpha');
     configure(machine, { alpha: {}, stuck: { ssh: 'alpha', command: 'sleep 1000 #', timeout: 1000 } });
@@ -79,8 +89,20 @@ describe.skipIf(!hasTmux)('at a terminal', () => {
     await press('n', 'is on alpha: run "agentps rename" there');
     await press('f', 'one machine alone');
     await press('Tab', 'This session is on alpha');
+    await press('c', /Copied: .*ssh .*alpha/);
+    await press('v', /On alpha:.*There.*It builds now.*Press Enter/s);
+    await press('Enter', /^> alpha/m);
+    await press('a', 'is not running');
+    installRecorder(
+      machine,
+      'claude',
+      `console.log('resumed', args); process.stdin.once('data', () => process.exit());`,
+    );
+    await press('Enter', new RegExp(`resumed .*${there.id}`, 's'));
+    await press('Enter', /^> alpha/m);
     await press('d', /On alpha:.*There.*\[y\/N\]/s);
-    await press(['y', 'Enter'], 'Press Enter');
+    // The screen still has the pause that came after the transcript.
+    await press(['y', 'Enter'], /\[y\/N\].*Press Enter/s);
     expect([there.path, twin.path].map(existsSync)).toEqual([false, true]);
     await press('Enter', 'restore --last --host alpha');
     await shows(/ 1 session /);

@@ -68,7 +68,7 @@ export function configure(machine, hosts) {
 }
 
 /** Leaves a Claude running on a host, with this session open. The job prints its PID, and ends when it does. */
-export async function startClaudeOn(machine, name, { id, cwd }) {
+export async function startClaudeOn(machine, name, { id, cwd }, launcher = '') {
   const script = machine.write(
     `${machine.root}/agents/claude`,
     `const fs = require('fs'), pid = process.pid, directory = process.env.HOME + '/.claude/sessions';
@@ -79,7 +79,7 @@ export async function startClaudeOn(machine, name, { id, cwd }) {
     console.log(pid, 'ready');
     setInterval(() => {}, 1e6);`,
   );
-  const job = await machine.start(['ssh', name, `cd ${cwd}; node ${script}`]);
-  await job.prints('ready');
+  const job = await machine.start(['ssh', name, `cd ${cwd}; ${launcher} node ${script}`]);
+  await (launcher ? job.ended : job.prints('ready'));
   return job;
 }
