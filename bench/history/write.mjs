@@ -1,4 +1,5 @@
 // A heavy user's year with Claude Code and Codex, with the right answers about it.
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { claude } from './claude.mjs';
@@ -77,6 +78,8 @@ export function writeHistory(home, count, { short = false } = {}) {
     const steps = short ? 1 : n % 1000 === 500 ? 4000 : Math.floor(220 ** (random() ** 1.6));
     history.write(history.make(random() < 0.6 ? claude : codex, steps, short ? 0.01 : 1));
   }
+  // Otherwise the kernel would still be writing gigabytes out while the first commands are timed.
+  execFileSync('sync', ['--file-system', home]);
   return history.truth;
 }
 
