@@ -11,7 +11,7 @@ import {
   type Store,
   unique,
 } from '../../src/kit/index.ts';
-import { type CodexSource, databaseOf, indexPathOf, rolloutIdOf } from './store.ts';
+import { type CodexSource, databasesOf, indexPathOf, rolloutIdOf } from './store.ts';
 
 const SIDE_DATABASES = ['thread_history', 'turn_metadata', 'goals', 'queue', 'memories', 'logs'];
 const THREAD_COLUMNS = `
@@ -31,15 +31,15 @@ export function owns(session: Session<CodexSource>, store: Store): Belongings {
   const namings = readOptional(indexPathOf(store))
     .split('\n')
     .filter((line) => threads.some((id) => line.includes(id) && parseObject(line).id === id));
+  const databases = databasesOf(store);
   return {
     paths: [...files, ...snapshots.map((name) => `${store.dir}/shell_snapshots/${name}`)],
-    rows: ['state', ...SIDE_DATABASES].flatMap((kind) => rowsIn(store, kind, ids)),
+    rows: ['state', ...SIDE_DATABASES].flatMap((kind) => rowsIn(databases.get(kind), kind, ids)),
     lines: [{ path: indexPathOf(store), lines: namings }],
   };
 }
 
-function rowsIn(store: Store, kind: string, values: string[]): RowGroup[] {
-  const database = databaseOf(store, kind);
+function rowsIn(database: string | undefined, kind: string, values: string[]): RowGroup[] {
   if (!database) return [];
   const roots = query(database, THREAD_COLUMNS).map(({ table, column }) => ({
     table: asText(table) ?? '',

@@ -24,7 +24,7 @@ import {
 } from '../../src/kit/index.ts';
 import { lineage } from './lineage.ts';
 import { metaOf } from './records.ts';
-import { type CodexSource, databaseOf, rolloutIdOf } from './store.ts';
+import { type CodexSource, databasesOf, rolloutIdOf } from './store.ts';
 
 /** The oldest version that was seen to resume and to fork a packed rollout. */
 const FIRST_TO_UNPACK = [0, 177, 0];
@@ -65,7 +65,7 @@ export function move(session: Session<CodexSource>, { relocate }: MoveOptions, s
 
 /** The picker goes by this. */
 function indexRow(id: string, cwd: string, store: Store): RowChange[] {
-  const database = databaseOf(store, 'state');
+  const database = databasesOf(store).get('state');
   if (!database || !columnsOf(database, 'threads').includes('cwd')) return [];
   return [{ database, table: 'threads', where: { id }, set: { cwd } }];
 }
@@ -119,7 +119,7 @@ function relocating(relocate: Relocate): RecordEdit {
 
 /** How far Codex has read the rollout, set to what it is: once Codex has read the added records, they have to stay. */
 function projectionOf({ path }: CodexSource, store: Store): RowChange[] {
-  const database = databaseOf(store, 'thread_history');
+  const database = databasesOf(store).get('thread_history');
   if (!database || !columnsOf(database, PROJECTION).includes('next_rollout_byte_offset')) return [];
   const where = { thread_id: rolloutIdOf(path) ?? '' };
   const sql = `SELECT next_rollout_byte_offset AS position FROM ${PROJECTION} WHERE thread_id = ?`;

@@ -77,12 +77,12 @@ function newestFirst(a: Source, b: Source): number {
   return compareText(rolloutIdOf(b.path) ?? '', rolloutIdOf(a.path) ?? '') || compareText(a.path, b.path);
 }
 
-/** The newest database of a kind, such as `state_5.sqlite`. */
-export function databaseOf(store: Store, kind: string): string | undefined {
+/** The newest database of each kind, such as `state_5.sqlite` for "state". */
+export function databasesOf(store: Store): Map<string, string> {
   const directory = store.env('CODEX_SQLITE_HOME') ?? store.dir;
-  const pattern = new RegExp(`^${kind}_(\\d+)\\.sqlite$`);
-  const versions = listNames(store, directory).flatMap((name) => pattern.exec(name)?.[1] ?? []);
-  return versions.length > 0 ? `${directory}/${kind}_${Math.max(...versions.map(Number))}.sqlite` : undefined;
+  const matches = listNames(store, directory).flatMap((name) => [...name.matchAll(/^(\w+)_(\d+)\.sqlite$/g)]);
+  const oldestFirst = matches.sort((a, b) => Number(a[2]) - Number(b[2]));
+  return new Map(oldestFirst.map(([name, kind = '']) => [kind, `${directory}/${name}`]));
 }
 
 export const indexPathOf = (store: Store): string => `${store.dir}/session_index.jsonl`;
@@ -94,7 +94,7 @@ function storedTitles(store: Store, { only }: Wanted): Map<unknown, string | und
     .filter((line) => only?.some((id) => line.includes(id)) ?? line)
     .map(parseObject);
   const titles = new Map(namings.map(({ id, thread_name }) => [id, asText(thread_name)]));
-  const database = databaseOf(store, 'state');
+  const database = databasesOf(store).get('state');
   if (!database) return titles;
   try {
     const threads = `SELECT ${selectList(database, 'threads', ['id', 'name', 'title'])} FROM threads ${only ? 'WHERE id IN (SELECT value FROM json_each(?))' : ''}`;

@@ -5,7 +5,7 @@ import { realPath } from '../kit/files.ts';
 import { sum } from '../model/collections.ts';
 import { Refusal } from './plan.ts';
 import type { Holdings, Label } from './trash/entry.ts';
-import { isInsideStore, listFiles } from './trash/files.ts';
+import { isInsideStore, listFiles, lstatIfThere } from './trash/files.ts';
 import { measureRows } from './trash/rows.ts';
 
 /** Asks the handler, and keeps only what really lies inside the store. */
@@ -21,7 +21,9 @@ export async function holdingsOf({ instance, session }: Row): Promise<Holdings> 
   } = await instance.handler.owns(session, strictStoreOf(instance));
   const directories = [...directoriesOf(instance), ...(storeDir ? [storeDir] : [])];
   const isInside = (path: string): boolean => directories.some((dir) => isInsideStore(path, dir));
-  const inside = paths.filter(isInside);
+  // Most of the side files that a session may have are not there, and resolving a path is slow.
+  const present = paths.filter(lstatIfThere);
+  const inside = present.filter(isInside);
   const main = session.source.path;
   // A symlink to a file can go without its target. Rows can only be removed through it.
   if (!isInside(paths.includes(main) ? main : realPath(main))) {
@@ -34,7 +36,7 @@ export async function holdingsOf({ instance, session }: Row): Promise<Holdings> 
     rows: measured.map(({ group }) => group),
     lines: lines.filter((log) => log.lines.length > 0),
     bytes: sum(files, ({ size }) => size) + sum(measured, ({ bytes }) => bytes),
-    reachesOutside: paths.some((path) => existsSync(path) && !isInside(realPath(path))),
+    reachesOutside: present.some((path) => existsSync(path) && !isInside(realPath(path))),
     caveat,
   };
 }
