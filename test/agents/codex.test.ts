@@ -50,7 +50,7 @@ test('codex --no-daemon is paired exactly, and its name survives delete and rest
   await terminal.send('topic-alone run: true');
   await terminal.shows(desk.agent.asking);
   const { session } = await terminal.listed({ match: 'exact', status: 'blocked', daemon_pid: null });
-  await terminal.press('Enter');
+  await terminal.answer('Enter');
   await terminal.listed({ session, status: 'idle' });
   await terminal.enter('/rename Spring prices');
   await terminal.listed({ session, title: 'Spring prices' });

@@ -22,6 +22,7 @@ const desk = useDesk({
   },
   headless: (prompt) => ['-p', prompt],
   ready: /mock-large/i,
+  asking: 'Do you want to run',
 });
 
 essentials(desk);
@@ -29,9 +30,8 @@ essentials(desk);
 test('it is blocked while it asks, and follows /fork while the origin stays safe from deletion', async () => {
   const terminal = await (await desk.terminal('forking')).launch();
   await terminal.send('topic-origin run: touch made');
-  await terminal.shows('Do you want to run');
   const origin = await terminal.listed({ title: about('topic-origin'), match: 'exact', status: 'blocked' });
-  await terminal.press('Enter');
+  await terminal.answer('Enter');
   await terminal.listed({ session: origin.session, status: 'idle' });
 
   await terminal.enter('/fork');
@@ -41,7 +41,7 @@ test('it is blocked while it asks, and follows /fork while the origin stays safe
 
   await terminal.send('topic-origin run: touch refused');
   await terminal.listed({ session: fork.session, status: 'blocked' });
-  await terminal.press('Escape');
+  await terminal.answer('Escape');
   await terminal.listed({ session: fork.session, status: 'idle' });
   await desk.agentps('kill', '-y', fork.session);
 });

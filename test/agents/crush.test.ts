@@ -27,6 +27,7 @@ const desk = useDesk({
   },
   headless: (prompt) => ['run', '-q', prompt],
   ready: 'Mock Large',
+  asking: 'Permission Required',
   resumes: false,
   mayStayUnpaired: true,
 });
@@ -57,7 +58,7 @@ test('alone in its project it is paired, and is blocked until its command is all
 
   await terminal.send('topic-alone run: sh ../chore');
   const { session } = await terminal.listed({ title: about('topic-alone'), match: 'inferred', status: 'blocked' });
-  await terminal.press('Enter');
+  await terminal.answer('Enter');
   await desk.eventually(() => existsSync(`${cwd}/begun`)).toBe(true);
   await terminal.listed({ session, status: 'working' });
   desk.machine.write(`${cwd}/finished`, '');

@@ -36,8 +36,7 @@ test('Claude holds a long conversation', async () => {
 test("Codex starts in the session's directory, and its model receives all of the text", async () => {
   const { terminal, since } = await handTo(CODEX);
   // The mock has Codex ask before every command.
-  await terminal.shows(CODEX.asking);
-  await terminal.press('Enter');
+  await terminal.answer('Enter', CODEX.asking);
   await terminal.shows('Answer to');
   expect(notesSent(since)).toHaveLength(NOTES.length);
   await terminal.listed({ agent: 'codex', cwd: desk.project });

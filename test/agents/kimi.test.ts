@@ -12,7 +12,7 @@ test('one that waits for permission is blocked, and kill ends the command that i
   const sleepers = async () => (await desk.machine.sh('ps axo args | grep -c "^sleep 600"')).stdout.trim();
   await terminal.send('topic-asking run: sleep 600');
   const { session } = await terminal.listed({ title: about('topic-asking'), status: 'blocked' });
-  await terminal.press('Enter');
+  await terminal.answer('Enter');
   await desk.eventually(sleepers).toBe('1');
   await terminal.listed({ session, status: 'working' });
 

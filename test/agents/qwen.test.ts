@@ -12,7 +12,7 @@ test('one that waits for permission is blocked, and still has to ask when it is 
   const terminal = await (await desk.terminal('asking')).launch('qwen --approval-mode default');
   await terminal.send('topic-asking run: touch allowed');
   const { session } = await terminal.listed({ title: about('topic-asking'), match: 'exact', status: 'blocked' });
-  await terminal.press('Enter');
+  await terminal.answer('Enter');
   await terminal.shows('Answer to topic-asking');
   await desk.agentps('kill', '-y', session);
   await terminal.shows('To continue this session');

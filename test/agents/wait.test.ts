@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { AGENTPS } from '../support/machine.ts';
 import { CLAUDE } from './support/claude.ts';
@@ -27,11 +26,8 @@ test('wait and watch follow a Claude through a turn, a permission and its end', 
 
   await terminal.send('topic-turn run: touch made');
   expect(await wait('--until', 'blocked')).toMatchObject([{ session, status: 'blocked' }]);
-  await terminal.shows(CLAUDE.asking);
   await watch.prints('"status":"blocked"');
-  // Claude ignores a key that comes just as its question appears.
-  const allow = () => terminal.press('Enter').then(() => existsSync(`${desk.project}/made`));
-  await desk.eventually(allow).toBe(true);
+  await terminal.answer('Enter');
   await wait('--until', 'idle');
 
   await terminal.enter('/exit');

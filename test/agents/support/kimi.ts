@@ -20,4 +20,5 @@ export const KIMI = {
   },
   headless: (prompt) => ['-p', prompt],
   ready: /context: /,
+  asking: 'Approve once',
 };

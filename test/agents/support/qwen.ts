@@ -16,4 +16,5 @@ export const QWEN = {
   configure: (machine) => machine.write('.qwen/settings.json', JSON.stringify(SETTINGS)),
   headless: (prompt) => ['-p', prompt],
   ready: 'Type your message',
+  asking: 'Yes, allow once',
 };

@@ -48,7 +48,7 @@ export function everydayUse(desk) {
     await terminals.right.listed({ session: rows.right.session, status: 'blocked' });
     expect(await desk.rows('--live')).toMatchObject([{ session: rows.right.session }, { status: 'idle' }]);
 
-    await terminals.right.press('Enter');
+    await terminals.right.answer('Enter');
     await desk.eventually(() => existsSync(`${desk.project}/begun`)).toBe(true);
     await terminals.right.listed({ session: rows.right.session, status: 'working' });
     desk.machine.write(`${desk.project}/finished`, '');

@@ -50,9 +50,24 @@ export class Terminal {
   /** Sends a prompt, and waits until the model has it. Returns the whole request. */
   async send(prompt) {
     await this.enter(prompt);
-    // An agent that is still loading may lose the key.
-    const retry = setInterval(() => void this.press('Enter'), 8000);
-    return this.desk.model.receives(prompt).finally(() => clearInterval(retry));
+    return this.#repeatingUntil('Enter', this.desk.model.receives(prompt));
+  }
+
+  /** Answers a request for permission. A store can say that the agent asks before its screen does. */
+  async answer(key, question = this.desk.agent.asking) {
+    await this.shows(question);
+    await this.press(key);
+    await this.#repeatingUntil(key, this.desk.eventually(() => this.screen()).not.toMatch(question));
+  }
+
+  /** Agents lose a key while they load, and ignore one that comes just as a question appears. */
+  async #repeatingUntil(key, effect) {
+    const retry = setInterval(() => void this.press(key), 8000);
+    try {
+      return await effect;
+    } finally {
+      clearInterval(retry);
+    }
   }
 
   /** Sends a prompt, and waits for the answer. Returns what the model was sent. */
