@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { AGENTPS } from '../support/machine.ts';
 import { CLAUDE } from './support/claude.ts';
@@ -28,6 +29,7 @@ test('wait and watch follow a Claude through a turn, a permission and its end', 
   expect(await wait('--until', 'blocked')).toMatchObject([{ session, status: 'blocked' }]);
   await watch.prints('"status":"blocked"');
   await terminal.answer('Enter');
+  await desk.eventually(() => existsSync(`${desk.project}/made`)).toBe(true);
   await wait('--until', 'idle');
 
   await terminal.enter('/exit');
