@@ -7,7 +7,7 @@ import { writeAtomically } from '../system/writing.ts';
 const FORMAT = 1;
 const DAMAGED = 'it is damaged: mend it, or move it away';
 
-export type ListName = 'names' | 'pins';
+export type ListName = 'names' | 'pins' | 'restored' | 'directories';
 
 /** Throws for a file that is damaged or from a newer version, so that it is never written over. */
 export function readList<Key extends string>(

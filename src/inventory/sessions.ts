@@ -49,7 +49,8 @@ export async function readSessions(
         continue;
       }
       // A directory has to stay as it is, so one with a secret in its name is read again each time.
-      if (!summary.cwd || redact(summary.cwd) === summary.cwd) cache?.set(source, summary);
+      if ([summary.cwd, summary.lastCwd, summary.repo].every((path) => !path || redact(path) === path))
+        cache?.set(source, summary);
     }
     sessions.push(toSession(source, summary));
   }
@@ -62,13 +63,17 @@ export async function readSessions(
 const LONGEST_PATH = 4096;
 
 function cleaned(summary: Summary): Summary {
-  const { title, model, branch, cwd } = summary;
+  const { title, model, branch, cwd, lastCwd, repo } = summary;
+  const asPath = (path: string | undefined): string | undefined =>
+    path && path.length > LONGEST_PATH ? undefined : path;
   return {
     ...summary,
     title: title && toTitle(title),
     model: toLabel(model),
     branch: toLabel(branch),
-    cwd: cwd && cwd.length > LONGEST_PATH ? undefined : cwd,
+    cwd: asPath(cwd),
+    lastCwd: asPath(lastCwd),
+    repo: asPath(repo),
   };
 }
 
@@ -94,6 +99,8 @@ function toSession(source: Source, summary: Summary): Session {
     id: summary.id ?? source.id,
     source,
     cwd: known.cwd ?? summary.cwd ?? null,
+    lastCwd: known.lastCwd ?? summary.lastCwd ?? null,
+    repo: known.repo ?? summary.repo ?? null,
     title: (known.title && toTitle(known.title)) || summary.title || null,
     model: withoutProvider(known.model ?? summary.model),
     branch: known.branch ?? summary.branch ?? null,

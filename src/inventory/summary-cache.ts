@@ -25,9 +25,10 @@ class SharedTexts {
 }
 
 function encode(key: unknown, stamp: unknown, summary: Summary, texts: SharedTexts): Entry {
-  const { cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn } = summary;
+  const { cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn, lastCwd, repo } = summary;
   const usual = [key, stamp, texts.placeOf(cwd), title, texts.placeOf(model), texts.placeOf(branch), lastUsed];
-  return id || parent || hidden || builtOn ? [...usual, id, parent, hidden, builtOn] : usual;
+  const rare = [id, parent, hidden, builtOn, lastCwd, repo];
+  return rare.some(Boolean) ? [...usual, ...rare] : usual;
 }
 
 function decode(entry: Entry, { all }: SharedTexts): Summary {
@@ -42,6 +43,8 @@ function decode(entry: Entry, { all }: SharedTexts): Summary {
     parent: asText(entry[8]),
     hidden: hidden === 'archived' || hidden === 'empty' ? hidden : undefined,
     builtOn: entry[10] ? asTexts(entry[10]) : undefined,
+    lastCwd: asText(entry[11]),
+    repo: asText(entry[12]),
   };
 }
 

@@ -43,6 +43,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
 
   /** Streams one transcript. Without this, a session has no detail, search, usage or handoff. */
   events?(transcript: T, reading: Reading): Iterable<Event>;
+  /** Raise it whenever `events` comes to read the same transcript differently. The index then reads this agent again. */
+  eventsVersion?: number;
   /** A session's transcripts, in order. By default there is one, in its main file, and it is read whole. */
   transcripts?(source: S, store: Store): T[];
   /** The conversation as it now stands, where that is not simply the session's own transcripts. */

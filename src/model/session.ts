@@ -3,6 +3,10 @@ export interface Summary {
   /** The full id, where discovery sees only a part of it. */
   id?: string;
   cwd?: string;
+  /** The directory of its latest record, where that is not `cwd`. */
+  lastCwd?: string;
+  /** The main checkout of its repository, where the agent recorded one. */
+  repo?: string;
   /** The user's name for it, else the agent's title, else the last prompt typed. Any length. */
   title?: string;
   model?: string;
@@ -36,6 +40,8 @@ export interface Session<S extends Source = Source> {
   id: string;
   source: S;
   cwd: string | null;
+  lastCwd: string | null;
+  repo: string | null;
   title: string | null;
   model: string | null;
   branch: string | null;

@@ -97,7 +97,21 @@ function sessionOf({ session: id, last_used, cwd, title, model, git_branch: bran
   if (id === null || last_used === null) return null;
   const lastUsed = last_used * SECOND;
   const source = { id, path: '', modified: lastUsed, stamp: '' };
-  return { id, source, cwd, title, model, branch, lastUsed, parent: null, hidden: null, builtOn: [], subagents: [] };
+  return {
+    id,
+    source,
+    cwd,
+    lastCwd: null,
+    repo: null,
+    title,
+    model,
+    branch,
+    lastUsed,
+    parent: null,
+    hidden: null,
+    builtOn: [],
+    subagents: [],
+  };
 }
 
 /** A row of which only the agent is known. */

@@ -34,6 +34,8 @@ const summary = having(
   {
     id: word,
     cwd: path,
+    lastCwd: path,
+    repo: path,
     title: text,
     model: text,
     branch: text,
@@ -111,7 +113,10 @@ export const event: Shape = (value, place) => {
   EVENTS[asObject(value).type as Event['type']](value, place);
 };
 
-export type Ability = Exclude<keyof Handler, 'name' | 'command' | 'checked' | 'sessionVariable' | 'pidVariable'>;
+export type Ability = Exclude<
+  keyof Handler,
+  'name' | 'command' | 'checked' | 'eventsVersion' | 'sessionVariable' | 'pidVariable'
+>;
 
 /** What each function returns, and whether it may do so through a promise. */
 export const ABILITIES: Readonly<Record<Ability, { returns: Shape; awaited?: true }>> = {
@@ -158,6 +163,7 @@ export const handler = having(
     ...Object.fromEntries(Object.keys(ABILITIES).map((ability) => [ability, callable])),
     sessionVariable: word,
     pidVariable: word,
+    eventsVersion: number,
     checked: having({ version: text, how: oneOf(['run', 'format']) }),
   },
 );
