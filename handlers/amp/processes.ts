@@ -23,14 +23,15 @@ const OPTIONS_WITH_VALUE = [
 ];
 const BUSY = ['working', 'streaming', 'tool_use', 'running_tools', 'compacting'];
 
+const continues = (args: readonly string[]): boolean => args.includes('continue') || args.includes('c');
+
 /** Amp takes no prompt and no path, so any other first word is one of its other commands. */
 export function recognise(process: Process): Recognition | null {
   const args = argumentsOf(process, PROGRAM);
   // A text editor, written in Rust, goes by the same name.
   if (!args || process.executable()?.includes('/.cargo/')) return null;
   const command = subcommandOf(args, OPTIONS_WITH_VALUE);
-  const action = subcommandOf(args.slice(args.indexOf(command ?? '') + 1), OPTIONS_WITH_VALUE);
-  const opensThread = command === undefined || /^(threads|t) (continue|c)$/.test(`${command} ${action}`);
+  const opensThread = command === undefined || (/^(threads|t)$/.test(command) && continues(args));
   const isHelper = hasOption(args, '--no-tui', '-V', '--version', '-h', '--help') || process.env('BUN_BE_BUN');
   return { role: opensThread && !isHelper ? 'agent' : 'helper', args };
 }
@@ -80,7 +81,7 @@ function stateIn(log: string, agent: Agent): Pick<Claim, 'status' | 'waitingFor'
 }
 
 function fromArguments({ args, process }: Agent): Claim[] {
-  const session = args.includes('continue') || args.includes('c') ? args.find((arg) => THREAD_ID.test(arg)) : undefined;
+  const session = continues(args) ? args.find((arg) => THREAD_ID.test(arg)) : undefined;
   return session
     ? [{ session, pids: [process.pid], match: 'inferred', evidence: 'id in arguments', status: 'unknown' }]
     : [];

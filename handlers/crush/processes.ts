@@ -16,8 +16,9 @@ const OPTIONS_WITH_VALUE = [
   ...['-c', '--cwd', '-D', '--data-dir', '-m', '--model', '--small-model'],
   ...['-s', '--session', '-H', '--host'],
 ];
+const FLAGS = ['-d', '--debug', '-y', '--yolo', '-C', '--continue'];
 
-const commandOf = (args: readonly string[]): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE);
+const commandOf = (args: readonly string[]): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS);
 
 export const isHeadless = ({ args }: Pick<Agent, 'args'>): boolean => ['run', 'r'].includes(commandOf(args) ?? '');
 export const isServer = ({ args }: Agent): boolean => commandOf(args) === 'server';

@@ -22,13 +22,14 @@ import {
   SUMMARY_REACH,
   subcommandOf,
   unique,
+  unpackaged,
   withLines,
 } from '../../src/kit/index.ts';
 import { discover, type GrokSource } from './store.ts';
 import { isSubagent } from './summary.ts';
 
 const PROGRAM = /(^|\/)(grok|agent|grok-(\d|linux)[\w.-]*)$/;
-const OWN_EXECUTABLE = /\/grok(-[^/]*)?( \(deleted\))?$/;
+const OWN_EXECUTABLE = /\/\.?grok(-[^/]*)?( \(deleted\))?$/;
 const NAMESAKE = /\/node_modules\/(?!.*@xai-official\/)/;
 const OPTIONS_WITH_VALUE = [
   ...['-p', '--single', '-r', '--resume', '-s', '--session-id'],
@@ -44,7 +45,7 @@ export function recognise(process: Process): Recognition | null {
   const args = argumentsOf(process, PROGRAM);
   if (!args) return null;
   const program = process.argv.at(-args.length - 1) ?? '';
-  if (basename(program) === 'agent' && !OWN_EXECUTABLE.test(process.executable() ?? '')) return null;
+  if (basename(unpackaged(program)) === 'agent' && !OWN_EXECUTABLE.test(process.executable() ?? '')) return null;
   if (NAMESAKE.test(realPath(program))) return null;
   const isHelper =
     NOT_SESSIONS.has(subcommandOf(args, OPTIONS_WITH_VALUE)) ||

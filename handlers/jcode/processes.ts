@@ -23,10 +23,11 @@ import {
 
 const PROGRAM = /(^|\/)jcode$/;
 const OPTIONS_WITH_VALUE = ['--resume', '--socket', '-p', '--provider', '-m', '--model', '-C', '--cwd'];
+const FLAGS = ['--no-update', '--auto-update', '--trace', '--quiet', '--no-selfdev', '--debug-socket'];
 /** These run a session in their own process. */
 const STANDALONE = new Set<unknown>(['run', 'repl']);
 
-const commandOf = (args: readonly string[]): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE);
+const commandOf = (args: readonly string[]): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS);
 
 /** JCode takes no prompt and no directory, so any other first word is one of its many other commands. */
 export function recognise(process: Process): Recognition | null {

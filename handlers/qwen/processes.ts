@@ -7,6 +7,7 @@ import {
   type Claim,
   type Fields,
   findRecord,
+  firstWordOf,
   groupBy,
   type Hold,
   hasOption,
@@ -26,9 +27,11 @@ import { statusOf } from './status.ts';
 
 const PROGRAM = /(^|\/)qwen$|\/qwen-code\/(dist\/)?(cli|cli-entry|index)\.js$/;
 const OPTIONS_WITH_VALUE = [
-  ...['-p', '--prompt', '-i', '--prompt-interactive', '-m', '--model', '-r', '--resume', '-e', '--extensions', '-o'],
-  ...['--output-format', '--approval-mode', '--session-id', '--worktree', '--include-directories', '--add-dir'],
+  ...['-p', '--prompt', '-i', '--prompt-interactive', '-m', '--model', '-r', '--resume', '-o'],
+  ...['--output-format', '--approval-mode', '--session-id', '--worktree'],
 ];
+const FLAGS = ['-d', '--debug', '-y', '--yolo', '-s', '--sandbox'];
+const LISTS = ['-e', '--extensions', '--include-directories', '--add-dir'];
 const NOT_SESSIONS = new Set([
   ...['auth', 'board', 'channel', 'extensions', 'hooks', 'mcp', 'review', 'sandbox', 'serve', 'sessions', 'update'],
 ]);
@@ -40,7 +43,8 @@ export function recognise(process: Process): Recognition | null {
   // With other arguments than its child it is no part of the agent, and gets no signal. If it went first, the shell
   // would take back the terminal, and the child would crash or hang in restoring it. It ends when its child does.
   if (isLauncher(process)) return { role: 'helper', args: process.argv };
-  const isHelper = NOT_SESSIONS.has(subcommandOf(args, OPTIONS_WITH_VALUE) ?? '') || hasOption(args, ...HELPER_OPTIONS);
+  const isHelper =
+    NOT_SESSIONS.has(subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS) ?? '') || hasOption(args, ...HELPER_OPTIONS);
   return { role: isHelper ? 'helper' : 'agent', args };
 }
 
@@ -110,7 +114,8 @@ function namedInArguments({ args }: Agent): string | undefined {
 }
 
 function beginsWithPrompt({ args }: Agent): boolean {
-  const hasPrompt = hasOption(args, '-p', '--prompt') || subcommandOf(args, OPTIONS_WITH_VALUE) !== undefined;
+  const hasPrompt =
+    hasOption(args, '-p', '--prompt') || firstWordOf(args, [...OPTIONS_WITH_VALUE, ...LISTS]) !== undefined;
   return hasPrompt && !hasOption(args, '-c', '--continue', '-r', '--resume');
 }
 
