@@ -1,5 +1,6 @@
 // What delete, mv and compact share: they touch only closed sessions, in the order of their dependencies, and check
 // all of that again after the confirmation.
+import { lstatSync } from 'node:fs';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { sortRows } from '../inventory/order.ts';
 import { keyOf, type Row } from '../inventory/row.ts';
@@ -11,7 +12,7 @@ import { errorCode } from '../model/errors.ts';
 import { shortId } from '../model/ids.ts';
 import type { Session } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
-import { emptyPlan, type Outcome, type Plan, Refusal, setAside, type Target, targetOf } from './plan.ts';
+import { emptyPlan, type Outcome, type Plan, type Progress, Refusal, setAside, type Target, targetOf } from './plan.ts';
 import { checkClosed, checkUnpinned } from './protection.ts';
 import type { Label } from './trash/entry.ts';
 import { newId } from './trash/trash.ts';
@@ -89,10 +90,15 @@ async function inDependencyOrder<Step extends SessionStep>(
   const ordered = new Map<string | null, Step>();
   const blockerOf = (step: Step): Dependency | undefined =>
     dependentsOf.get(step.session)?.find(({ session }) => !ordered.has(session));
-  for (let before = -1; before < ordered.size; ) {
-    before = ordered.size;
-    for (const step of steps.filter((step) => !ordered.has(step.session) && !blockerOf(step))) {
-      ordered.set(step.session, { ...step, needs: (basesOf.get(step.session) ?? []).map(({ needs }) => needs) });
+  const stepOf = new Map(steps.map((step) => [step.session, step]));
+  const waitsFor = new Map(steps.map(({ session }) => [session, dependentsOf.get(session)?.length ?? 0]));
+  const ready = steps.filter(({ session }) => waitsFor.get(session) === 0);
+  for (const step of ready) {
+    const needs = (basesOf.get(step.session) ?? []).map(({ needs }) => needs);
+    ordered.set(step.session, { ...step, needs });
+    for (const base of needs.flatMap((id) => stepOf.get(id) ?? [])) {
+      waitsFor.set(base.session, (waitsFor.get(base.session) ?? 0) - 1);
+      if (waitsFor.get(base.session) === 0) ready.push(base);
     }
   }
   for (const step of steps) {
@@ -106,13 +112,33 @@ function neededBy(dependent: string): Refusal {
   return new Refusal('needed', `holds history that ${shortId(dependent)} continues: select both, or neither`);
 }
 
+/** Why a session that was seen earlier is not in this inventory. It is gone only if its store could be read. */
+export function whyMissing({ instance, session }: Row, { problems }: Inventory): Refusal {
+  const path = session?.source.path ?? instance.dir;
+  const own = problems.filter(({ agent }) => agent === instance.name);
+  const cause = own.find(({ message }) => message.includes(path)) ?? own.find(({ incomplete }) => incomplete);
+  return cause && !isSurelyAbsent(path)
+    ? new Refusal('error', `was left as it is: ${cause.message}`)
+    : new Refusal('changed', 'is already gone');
+}
+
+function isSurelyAbsent(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) === undefined;
+  } catch {
+    return false;
+  }
+}
+
 /** How long a look at the running agents is trusted during a long batch. */
 const ACTIVITY_LIFE = SECOND / 2;
 
 /** One run through a confirmed plan. */
 export class Batch {
   readonly id = newId();
-  private lookedAt = Date.now();
+  private lookedAt = performance.now();
+  /** The sessions that have to stay, each with the dependent that did. */
+  private readonly stillNeeded = new Map<string, string>();
 
   private constructor(
     private readonly workspace: Workspace,
@@ -141,7 +167,7 @@ export class Batch {
       setAside(
         outcome,
         step,
-        new Refusal('changed', row ? 'has changed since the plan: try again' : 'is already gone'),
+        row ? new Refusal('changed', 'has changed since the plan: try again') : whyMissing(step.row, inventory),
       );
       return [];
     });
@@ -158,29 +184,36 @@ export class Batch {
 
   /** To be called just before a session is touched. */
   async checkClosed({ row, named, reason }: SessionStep): Promise<void> {
-    if (Date.now() - this.lookedAt > ACTIVITY_LIFE) {
-      this.lookedAt = Date.now();
+    if (performance.now() - this.lookedAt > ACTIVITY_LIFE) {
+      this.lookedAt = performance.now();
       this.inventory = await takeInventory(this.workspace, { past: LIVE_ONLY });
     }
     checkClosed(row, named, this.inventory);
     if (reason !== 'move') checkUnpinned(row, this.inventory);
   }
 
-  /** `apply` resolves to the step's trash id. A session whose dependent had to stay is left alone too. */
+  /** Does a step, or a part of one. If that fails the step is set aside, and so later are those that it depends on. */
+  async attempt(step: SessionStep, work: () => Promise<void>): Promise<void> {
+    const { instance, session } = step.row;
+    try {
+      const dependent = this.stillNeeded.get(`${instance.name} ${session.id}`);
+      if (dependent) throw neededBy(dependent);
+      await work();
+    } catch (error) {
+      for (const base of step.needs) this.stillNeeded.set(`${instance.name} ${base}`, session.id);
+      setAside(this.outcome, step, error);
+    }
+  }
+
+  /** `apply` resolves to the step's trash id. */
   async run<Step extends SessionStep>(
     steps: readonly Step[],
-    apply: (step: Step) => Promise<string | null>,
+    apply: (step: Step, at: number) => Promise<string | null>,
+    progress?: Progress,
   ): Promise<void> {
-    const stayed: Step[] = [];
-    for (const step of steps) {
-      try {
-        const dependent = stayed.find(({ needs }) => needs.includes(step.row.session.id));
-        if (dependent) throw neededBy(dependent.row.session.id);
-        this.outcome.done.push({ ...step, trashId: await apply(step) });
-      } catch (error) {
-        stayed.push(step);
-        setAside(this.outcome, step, error);
-      }
+    for (const [at, step] of steps.entries()) {
+      progress?.(at, steps.length);
+      await this.attempt(step, async () => void this.outcome.done.push({ ...step, trashId: await apply(step, at) }));
     }
   }
 }

@@ -6,7 +6,9 @@ import type { Selection } from '../model/selection.ts';
 import { type Chosen, planBatch, type SessionStep } from './batch.ts';
 import { findSpareCopies } from './duplicates.ts';
 import { holdingsOf } from './holdings.ts';
+import { type KeptForks, keptForks } from './kept-forks.ts';
 import { missing, type Plan, Refusal } from './plan.ts';
+import { sessionKey } from './trash/bases.ts';
 import type { Holdings } from './trash/entry.ts';
 import { unsharedBytes } from './trash/files.ts';
 
@@ -27,17 +29,18 @@ export async function planDelete(
 ): Promise<Plan<DeleteStep>> {
   const inventory = await takeInventory(workspace);
   const { rows, named, unmatched } = select(inventory.rows, selection, { hidden: true, copies: options.dupes });
-  const plan = await planDeleteOf(rows, named, inventory, options);
+  const plan = await planDeleteOf(rows, named, inventory, options, options.purge ? keptForks(workspace) : undefined);
   plan.failed.push(...unmatched.map(notFound).map(missing));
   return plan;
 }
 
-/** Needs an inventory of everything, since a session that stays may depend on one that goes. */
+/** Needs an inventory of everything, since a session that stays may depend on one that goes. A purge needs `forks`. */
 export async function planDeleteOf(
   rows: readonly Row[],
   named: ReadonlySet<Row>,
   inventory: Inventory,
   { dupes, purge }: DeleteOptions,
+  forks?: KeptForks,
 ): Promise<Plan<DeleteStep>> {
   const spare = dupes ? await findSpareCopies(inventory.rows) : null;
   const chosen: Chosen = { rows: rows.filter((row) => spare?.has(row) ?? true), named, inventory };
@@ -45,6 +48,8 @@ export async function planDeleteOf(
     const { row } = step;
     if (spare?.get(row)) throw spare.get(row);
     if (purge) checkDependentsKnown(row, inventory);
+    const needed = forks?.get(sessionKey({ store: row.instance.dir, session: row.session.id }));
+    if (needed) throw needed;
     const holdings = await holdingsOf(row);
     if (holdings.caveat) warn(`${labelOf(row)} ${holdings.caveat}`);
     return { ...step, bytes: holdings.bytes, freed: purge ? unsharedBytes(holdings.files) : undefined, holdings };

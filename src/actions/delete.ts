@@ -11,7 +11,8 @@ import { findLaunch, installedVersion, invocationOf } from './agent-programs.ts'
 import { Batch, explainFullDisk } from './batch.ts';
 import { type DeleteOptions, type DeleteStep, planDeleteOf } from './delete-plan.ts';
 import { labelFor } from './holdings.ts';
-import { type Outcome, outcomeOf, type Plan, Refusal } from './plan.ts';
+import { keptForks } from './kept-forks.ts';
+import { type Outcome, outcomeOf, type Plan, type Progress, Refusal } from './plan.ts';
 import { type Entry, type Label, rowsPath } from './trash/entry.ts';
 import { checkSaved, removeFiles } from './trash/files.ts';
 import { saveGroup } from './trash/group.ts';
@@ -25,12 +26,14 @@ export async function applyDelete(
   workspace: Workspace,
   plan: Plan<DeleteStep>,
   options: DeleteOptions,
+  progress?: Progress,
 ): Promise<Outcome> {
   const outcome = outcomeOf(plan);
   const trash = new Trash(workspace.places.data);
   await trash.expire(workspace.config.trashDays);
   if (plan.planned.length === 0) return outcome;
-  const work = (): Promise<void> => deleteAll(workspace, plan.planned, options, options.purge ? null : trash, outcome);
+  const work = (): Promise<void> =>
+    deleteAll(workspace, plan.planned, options, options.purge ? null : trash, outcome, progress);
   // A purge writes nothing, so that it works on a full disk.
   await (options.purge ? work() : trash.locked(work));
 
@@ -56,10 +59,11 @@ async function deleteAll(
   options: DeleteOptions,
   trash: Trash | null,
   outcome: Outcome,
+  progress?: Progress,
 ): Promise<void> {
   const batch = await Batch.begin(workspace, outcome);
   const steps = await batch.replan(confirmed, ({ rows, named, inventory }) =>
-    planDeleteOf(rows, named, inventory, options),
+    planDeleteOf(rows, named, inventory, options, options.purge ? keptForks(workspace) : undefined),
   );
   const ownCommandOf = async ({ row, holdings }: DeleteStep): Promise<Launch | null> =>
     // The agent's command could take the copy that is to stay, or follow a symlink to what has not been saved.
@@ -74,8 +78,7 @@ async function deleteAll(
   const ahead = new Map<DeleteStep, Entry | undefined>();
 
   // Nothing checks what an agent's own command removes, so such a session is saved only just before.
-  const saveAhead = async (into: Trash, first: DeleteStep): Promise<void> => {
-    const at = steps.indexOf(first);
+  const saveAhead = async (into: Trash, at: number): Promise<void> => {
     const group: DeleteStep[] = [];
     for (const step of steps.slice(at, at + GROUP)) {
       if (!ahead.has(step) && (await ownCommandOf(step).catch(() => true)) === null) group.push(step);
@@ -88,9 +91,9 @@ async function deleteAll(
     for (const [index, step] of group.entries()) ahead.set(step, entries[index]);
   };
 
-  await batch.run(steps, async (step) => {
+  const deleteOne = async (step: DeleteStep, at: number): Promise<string | null> => {
     const ownCommand = await ownCommandOf(step);
-    if (trash && !ownCommand && !ahead.has(step)) await saveAhead(trash, step);
+    if (trash && !ownCommand && !ahead.has(step)) await saveAhead(trash, at);
     await batch.checkClosed(step);
     closeReaders();
     if (!trash) return remove(step, ownCommand, null).then(() => null);
@@ -103,7 +106,8 @@ async function deleteAll(
     } catch (error) {
       throw explainFullDisk(error, 'does not fit in the trash: run "agentps trash empty", or use --purge');
     }
-  });
+  };
+  await batch.run(steps, deleteOne, progress);
   for (const unused of ahead.values()) if (unused) trash?.destroy(unused);
 }
 

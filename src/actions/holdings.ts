@@ -12,13 +12,8 @@ import { measureRows } from './trash/rows.ts';
 export async function holdingsOf({ instance, session }: Row): Promise<Holdings> {
   if (!session || !instance.handler.owns)
     throw new Refusal('unsupported', `cannot be deleted: ${instance.name} has no way to`);
-  const {
-    paths,
-    rows = [],
-    lines = [],
-    storeDir,
-    caveat,
-  } = await instance.handler.owns(session, strictStoreOf(instance));
+  const belongings = await instance.handler.owns(session, strictStoreOf(instance));
+  const { paths, rows = [], lines = [], storeDir, caveat } = belongings;
   const directories = [...directoriesOf(instance), ...(storeDir ? [storeDir] : [])];
   const isInside = (path: string): boolean => directories.some((dir) => isInsideStore(path, dir));
   // Most of the side files that a session may have are not there, and resolving a path is slow.
@@ -37,6 +32,7 @@ export async function holdingsOf({ instance, session }: Row): Promise<Holdings> 
     lines: lines.filter((log) => log.lines.length > 0),
     bytes: sum(files, ({ size }) => size) + sum(measured, ({ bytes }) => bytes),
     reachesOutside: present.some((path) => existsSync(path) && !isInside(realPath(path))),
+    complete: 'complete' in belongings && belongings.complete === true,
     caveat,
   };
 }

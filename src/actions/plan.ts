@@ -11,6 +11,8 @@ export interface Target {
   bytes: number | null;
   /** How many of those bytes a compaction or a purge gives back. */
   freed?: number;
+  /** Epoch milliseconds. */
+  lastUsed?: number;
   trashId: string | null;
   /** True when an id or a PID asked for it, and not a path or a filter. */
   named: boolean;
@@ -64,6 +66,9 @@ export interface Outcome extends Plan {
   done: Target[];
 }
 
+/** Tells how far a long action has come. */
+export type Progress = (done: number, total: number) => void;
+
 export function missing(reason: string): Refused {
   const nobody = {
     agent: null,
@@ -94,7 +99,18 @@ export function outcomeOf({ planned, skipped, failed, problems }: Plan): Outcome
 
 export function targetOf(row: Row, named: boolean): Target {
   const { instance, id, title, cwd } = row;
-  return { agent: instance.name, session: id, pids: pidsOf(row), title, cwd, bytes: null, trashId: null, named };
+  const lastUsed = row.session?.lastUsed;
+  return {
+    agent: instance.name,
+    session: id,
+    pids: pidsOf(row),
+    title,
+    cwd,
+    bytes: null,
+    lastUsed,
+    trashId: null,
+    named,
+  };
 }
 
 export function refused(target: Target, error: unknown): Refused {

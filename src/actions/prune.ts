@@ -6,6 +6,7 @@ import { isListed, type Row } from '../inventory/row.ts';
 import { notFound, passes, select } from '../inventory/select.ts';
 import { strictStoreOf } from '../inventory/store.ts';
 import { transcriptsOf } from '../inventory/transcripts.ts';
+import type { Workspace } from '../inventory/workspace.ts';
 import { readText } from '../kit/files.ts';
 import type { Transcript } from '../kit/handler.ts';
 import { isObject, parseJson } from '../kit/json.ts';
@@ -14,6 +15,7 @@ import { NO_FILTERS, type Selection } from '../model/selection.ts';
 import { isStored, type StoredRow } from './batch.ts';
 import { type DeleteStep, planDeleteOf } from './delete-plan.ts';
 import { holdingsOf } from './holdings.ts';
+import { keptForks } from './kept-forks.ts';
 import { missing, type Plan } from './plan.ts';
 
 export interface Policy {
@@ -25,7 +27,12 @@ export interface Policy {
   purge: boolean;
 }
 
-export async function planPrune(inventory: Inventory, selection: Selection, policy: Policy): Promise<Plan<DeleteStep>> {
+export async function planPrune(
+  workspace: Workspace,
+  inventory: Inventory,
+  selection: Selection,
+  policy: Policy,
+): Promise<Plan<DeleteStep>> {
   const { keep, largerThan, hidden, purge } = policy;
   const isOfKind = (row: StoredRow): boolean => (hidden ? row.session.hidden === hidden : isListed(row));
   const stored = inventory.rows.filter(isStored).filter(({ session }) => session.parent === null);
@@ -45,7 +52,13 @@ export async function planPrune(inventory: Inventory, selection: Selection, poli
     if (largerThan === undefined || ((await holdingsOf(row).catch(() => null))?.bytes ?? 0) > largerThan)
       chosen.push(row);
   }
-  const plan = await planDeleteOf(chosen, named, inventory, { dupes: false, purge });
+  const plan = await planDeleteOf(
+    chosen,
+    named,
+    inventory,
+    { dupes: false, purge },
+    purge ? keptForks(workspace) : undefined,
+  );
   plan.failed.push(...unmatched.map(notFound).map(missing));
   return plan;
 }

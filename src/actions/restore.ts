@@ -1,4 +1,4 @@
-import { findById, isInAny } from '../inventory/select.ts';
+import { idFinder, isInAny } from '../inventory/select.ts';
 import { readSessions } from '../inventory/sessions.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import type { Awaitable } from '../kit/handler.ts';
@@ -76,7 +76,7 @@ function entriesFor(selector: Selector, entries: readonly Entry[], newest: reado
   const exact = entries.filter(({ id }) => id === selector.id);
   return exact.length > 0
     ? exact
-    : findById(newest, selector, ({ agent, session, title }) => ({ agent, id: session, title }));
+    : idFinder(newest, ({ agent, session, title }) => ({ agent, id: session, title }))(selector);
 }
 
 function checkRestorable(entry: Entry): void {

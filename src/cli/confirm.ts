@@ -1,18 +1,21 @@
 // The course of every action: show the plan, ask, apply, report.
 import { createInterface } from 'node:readline';
-import { type Outcome, outcomeOf, type Plan, succeeded, type Target } from '../actions/plan.ts';
+import { type Outcome, outcomeOf, type Plan, type Progress, succeeded, type Target } from '../actions/plan.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import type { JsonObject } from '../view/json.ts';
 import { countTargets, outcomeJson, planLines, refusalText } from '../view/plans.ts';
 import type { TableOptions } from '../view/table.ts';
 import type { Arguments } from './arguments.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from './output.ts';
+import { withProgress } from './progress.ts';
 
 export interface Action {
   plan: Plan;
   /** Shows the plan in the place of the usual table. */
   table?(options: TableOptions): string[];
-  apply(): Promise<Outcome>;
+  apply(progress: Progress): Promise<Outcome>;
+  /** Begins the line of progress, as in "Deleting". */
+  doing?: string;
   /** Each takes a count such as "2 sessions (1.2M)". An action without a question never asks. */
   question?(count: string): string;
   result(count: string, done: readonly Target[]): string;
@@ -63,7 +66,8 @@ export async function carryOut(action: Action, args: Arguments, { places }: Work
   });
 
   const declined = asks && !(await isConfirmed(question(countTargets(plan.planned))));
-  const outcome = dryRun || declined ? outcomeOf(plan) : await action.apply();
+  const describe = (count: string): string => `${action.doing ?? 'Done'}: ${count} sessions`;
+  const outcome = dryRun || declined ? outcomeOf(plan) : await withProgress(action.apply, describe);
   reportProblems(outcome.problems.slice(plan.problems.length));
   reportRefusals(outcome, plan);
   if (json) printJson({ ...outcomeJson(outcome, dryRun), ...action.totals?.(outcome.done) });

@@ -6,15 +6,17 @@ import { SECOND } from '../model/time.ts';
 const QUIET_START = SECOND / 2;
 const CLEAR_LINE = '\r\x1b[K';
 
-/** Runs `work` with a progress line on the terminal, if there is one. */
-export async function withProgress<T>(work: (progress: Progress) => Promise<T>): Promise<T> {
-  let due = Date.now() + QUIET_START;
+const indexing = (count: string): string => `Indexing: ${count} transcripts. Ctrl-C keeps what is done.`;
+
+/** Runs `work` with a progress line on the terminal, if there is one. `describe` takes a count such as "3 of 20". */
+export async function withProgress<T>(work: (progress: Progress) => Promise<T>, describe = indexing): Promise<T> {
+  let due = performance.now() + QUIET_START;
   let shown = false;
   const progress: Progress = (done, total) => {
-    if (Date.now() < due || !isatty(2)) return;
-    due = Date.now() + SECOND / 10;
+    if (performance.now() < due || !isatty(2)) return;
+    due = performance.now() + SECOND / 10;
     shown = true;
-    process.stderr.write(`${CLEAR_LINE}Indexing: ${done} of ${total} transcripts. Ctrl-C keeps what is done.`);
+    process.stderr.write(CLEAR_LINE + describe(`${done} of ${total}`));
   };
   try {
     return await work(progress);

@@ -1,5 +1,6 @@
+import { compareText, lazy, unique } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
-import { idMatches } from '../model/ids.ts';
+import { idMatches, shortId } from '../model/ids.ts';
 import { isWithin } from '../model/paths.ts';
 import { type Filters, NO_FILTERS, type Selection, type Selector } from '../model/selection.ts';
 import { LIVE_ONLY, type Scope } from './inventory.ts';
@@ -60,15 +61,17 @@ export function select(all: readonly Row[], { selectors, filters }: Selection, o
   const listed = options.unlisted ? all : all.filter(isListed);
   const named = new Set<Row>();
   const unmatched: Selector[] = [];
+  const amongListed = rowFinder(listed, options);
+  const amongHidden = lazy(() =>
+    rowFinder(
+      all.filter(({ session }) => !session?.parent),
+      options,
+    ),
+  );
   for (const selector of selectors) {
     if (selector.kind === 'path') continue;
-    let found = rowsNamed(listed, selector, options);
-    if (found.length === 0 && options.hidden)
-      found = rowsNamed(
-        all.filter(({ session }) => !session?.parent),
-        selector,
-        options,
-      );
+    let found = amongListed(selector);
+    if (found.length === 0 && options.hidden) found = amongHidden()(selector);
     if (found.length === 0) unmatched.push(selector);
     for (const row of found) named.add(row);
   }
@@ -91,17 +94,46 @@ export function selectOne(all: readonly Row[], selector: Selector, filters = NO_
   return rows[0];
 }
 
-function rowsNamed(
+function rowFinder(
   rows: readonly Row[],
-  selector: Selector & { kind: 'id' | 'pid' },
   { copies }: SelectOptions,
-): Row[] {
-  if (selector.kind === 'pid') return rows.filter((row) => pidsOf(row).includes(selector.pid));
-  return findById(rows, selector, candidateOf, copies);
+): (selector: Selector & { kind: 'id' | 'pid' }) => Row[] {
+  const withId = idFinder(rows, candidateOf, copies);
+  return (selector) =>
+    selector.kind === 'pid' ? rows.filter((row) => pidsOf(row).includes(selector.pid)) : withId(selector);
+}
+
+/** Up to this many ids are found sooner by looking at every item than by sorting the items first. */
+const FEW_IDS = 8;
+
+/** Gives a function that finds the item that an id selector means, and stays quick for thousands of selectors. */
+export function idFinder<T>(
+  items: readonly T[],
+  describe: (item: T) => Candidate,
+  copies = false,
+): (selector: Selector & { kind: 'id' }) => T[] {
+  const sorted = lazy(() =>
+    items
+      .flatMap((item) => [describe(item).id, shortId(describe(item).id)].map((name) => ({ name, item })))
+      .sort((a, b) => compareText(a.name, b.name)),
+  );
+  const beginningWith = (typed: string): T[] => {
+    const names = sorted();
+    let [at, end] = [0, names.length];
+    while (at < end) {
+      const middle = (at + end) >> 1;
+      if ((names[middle]?.name ?? '') < typed) at = middle + 1;
+      else end = middle;
+    }
+    while (names[end]?.name.startsWith(typed)) end++;
+    return unique(names.slice(at, end).map(({ item }) => item));
+  };
+  let asked = 0;
+  return (selector) => findById(++asked > FEW_IDS ? beginningWith(selector.id) : items, selector, describe, copies);
 }
 
 /** The item that an id selector means, if any. A full id wins over the longer ones that it begins. */
-export function findById<T>(
+function findById<T>(
   items: readonly T[],
   selector: Selector & { kind: 'id' },
   describe: (item: T) => Candidate,

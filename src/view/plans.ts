@@ -1,8 +1,10 @@
+import strftime from 'strftime';
 import type { Outcome, Refused, Target } from '../actions/plan.ts';
 import { sum } from '../model/collections.ts';
 import { shortId } from '../model/ids.ts';
 import { abbreviateHome } from '../model/paths.ts';
 import { plural } from '../model/text.ts';
+import { epochSeconds } from '../model/time.ts';
 import { formatBytes } from './format.ts';
 import { type JsonObject, thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
@@ -11,20 +13,28 @@ function nameOf({ session, pids }: Target): string {
   return session === null ? `pid:${pids[0]}` : shortId(session);
 }
 
-export function planLines(targets: readonly Target[], home: string, options: TableOptions): string[] {
+/** With a `dateFormat`, it also says when each session was last used. */
+export function planLines(
+  targets: readonly Target[],
+  home: string,
+  options: TableOptions,
+  dateFormat?: string,
+): string[] {
   const hasSizes = targets.some(({ bytes }) => bytes !== null);
   const frees = targets.some(({ freed }) => freed !== undefined);
   const headings: Heading[] = [
     { name: 'AGENT' },
     { name: 'SESSION' },
+    ...(dateFormat ? [{ name: 'LAST USED' }] : []),
     { name: hasSizes ? 'SIZE' : 'PID', align: 'right' },
     ...(frees ? [{ name: 'FREES', align: 'right' } as const] : []),
     { name: 'CWD', keep: 'end' },
     { name: 'TITLE', keep: 'start' },
   ];
-  const rows = targets.map(({ agent, session, bytes, freed, pids, cwd, title }) => [
+  const rows = targets.map(({ agent, session, bytes, freed, lastUsed, pids, cwd, title }) => [
     agent,
     session && shortId(session),
+    ...(dateFormat ? [lastUsed === undefined ? null : strftime(dateFormat, new Date(lastUsed))] : []),
     hasSizes ? formatBytes(bytes ?? 0) : pids.join(','),
     ...(frees ? [formatBytes(freed ?? 0)] : []),
     cwd && abbreviateHome(cwd, home),
@@ -43,8 +53,19 @@ export function refusalText(refusal: Refused, verdict: 'skipped' | 'failed'): st
   return refusal.agent === null ? refusal.reason : `${verdict} ${refusal.agent} ${nameOf(refusal)}: ${refusal.reason}`;
 }
 
-function targetJson({ agent, session, pids, trashId, title, cwd, bytes, freed }: Target): JsonObject {
-  return { host: thisHost(), agent, session, pids, trash_id: trashId, title, cwd, bytes, freed_bytes: freed ?? null };
+function targetJson({ agent, session, pids, trashId, title, cwd, bytes, freed, lastUsed }: Target): JsonObject {
+  return {
+    host: thisHost(),
+    agent,
+    session,
+    pids,
+    trash_id: trashId,
+    title,
+    cwd,
+    bytes,
+    freed_bytes: freed ?? null,
+    last_used: lastUsed === undefined ? null : epochSeconds(lastUsed),
+  };
 }
 
 export function outcomeJson({ planned, done, skipped, failed }: Outcome, dryRun: boolean): JsonObject {

@@ -1,7 +1,8 @@
 import { takeInventory } from '../../inventory/inventory.ts';
 import { isPinOf, type Pin, readPins, writePins } from '../../inventory/pins.ts';
-import { findById, notFound, select } from '../../inventory/select.ts';
+import { idFinder, notFound, select } from '../../inventory/select.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
+import { unique } from '../../model/collections.ts';
 import { NO_FILTERS, type Selector } from '../../model/selection.ts';
 import { withLock } from '../../system/lock.ts';
 import { isStored } from '../batch.ts';
@@ -70,16 +71,13 @@ export async function planUnpin(workspace: Workspace, selectors: IdSelector[]): 
     return { ...(row ? targetOf(row, true) : lost), named: true, pin };
   });
   const plan = emptyPlan<PinStep>([]);
+  const find = idFinder(steps, ({ agent, pin, title }) => ({ agent: agent ?? '', id: pin.session, title }));
   for (const selector of selectors) {
-    const [step] = findById(steps, selector, ({ agent, pin, title }) => ({
-      agent: agent ?? '',
-      id: pin.session,
-      title,
-    }));
+    const [step] = find(selector);
     if (!step) plan.failed.push(missing(`no pinned session matches "${selector.typed}": "agentps list" marks them`));
-    else if (!plan.planned.includes(step)) plan.planned.push(step);
+    else plan.planned.push(step);
   }
-  return plan;
+  return { ...plan, planned: unique(plan.planned) };
 }
 
 export async function applyUnpin({ places }: Workspace, plan: Plan<PinStep>): Promise<Outcome> {

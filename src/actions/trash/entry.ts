@@ -20,6 +20,8 @@ export interface Holdings {
   bytes: number;
   /** True when a part of it was left out, for lying outside the store. */
   reachesOutside: boolean;
+  /** True when this is all that the agent's own delete removes. */
+  complete: boolean;
   caveat?: string;
 }
 
@@ -36,11 +38,17 @@ export interface Label {
   cwd: string | null;
   /** Sessions without which this one cannot be resumed. */
   needs: string[];
+  /** For how many days the entry was promised to be kept. */
+  days?: number;
 }
 
 export interface Manifest extends Label, Pick<Holdings, 'files' | 'lines' | 'bytes'> {
   /** Epoch milliseconds. */
   created: number;
+  /** Higher than that of every earlier entry in its folder, whatever the clock said. */
+  order: number;
+  /** A later time that was known to have passed, where the clock was behind. */
+  notBefore?: number;
   rows: SavedRows[];
   /** For a move or a compaction. */
   revision?: Revision;
@@ -73,10 +81,14 @@ export function readManifest(entryDir: string): Manifest {
   const fields = parseObject(readText(manifestPath(entryDir)));
   const format = required(asNumber(fields.format));
   if (format > FORMAT) throw new Error(`it has format ${format}, from a newer agentps: upgrade to use it`);
+  const created = required(asNumber(fields.created));
   return {
     batch: required(asText(fields.batch)),
     reason: required(REASONS.find((reason) => reason === fields.reason)),
-    created: required(asNumber(fields.created)),
+    created,
+    order: asNumber(fields.order) ?? created,
+    notBefore: asNumber(fields.notBefore),
+    days: asNumber(fields.days),
     agent: required(asText(fields.agent)),
     handler: required(asText(fields.handler)),
     store: required(asText(fields.store)),

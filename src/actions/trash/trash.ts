@@ -17,7 +17,7 @@ import {
   unfinishedMark,
   writeManifest,
 } from './entry.ts';
-import { type Comparison, compare, makeSavedPrivate, putBackFiles, saveFiles, slotOf } from './files.ts';
+import { type Comparison, compare, lstatIfThere, makeSavedPrivate, putBackFiles, saveFiles, slotOf } from './files.ts';
 import { compareRevision, type Revision, takeBack } from './revision.ts';
 import { compareRows, putBackRows, saveRows } from './rows.ts';
 
@@ -34,6 +34,8 @@ export function newId(): string {
  */
 export class Trash {
   readonly dir: string;
+  /** The highest order and the latest time among the entries, for as long as the lock is held. */
+  private latest?: { order: number; created: number };
 
   constructor(
     private readonly dataDir: string,
@@ -43,7 +45,10 @@ export class Trash {
   }
 
   locked<T>(work: () => T | Promise<T>): Promise<T> {
-    return withLock(this.dataDir, work);
+    return withLock(this.dataDir, () => {
+      this.latest = undefined;
+      return work();
+    });
   }
 
   private ids(): string[] {
@@ -62,7 +67,19 @@ export class Trash {
         return [];
       }
     });
-    return entries.sort((a, b) => b.created - a.created);
+    return entries.sort((a, b) => b.order - a.order);
+  }
+
+  /** Dates a new entry. `passed` is a time that is known to be over. */
+  private dated(passed = 0): Pick<Entry, 'created' | 'order' | 'notBefore'> {
+    this.latest ??= this.entries().reduce(
+      (most, { order, created }) => ({ order: Math.max(most.order, order), created: Math.max(most.created, created) }),
+      { order: 0, created: 0 },
+    );
+    const created = Date.now();
+    this.latest.order = Math.max(created, this.latest.order + 1);
+    const known = Math.max(passed, this.latest.created);
+    return { created, order: this.latest.order, notBefore: known > created + DAY ? known : undefined };
   }
 
   /** Makes an entry's folder, with all but its manifest. Until it has one, it is litter. */
@@ -77,7 +94,8 @@ export class Trash {
       writeFileSync(unfinishedMark(dir), '', { mode: PRIVATE_FILE });
       saveFiles(files, dir, { link: label.reason !== 'backup' });
       const savedRows = rows.map((group, index) => saveRows(group, rowsPath(dir, index)));
-      return { ...label, created: Date.now(), bytes, files, rows: savedRows, lines, id, dir };
+      const written = files[0] && lstatIfThere(files[0].path)?.mtimeMs;
+      return { ...label, ...this.dated(written), bytes, files, rows: savedRows, lines, id, dir };
     } catch (error) {
       rmSync(dir, { recursive: true, force: true });
       throw error;
@@ -156,7 +174,7 @@ export class Trash {
 
   /** Takes over an entry from another folder. Its days begin now. */
   adopt({ id, dir, ...manifest }: Entry): void {
-    writeManifest(dir, { ...manifest, created: Date.now() });
+    writeManifest(dir, { ...manifest, ...this.dated() });
     rmSync(unfinishedMark(dir), { force: true });
     makePrivateDirectory(this.dir);
     renameSync(dir, `${this.dir}/${id}`);

@@ -13,7 +13,8 @@ export const run: Run = async (args, workspace) => {
   const plan = await planDelete(workspace, selection, options);
   const action: Action = {
     plan,
-    apply: () => applyDelete(workspace, plan, options),
+    apply: (progress) => applyDelete(workspace, plan, options, progress),
+    doing: 'Deleting',
     question: (count) => (options.purge ? `Destroy ${count} for good?` : `Move ${count} to the trash?`),
     result: (count) =>
       options.purge ? `Destroyed ${count}.` : `Moved ${count} to the trash. "agentps restore --last" undoes this.`,

@@ -9,6 +9,7 @@ import { lazy, sum } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { plural } from '../../model/text.ts';
 import { formatBytes } from '../../view/format.ts';
+import { planLines } from '../../view/plans.ts';
 import type { Arguments } from '../arguments.ts';
 import { type Action, carryOut } from '../confirm.ts';
 import type { Run } from '../definitions/index.ts';
@@ -30,12 +31,14 @@ export const run: Run = async (args, workspace) => {
   const dryRun = args.flag('dry-run');
   if (!dryRun) await recoverTrash(workspace);
   const inventory = await takeInventory(workspace);
-  const plan = await planPrune(inventory, selection, policy);
+  const plan = await planPrune(workspace, inventory, selection, policy);
   const inTrash = lazy(() => sum(new Trash(workspace.places.data).entries(), ({ bytes }) => bytes));
 
   const action: Action = {
     plan,
-    apply: () => applyDelete(workspace, plan, { dupes: false, purge }),
+    table: (options) => planLines(plan.planned, workspace.places.home, options, workspace.config.ui.date),
+    apply: (progress) => applyDelete(workspace, plan, { dupes: false, purge }, progress),
+    doing: 'Deleting',
     question: (count) => (purge ? `Destroy ${count} for good?` : `Move ${count} to the trash?`),
     result(count, done) {
       const trashed = `The trash holds ${formatBytes(inTrash())}`;
