@@ -1,10 +1,15 @@
 import { basename, dirname } from 'node:path';
+import type { Line } from '../../src/kit/index.ts';
 import {
   asText,
   asTime,
   type Fields,
   findRecord,
+  isMisdated,
+  isObject,
+  isWithin,
   type LineFile,
+  latestOf,
   NotUnderstood,
   readOptionalObject,
   SUMMARY_REACH,
@@ -22,9 +27,13 @@ interface Facts {
   prompt?: string;
   promptHint?: string;
   relocatedCwd?: string;
+  lastCwd?: string;
+  worktree?: Fields;
   model?: string;
   branch?: string;
   lastUsed?: number;
+  /** The time of the first record that has a directory. */
+  began?: number;
   records: number;
   messages: number;
 }
@@ -32,6 +41,10 @@ interface Facts {
 /** How a step of the conversation begins. Titles are records apart. */
 const STEP = '{"parentUuid":';
 const REPLY = /"role":"assistant"/;
+const MESSAGE = /"role": ?"(user|assistant)"/;
+const TIMESTAMP = '"timestamp":"';
+/** A longer line is not read for its time alone. Its neighbours have nearly the same. */
+const LONGEST_DATED = 64 * 1024;
 /** Claude writes its titles again as a file grows, so they are never far behind the last prompt. */
 const TITLE_REACH = 48 * 1024;
 
@@ -42,6 +55,8 @@ export function summarise(source: ClaudeSource): Summary {
     const firstCwd = readHead(file, facts);
     if (facts.records === 0 && file.size > 0) throw new NotUnderstood('no line is a JSON record');
 
+    if (isMisdated(facts.lastUsed, facts.began)) readAllTimes(file, facts);
+
     const renamed = source.hasFolder ? readOptionalObject(`${folderOf(source.path)}/custom-title.json`) : {};
     const title =
       facts.customTitle ??
@@ -51,8 +66,11 @@ export function summarise(source: ClaudeSource): Summary {
       facts.prompt ??
       facts.promptHint;
     const empty = facts.messages === 0 && title === undefined && file.size <= SUMMARY_REACH;
+    const cwd = facts.relocatedCwd ?? earlierRelocation(file, source.path, firstCwd) ?? firstCwd;
     return {
-      cwd: facts.relocatedCwd ?? earlierRelocation(file, source.path, firstCwd) ?? firstCwd,
+      cwd,
+      lastCwd: facts.lastCwd === cwd ? undefined : facts.lastCwd,
+      repo: repoOf(facts.worktree, cwd),
       title,
       model: facts.model,
       branch: facts.branch,
@@ -62,14 +80,32 @@ export function summarise(source: ClaudeSource): Summary {
   });
 }
 
+/** The time of a transcript's latest record. Its mtime says less, since a restore or a copy renews that. */
+export function lastRecordTime(source: ClaudeSource): number | undefined {
+  try {
+    return summarise(source).lastUsed;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads into the turn before the last one too, in case the clock was set back between the two. */
 function readTail(file: LineFile, facts: Facts): void {
+  let isInEarlierTurn = false;
   for (const line of file.tail()) {
     const complete = facts.prompt !== undefined && facts.model !== undefined;
-    if (complete && file.size - line.offset > TITLE_REACH) return;
+    if (complete && isInEarlierTurn && file.size - line.offset > TITLE_REACH) return;
     const { opening } = line;
-    if ((complete && opening.startsWith(STEP)) || BOILERPLATE.test(opening)) continue;
-    if (facts.messages > 0 && TOOL_RESULT.test(opening)) continue;
-    if (facts.model !== undefined && REPLY.test(opening)) continue;
+    if (BOILERPLATE.test(opening)) continue;
+    isInEarlierTurn ||= facts.prompt !== undefined && MESSAGE.test(opening);
+    const hasOnlyTime =
+      (complete && opening.startsWith(STEP)) ||
+      (facts.messages > 0 && TOOL_RESULT.test(opening)) ||
+      (facts.model !== undefined && REPLY.test(opening));
+    if (hasOnlyTime) {
+      noteTime(line, facts);
+      continue;
+    }
     const record = line.record();
     if (record) note(record, facts);
   }
@@ -79,13 +115,48 @@ function note(record: Fields, facts: Facts): void {
   facts.records++;
   if (record.isSidechain) return;
   noteTitles(record, facts);
+  noteWorktree(record, facts);
   if (record.type === 'relocated') facts.relocatedCwd ??= asText(record.relocatedCwd);
-  const prompt = typedPrompt(record);
-  if (prompt === undefined && record.type !== 'user' && record.type !== 'assistant') return;
+  facts.lastCwd ??= facts.relocatedCwd ?? asText(record.cwd);
+  if (!isMessage(record)) return;
   if (facts.messages++ === 0) facts.branch = branchOf(record);
-  facts.prompt ??= prompt;
+  facts.prompt ??= typedPrompt(record);
   facts.model ??= modelOf(record);
-  facts.lastUsed ??= asTime(record.timestamp);
+  facts.lastUsed = latestOf(facts.lastUsed, asTime(record.timestamp));
+}
+
+function isMessage(record: Fields): boolean {
+  return record.type === 'user' || record.type === 'assistant' || typedPrompt(record) !== undefined;
+}
+
+/** Takes only the time from a line, which is parsed only if it seems to be the latest so far. */
+function noteTime(line: Line, facts: Facts): void {
+  if (line.end - line.offset > LONGEST_DATED) return;
+  const content = line.content();
+  const at = content.lastIndexOf(TIMESTAMP) + TIMESTAMP.length;
+  if (Date.parse(content.toString('latin1', at, content.indexOf('"', at))) <= (facts.lastUsed ?? 0)) return;
+  const record = line.record();
+  if (record && !record.isSidechain && isMessage(record))
+    facts.lastUsed = latestOf(facts.lastUsed, asTime(record.timestamp));
+}
+
+/** The clock was wrong for all of the tail, so the latest record may be anywhere. */
+function readAllTimes(file: LineFile, facts: Facts): void {
+  for (const line of file.tail(Infinity)) if (!BOILERPLATE.test(line.opening)) noteTime(line, facts);
+}
+
+/** Leaving a worktree writes this record with nothing in it. */
+function noteWorktree({ type, worktreeSession }: Fields, facts: Facts): void {
+  if (type === 'worktree-state' && isObject(worktreeSession)) facts.worktree ??= worktreeSession;
+}
+
+/** Claude keeps its own worktrees in the main checkout. Of any other it records only where it was entered from. */
+function repoOf({ worktreePath, originalCwd }: Fields = {}, cwd: string | undefined): string | undefined {
+  const worktree = asText(worktreePath);
+  // The record says nothing of a session that has since been moved elsewhere.
+  if (!worktree || !cwd || !isWithin(cwd, worktree)) return undefined;
+  const from = asText(originalCwd);
+  return /^(.+?)\/\.claude\/worktrees\//.exec(worktree)?.[1] ?? (from === worktree ? undefined : from);
 }
 
 function noteTitles(record: Fields, facts: Facts): void {
@@ -103,10 +174,13 @@ function readHead(file: LineFile, facts: Facts): string | undefined {
     if (!record) continue;
     facts.records++;
     noteTitles(record, facts);
+    noteWorktree(record, facts);
     // Where a huge line has put the last prompt out of reach, the first is better than none.
     facts.promptHint ??= facts.prompt ?? typedPrompt(record);
     const cwd = asText(record.cwd);
-    if (cwd) return cwd;
+    if (!cwd) continue;
+    facts.began = asTime(record.timestamp);
+    return cwd;
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 // A chat of the CLI: a database of blobs, each under its hash. Only those that the latest root names still count.
+
 import { dirname } from 'node:path';
 import {
   asObject,
@@ -7,6 +8,7 @@ import {
   asTime,
   type Event,
   type Fields,
+  latestOf,
   parseObject,
   query,
   readOptionalObject,
@@ -45,7 +47,7 @@ export function parentOf({ subagentInfo }: Fields): string | undefined {
   return asText(rootParentAgentId) ?? asText(parentAgentId);
 }
 
-export function cliSummary({ path }: Source): Summary {
+export function cliSummary({ path, modified }: Source): Summary {
   const meta = readMeta(path);
   const about = readOptionalObject(`${dirname(path)}/meta.json`);
   const ids = inRoot(path, meta, 'messages');
@@ -56,14 +58,22 @@ export function cliSummary({ path }: Source): Summary {
     model ??= modelOf(item);
     if (title && model) break;
   }
+  const [updated, created] = [asTime(about.updatedAtMs), asTime(about.createdAtMs ?? meta.createdAt)];
   return {
     cwd: asText(about.cwd) ?? localPath(inRoot(path, meta, 'workspace')[0]?.toString()) ?? statedCwd(path, ids),
     title,
     model: model === 'default' ? undefined : model,
-    lastUsed: asTime(about.updatedAtMs),
+    // A time of use from a wrong clock has replaced the right one.
+    lastUsed: updated !== undefined && updated < (created ?? 0) ? latestOf(created, modified) : updated,
     parent: parentOf(meta),
     hidden: about.isSubagent ? 'archived' : ids.length === 0 ? 'empty' : undefined,
   };
+}
+
+/** The latest time that a chat itself records. */
+export function recordedTime(path: string): number | undefined {
+  const { updatedAtMs } = readOptionalObject(`${dirname(path)}/meta.json`);
+  return latestOf(asTime(updatedAtMs), asTime(readMeta(path).createdAt));
 }
 
 function modelOf({ content }: Fields): string | undefined {

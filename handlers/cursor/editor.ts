@@ -9,6 +9,8 @@ import {
   countTokens,
   type Event,
   type Fields,
+  isMisdated,
+  latestOf,
   message,
   noTokens,
   parseObject,
@@ -52,10 +54,21 @@ export function editorSummary(source: EditorSource, store: Store): Summary {
     // The composer's own `text` is the draft that has not been sent.
     title: asText(composer.name) ?? asText(prompt.text),
     model: modelOf(composer),
-    lastUsed: asTime(composer.lastUpdatedAt) ?? asTime(composer.createdAt),
+    lastUsed: lastUsedOf(source, composer, prompt),
     parent: asText(asObject(composer.subagentInfo).parentComposerId),
     hidden: isArchived ? 'archived' : undefined,
   };
+}
+
+/** A wrong clock replaces the composer's own time. The bubbles keep theirs. */
+function lastUsedOf({ id, path }: EditorSource, composer: Fields, prompt: Fields): number | undefined {
+  const updated = asTime(composer.lastUpdatedAt);
+  const floor = latestOf(asTime(composer.createdAt), asTime(prompt.createdAt));
+  if (!isMisdated(updated, floor)) return updated ?? floor;
+  return headersOf(composer).reduce(
+    (latest, header) => latestOf(latest, asTime(readBubble(path, id, header).createdAt)),
+    latestOf(updated, floor),
+  );
 }
 
 export function* editorEvents(path: string, id: string): Generator<Event> {

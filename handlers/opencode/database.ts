@@ -21,7 +21,16 @@ export interface OpencodeSource extends Source {
 }
 
 export const SESSION_TABLES = { 1: 'session', 2: 'session_v2' } as const;
-const LISTED_COLUMNS = ['id', 'parent_id', 'directory', 'title', 'time_updated', 'time_archived', 'time_idle'];
+const LISTED_COLUMNS = [
+  'id',
+  'project_id',
+  'parent_id',
+  'directory',
+  'title',
+  'time_updated',
+  'time_archived',
+  'time_idle',
+];
 
 function databasesOf(product: Product, store: Store): string[] {
   const chosen = store.env(product.databaseVariable);
@@ -47,12 +56,13 @@ export function discover(product: Product, store: Store, wanted: (id: string) =>
     const stats = statFile(store, path);
     if (!stats) continue;
     try {
+      const repos = reposOf(path);
       for (const generation of generationsOf(path)) {
         const table = SESSION_TABLES[generation];
         for (const row of query(path, `SELECT ${selectList(path, table, LISTED_COLUMNS)} FROM ${table}`)) {
           const id = asText(row.id);
           if (id && wanted(id) && !sources.has(id))
-            sources.set(id, { id, path, generation, uid: stats.uid, ...factsOf(row) });
+            sources.set(id, { id, path, generation, uid: stats.uid, ...factsOf(row, repos) });
         }
       }
     } catch (error) {
@@ -62,12 +72,28 @@ export function discover(product: Product, store: Store, wanted: (id: string) =>
   return [...sources.values()];
 }
 
-function factsOf(row: Fields): Pick<Source, 'modified' | 'stamp' | 'known'> {
+/** The main checkout of each project that is a repository. All its worktrees belong to that one project. */
+function reposOf(database: string): Map<unknown, string | undefined> {
+  const columns = columnsOf(database, 'project');
+  if (!columns.includes('worktree')) return new Map();
+  const inGit = columns.includes('vcs') ? 'AND vcs IS NOT NULL' : '';
+  const projects = query(
+    database,
+    `SELECT id, worktree FROM project WHERE id != 'global' AND worktree != '/' ${inGit}`,
+  );
+  return new Map(projects.map(({ id, worktree }) => [id, asText(worktree)]));
+}
+
+function factsOf(
+  row: Fields,
+  repos: ReadonlyMap<unknown, string | undefined>,
+): Pick<Source, 'modified' | 'stamp' | 'known'> {
   return {
     modified: asTime(row.time_updated) ?? 0,
     stamp: `${row.time_updated}:${row.time_idle}`,
     known: {
       cwd: asText(row.directory),
+      repo: repos.get(row.project_id),
       title: realTitle(row.title),
       parent: asText(row.parent_id),
       hidden: row.time_archived ? 'archived' : undefined,

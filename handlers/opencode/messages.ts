@@ -1,5 +1,5 @@
 // The messages of a session, in one shape for both generations. Every query here goes through an index.
-import { asObject, asObjects, asText, asTime, type Fields, parseObject, query } from '../../src/kit/index.ts';
+import { asObject, asObjects, asText, asTime, type Fields, latestOf, parseObject, query } from '../../src/kit/index.ts';
 import type { OpencodeSource } from './database.ts';
 
 export interface Message {
@@ -21,7 +21,7 @@ const OLDEST_FIRST = { 1: 'time_created, id', 2: 'seq' };
 
 function toMessage(row: Fields): Message {
   const data = parseObject(row.data);
-  const time = asTime(asObject(data.time).completed) ?? asTime(row.time_created);
+  const time = latestOf(asTime(asObject(data.time).completed), asTime(row.time_created));
   return { id: asText(row.id) ?? '', role: row.type ?? data.role, time, data };
 }
 
@@ -38,6 +38,14 @@ export function* latestMessages({ id, path, generation }: OpencodeSource): Gener
     yield* rows.map(toMessage).filter(({ role }) => role === 'user' || role === 'assistant');
     if (rows.length < page) return;
   }
+}
+
+/** For 2.x, whose order is not that of the clock: the message with the latest date. In 1.x that is the newest. */
+export function latestDated({ id, path, generation }: OpencodeSource): Message | undefined {
+  if (generation === 1) return undefined;
+  // The plus keeps SQLite to the index of times.
+  const sql = `${MESSAGES[2]} AND +type IN ('user', 'assistant') ORDER BY time_created DESC LIMIT 1`;
+  return query(path, sql, id).map(toMessage)[0];
 }
 
 /** Read one at a time, so that neither memory nor a lock is held for a whole conversation. */

@@ -3,7 +3,7 @@ import { ACTIVITIES, type Activity, type Event, type Tokens, type ToolCall } fro
 import { openBytes } from './bytes.ts';
 import { stampOf, statFile } from './files.ts';
 import type { Reading, Store, Transcript } from './handler.ts';
-import { asNumber, asObject, asText, asTexts, parseJson } from './json.ts';
+import { asNumber, asObject, asObjects, asText, asTexts, parseJson } from './json.ts';
 import { type Line, LineFile } from './lines.ts';
 
 /** The transcript in one file, or none if it is not there. A `.jsonl` file is taken to be append-only. */
@@ -33,6 +33,19 @@ export function* unreadLines(path: string, reading: Reading): Generator<Line> {
 /** A prompt or a reply, or nothing where there is no text. */
 export function message(type: 'prompt' | 'reply', time: number | undefined, text: string | undefined): Event[] {
   return text?.trim() ? [{ type, time, text }] : [];
+}
+
+/** The latest of some times, any of which may be unknown. */
+export function latestOf(...times: (number | undefined)[]): number | undefined {
+  return times.reduce((latest, time) => (time !== undefined && time > (latest ?? 0) ? time : latest), undefined);
+}
+
+/** No agent is as old as this. */
+const EARLIEST_USE = Date.UTC(2020, 0);
+
+/** Whether a record's time can only come from a wrong clock, given when its session began. */
+export function isMisdated(time: number | undefined, began = 0): boolean {
+  return time !== undefined && time < Math.max(began, EARLIEST_USE);
 }
 
 /** A count of tokens. What is absent or absurd is none. */
@@ -76,7 +89,7 @@ const PATH_KEYS = [
   'target_file',
   'relativeWorkspacePath',
 ];
-const SUBJECT_KEYS = ['pattern', 'query', 'url', 'prompt', 'message', 'description'];
+const SUBJECT_KEYS = ['pattern', 'query', 'url', 'prompt', 'message', 'description', 'question', 'plan'];
 const PATCH_KEYS = ['patchText', 'patch', 'input'];
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
@@ -95,9 +108,18 @@ export function toolCall(name: unknown, input: unknown, time?: number, call?: un
     call: asText(call),
     name: toolName,
     activity,
-    subject: commandLine(fields.command ?? fields.cmd) ?? firstOf(SUBJECT_KEYS),
+    subject: commandLine(fields.command ?? fields.cmd) ?? questionsIn(fields.questions) ?? firstOf(SUBJECT_KEYS),
     paths: path ? [path] : patch ? Array.from(patch.matchAll(PATCHED_FILE), ([, file = '']) => file) : undefined,
   };
+}
+
+/** What a tool asks the user, one question on each line. */
+function questionsIn(questions: unknown): string | undefined {
+  return asText(
+    asObjects(questions)
+      .flatMap(({ question, prompt }) => asText(question ?? prompt) ?? [])
+      .join('\n'),
+  );
 }
 
 /** A command given as text or as argv, without the shell that merely runs it. */
