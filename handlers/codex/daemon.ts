@@ -65,6 +65,12 @@ export function interrupt(
   signal: AbortSignal,
 ): Promise<void> {
   return withDaemon(store, signal, async (daemon) => {
-    await Promise.all(turns.map((turn) => daemon.call('turn/interrupt', turn)));
+    const stop = (turn: (typeof turns)[number]): Promise<unknown> =>
+      daemon.call('turn/interrupt', turn).catch(async (error: unknown) => {
+        // A turn that a crash cut short never ends in the rollout, and another may have ended just now.
+        const { thread } = await daemon.call('thread/read', { threadId: turn.threadId });
+        if (toThread(asObject(thread)).status !== 'idle') throw error;
+      });
+    await Promise.all(turns.map(stop));
   });
 }

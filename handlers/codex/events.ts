@@ -17,6 +17,7 @@ import {
   unreadLines,
 } from '../../src/kit/index.ts';
 import { typedPrompt } from './records.ts';
+import { endOfScript, noteScript, pendingCall, withoutPending } from './script.ts';
 import { itemEvents, rawToolEvents } from './tools.ts';
 
 /** Records that repeat others, or hold instructions, told by their first bytes. */
@@ -28,12 +29,14 @@ const COMMAND_ITEM = /"type":"CommandExecution","id":"([^"]+)"/;
 export function* events({ path }: Transcript, reading: Reading): Generator<Event> {
   const { state } = reading;
   for (const line of unreadLines(path, reading)) {
+    yield* endOfScript(line, reading);
     const record = isWorthParsing(line, reading) ? line.record() : undefined;
     if (!record) continue;
     // A sub-agent's file begins with a copy of its parent's conversation.
     if ((asNumber(record.ordinal) ?? Infinity) < (asNumber(state.ownFrom) ?? 0)) continue;
     const time = asTime(record.timestamp);
     const payload = asObject(record.payload);
+    noteScript(payload, line, reading);
     yield* message('prompt', time, typedPrompt(record));
     if (record.type === 'session_meta') yield* metaEvents(payload, reading);
     else if (record.type === 'turn_context') yield contextFacts(payload, reading);
@@ -45,6 +48,7 @@ export function* events({ path }: Transcript, reading: Reading): Generator<Event
     else if (record.role === 'assistant') yield* message('reply', time, textOf(record.content));
     else yield* rawToolEvents(record, time, reading);
   }
+  if (reading.offset < reading.until) yield* pendingCall(path, reading);
 }
 
 function isWorthParsing(line: Line, { state, outputs }: Reading): boolean {
@@ -107,7 +111,8 @@ function recordedUsage({ response_id, usage, model }: Fields, time: number | und
 
 function* noticeEvents(payload: Fields, time: number | undefined, reading: Reading): Generator<Event> {
   if (payload.type === 'agent_message') yield* message('reply', time, asText(payload.message));
-  else if (payload.type === 'item_completed') yield* itemEvents(asObject(payload.item), time, reading);
+  else if (payload.type === 'item_completed')
+    yield* withoutPending(itemEvents(asObject(payload.item), time, reading), reading);
   else if (payload.type === 'thread_rolled_back') yield { type: 'rewind', time, prompts: asCount(payload.num_turns) };
   else if (payload.type === 'token_count') {
     yield* countedUsage(asObject(payload.info), time, reading);

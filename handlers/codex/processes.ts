@@ -2,6 +2,7 @@ import { basename, resolve } from 'node:path';
 import {
   type Agent,
   argumentsOf,
+  asNumber,
   type Claim,
   type Hold,
   hasOption,
@@ -15,6 +16,7 @@ import {
   readOptionalObject,
   type Store,
   subcommandOf,
+  unique,
 } from '../../src/kit/index.ts';
 import { interrupt } from './daemon.ts';
 import { type OpenThread, runningTurns, threadsOf } from './threads.ts';
@@ -23,7 +25,16 @@ const PROGRAM = /(^|\/)codex(\.js|-(x86_64|aarch64)-[\w-]+)?$/;
 const HELPER_PROGRAM = /(^|\/)codex-(linux-sandbox|code-mode-host)$/;
 const OPTIONS_WITH_VALUE = [
   ...['-c', '--config', '-m', '--model', '-p', '--profile', '-s', '--sandbox', '-a', '--ask-for-approval'],
-  ...['-C', '--cd', '-i', '--image', '--enable', '--disable', '--add-dir', '--remote', '--env', '--local-provider'],
+  ...['-C', '--cd', '--enable', '--disable', '--add-dir', '--remote', '--env', '--local-provider'],
+];
+const FLAGS = [
+  '--yolo',
+  '--dangerously-bypass-approvals-and-sandbox',
+  '--full-auto',
+  '--search',
+  '--oss',
+  '--no-daemon',
+  '--no-alt-screen',
 ];
 /** Any other first word is a session's subcommand, or its prompt. */
 const NOT_SESSIONS = new Set([
@@ -34,37 +45,46 @@ const NOT_SESSIONS = new Set([
 const HEADLESS = new Set<unknown>(['exec', 'e', 'review']);
 const ASKING = 'Action Required';
 
-const subcommand = ({ args }: Pick<Agent, 'args'>): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE);
+const subcommand = ({ args }: Pick<Agent, 'args'>): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS);
 
 export function recognise(process: Process): Recognition | null {
   const args = argumentsOf(process, PROGRAM);
   if (!args) return HELPER_PROGRAM.test(process.argv[0] ?? '') ? { role: 'helper', args: process.argv } : null;
   const isHelper =
     NOT_SESSIONS.has(subcommand({ args }) ?? '') ||
-    hasOption(args, '-V', '--version', '-h', '--help') ||
+    hasOption(args, '-V', '--version', '-h', '--help', '--managed-daemon') ||
     args[0]?.startsWith('--codex-run-as');
   return { role: isHelper ? 'helper' : 'agent', args };
 }
 
-export async function claims({ agents, helpers }: Running, store: Store): Promise<(Claim | Hold)[]> {
+export async function claims(running: Running, store: Store): Promise<(Claim | Hold)[]> {
+  const daemon = recordedDaemon(running, store);
+  const helpers = unique([...running.helpers, ...(daemon ? [daemon] : [])]);
   const found: (Claim | Hold)[] = [];
   const clients: Agent[] = [];
-  for (const agent of agents) {
+  for (const agent of running.agents) {
     const threads = await threadsOf(agent, store, false);
     found.push(...threads.map((thread) => writerClaim(agent, thread)));
     const ownWriter = HEADLESS.has(subcommand(agent)) || hasOption(agent.args, '--no-daemon');
     if (threads.length === 0 && !ownWriter) clients.push(agent);
   }
   for (const server of helpers) {
-    const isDaemon =
-      hasOption(server.args, '--managed-daemon') ||
-      readOptionalObject(`${store.dir}/app-server-daemon/daemon.pid`).pid === server.process.pid;
+    const isDaemon = server === daemon || hasOption(server.args, '--managed-daemon');
     const threads = await threadsOf(server, store, isDaemon);
     // An editor's own app-server has its clients inside the editor.
     if (isDaemon) found.push(...daemonClaims(server, threads, clients, store));
     else found.push(...threads.filter(({ rollout }) => rollout).map((thread) => hostedClaim(server, thread)));
   }
   return found;
+}
+
+/** The process in the daemon's pid file, whatever it is called. If that PID is another program's now, it holds no thread. */
+function recordedDaemon(running: Running, store: Store): Agent | undefined {
+  const process = running.process(asNumber(readOptionalObject(`${store.dir}/app-server-daemon/daemon.pid`).pid) ?? 0);
+  if (!process) return undefined;
+  if (recognise(process))
+    return running.helpers.find(({ processes }) => processes.some(({ pid }) => pid === process.pid));
+  return { process, processes: [process], args: process.argv.slice(1), cwd: process.cwd(), title: null };
 }
 
 function writerClaim(agent: Agent, { id, status, cwd }: OpenThread): Claim {

@@ -63,12 +63,12 @@ export function lastTurnContext(file: LineFile): Fields | undefined {
   );
 }
 
-/** The payload of the last record that begins or ends a turn. */
+/** The payload of the last record that begins or ends a turn, with that record's `timestamp`. */
 export function lastTurnMark(file: LineFile): Fields | undefined {
   for (const line of file.tail(Infinity)) {
     if (!/"(task_started|task_complete|turn_aborted)"/.test(line.opening)) continue;
     const record = line.record();
-    if (record?.type === 'event_msg') return asObject(record.payload);
+    if (record?.type === 'event_msg') return { ...asObject(record.payload), timestamp: record.timestamp };
   }
   return undefined;
 }

@@ -2,8 +2,10 @@ import { statSync } from 'node:fs';
 import {
   type Agent,
   asText,
+  asTime,
   compareText,
   type Fields,
+  isAfterStart,
   isWithin,
   realPath,
   type Status,
@@ -38,7 +40,7 @@ export async function threadsOf(holder: Agent, store: Store, isDaemon: boolean):
   }
   const answers = isDaemon && rollouts.size > 0 ? await askDaemon(store, [...rollouts.keys()]) : [];
   const threads = Array.from(rollouts, ([id, rollout]) => ({
-    ...(answers.find((answer) => answer.id === id) ?? fromRollout(id, rollout)),
+    ...(answers.find((answer) => answer.id === id) ?? fromRollout(id, rollout, holder)),
     rollout,
     opened: openingTime(id, root),
     subagents: [],
@@ -52,10 +54,12 @@ function openingTime(id: string, root: string): number {
   return Math.max(lock?.mtimeMs ?? 0, Number.parseInt(id.replace('-', '').slice(0, 12), 16));
 }
 
-function fromRollout(id: string, rollout: string | undefined): DaemonThread {
+function fromRollout(id: string, rollout: string | undefined, holder: Agent): DaemonThread {
   if (!rollout) return { id, ephemeral: false, status: 'idle' };
   const [meta, mark] = readOpen(rollout);
-  const status = mark?.type === 'task_started' ? 'working' : mark ? 'idle' : 'unknown';
+  // A turn that a crash cut short never ends in the rollout.
+  const isFromEarlierRun = holder.args.includes('resume') && !isAfterStart(asTime(mark?.timestamp) ?? Infinity, holder);
+  const status = mark?.type === 'task_started' && !isFromEarlierRun ? 'working' : mark ? 'idle' : 'unknown';
   return { id, cwd: asText(meta?.cwd), parent: meta && parentOf(meta), ephemeral: false, status };
 }
 

@@ -11,6 +11,7 @@ import {
   message,
   parseObject,
   type Reading,
+  type ToolCall,
   textOf,
   toolCall,
 } from '../../src/kit/index.ts';
@@ -59,7 +60,7 @@ export function itemEvents(item: Fields, time: number | undefined, { state }: Re
   return state.itemised ? [result] : [];
 }
 
-function callOf(item: Fields, time: number | undefined): Event | undefined {
+export function callOf(item: Fields, time: number | undefined): ToolCall | undefined {
   if (item.type === 'CommandExecution') return toolCall('exec_command', item, time, item.id);
   if (item.type === 'McpToolCall') return toolCall(item.tool, item.arguments, time, item.id);
   if (item.type !== 'FileChange') return undefined;

@@ -45,6 +45,46 @@ test('a turn whose terminal has gone is interrupted, while the other thread and 
   await staying.close();
 });
 
+test('a blocked thread shows the command that it asks about, and a menu does not block', async () => {
+  const terminal = await (await desk.terminal('asking')).launch();
+  const commands = async (id) => (await desk.agentps('show', id)).last_tools.map(({ text }) => text);
+  await terminal.send('topic-asking run: echo first');
+  const { session } = await terminal.listed({ status: 'blocked' });
+  expect(await commands(session)).toEqual(['echo first']);
+  await terminal.answer('Enter');
+  await terminal.listed({ status: 'idle' });
+
+  await terminal.send('topic-asking run: echo second');
+  await terminal.listed({ status: 'blocked' });
+  expect(await commands(session)).toEqual(['echo first', 'echo second']);
+  await terminal.answer('Enter');
+  await terminal.listed({ status: 'idle' });
+  expect(await commands(session)).toEqual(['echo first', 'echo second']);
+
+  await terminal.enter('/model');
+  await terminal.shows(/Select Model/i);
+  expect(await terminal.rows()).toMatchObject([{ status: 'idle' }]);
+  await desk.agentps('kill', '-y', session);
+});
+
+test('a thread that is resumed after a crash in mid-turn is idle, and can be killed', async () => {
+  const crashing = await (await desk.terminal('crashing')).launch();
+  await crashing.send('topic-crash hold: crash');
+  const { session, pids, daemon_pid } = await crashing.listed({ status: 'working' });
+  await desk.machine.sh(`kill -9 ${daemon_pid} ${pids.join(' ')}`);
+  await crashing.close();
+
+  for (const [name, options] of [
+    ['direct', '--no-daemon'],
+    ['hosted', ''],
+  ]) {
+    const terminal = await (await desk.terminal(name)).launch(`codex ${options} resume ${session}`);
+    const { pid } = await terminal.listed({ session, status: 'idle' });
+    await desk.agentps('kill', '-y', session);
+    expect(await desk.machine.isAlive(pid)).toBe(false);
+  }
+});
+
 test('codex --no-daemon is paired exactly, and its name survives delete and restore', async () => {
   const terminal = await (await desk.terminal('alone')).launch('codex --no-daemon');
   await terminal.send('topic-alone run: true');
