@@ -20,13 +20,16 @@ import {
   type Store,
   subcommandOf,
 } from '../../src/kit/index.ts';
+import { clearedHolds } from './cleared.ts';
 import type { ClaudeSource } from './store.ts';
+import { lastRecordTime } from './summary.ts';
 
 const PROGRAM = /(^|\/)claude(\.exe)?( bg-[\w-]+)?$|\/claude\/versions\/[^/]+$|\/claude-code\/cli\.js$/;
 const OPTIONS_WITH_VALUE = [
   ...['-p', '--print', '-n', '--name', '-r', '--resume', '-w', '--worktree', '-d', '--debug', '--agent', '--model'],
-  ...['--add-dir', '--settings', '--mcp-config', '--permission-mode', '--system-prompt', '--append-system-prompt'],
+  ...['--settings', '--permission-mode', '--system-prompt', '--append-system-prompt'],
 ];
+const FLAGS = ['--dangerously-skip-permissions', '--allow-dangerously-skip-permissions', '--verbose'];
 const NOT_SESSIONS = new Set([
   ...['accept-program', 'agents', 'attach', 'auth', 'auto-mode', 'bg-pty-host', 'bg-spare', 'config', 'daemon'],
   ...['doctor', 'gateway', 'import', 'install', 'kill', 'logs', 'mcp', 'plugin', 'plugins', 'purge', 'respawn', 'rm'],
@@ -36,6 +39,7 @@ const HELPER_OPTIONS = [
   ...['--bg-pty-host', '--bg-spare', '--bg', '--background', '--chrome-native-host', '--claude-in-chrome-mcp'],
   ...['--ripgrep', '-v', '--version', '-h', '--help'],
 ];
+const ELECTRON_PART = /^--type=(zygote|renderer|gpu-process|utility|broker|crashpad-handler)\b/;
 const STATUS_BY_WORD: ReadonlyMap<unknown, Status> = new Map([
   ['busy', 'working'],
   ['waiting', 'blocked'],
@@ -49,9 +53,9 @@ export function recognise(process: Process): Recognition | null {
   if (!args) return null;
   const isHelper =
     hasOption(args, ...HELPER_OPTIONS) ||
-    NOT_SESSIONS.has(subcommandOf(args, OPTIONS_WITH_VALUE) ?? '') ||
+    NOT_SESSIONS.has(subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS) ?? '') ||
     // Claude Desktop's Electron processes can go by the same name.
-    args.some((arg) => arg.startsWith('--type='));
+    args.some((arg) => ELECTRON_PART.test(arg));
   return { role: isHelper ? 'helper' : 'agent', args };
 }
 
@@ -64,7 +68,12 @@ export async function claims(running: Running<ClaudeSource>, store: Store): Prom
   const pids = new Set(registered.flatMap((claim) => ('pids' in claim ? claim.pids : [])));
   const others = running.agents.filter(({ processes }) => !processes.some(({ pid }) => pids.has(pid)));
   const taken = new Set(registered.map(({ session }) => session));
-  return [...registered, ...(await withoutRegistry(others, taken, running))];
+  const holders = registered.flatMap((claim) => {
+    if (!('pids' in claim) || !claim.session) return [];
+    const { session, cwd } = claim;
+    return claim.pids.flatMap((pid) => running.process(pid) ?? []).map((process) => ({ process, session, cwd }));
+  });
+  return [...registered, ...clearedHolds(holders, store), ...(await withoutRegistry(others, taken, running))];
 }
 
 function fromRegistry(entry: Fields, running: Running): Claim | Hold | null {
@@ -75,14 +84,19 @@ function fromRegistry(entry: Fields, running: Running): Claim | Hold | null {
     return { session, held: 'is claimed by a process in another PID namespace, such as a container', certain: false };
   }
   const process = running.process(asNumber(entry.pid) ?? 0);
-  if (!process || !wroteEntry(process, entry)) return null;
+  if (!process || !mayHaveWritten(process, entry)) return null;
+  // With no start time in the entry, a process of another name is too doubtful to signal.
+  if (entry.procStart === undefined && !recognise(process)) {
+    const held = `is open in PID ${process.pid}, as Claude's registry says`;
+    return process.cwd() === null ? null : { session, held, certain: true };
+  }
 
   const claim: Claim = {
     session,
     pids: [process.pid],
     match: 'exact',
     evidence: 'session registry',
-    status: STATUS_BY_WORD.get(entry.status) ?? 'unknown',
+    status: statusOf(entry),
     waitingFor: asText(entry.waitingFor),
     cwd: asText(entry.cwd),
   };
@@ -97,11 +111,16 @@ function fromRegistry(entry: Fields, running: Running): Claim | Hold | null {
   };
 }
 
+/** A menu that the user opened, such as /model, asks nothing of them. During a turn, the entry stays `busy`. */
+function statusOf({ status, waitingFor }: Fields): Status {
+  return status === 'waiting' && waitingFor === 'dialog open' ? 'idle' : (STATUS_BY_WORD.get(status) ?? 'unknown');
+}
+
 /** An entry outlives SIGKILL, and its PID may be another program's by now. */
-function wroteEntry(process: Process, entry: Fields): boolean {
+function mayHaveWritten(process: Process, entry: Fields): boolean {
   if (entry.procStart !== undefined)
     return Number(asText(entry.procStart) ?? asNumber(entry.procStart)) === process.startTicks;
-  return recognise(process) !== null && process.started <= (asNumber(entry.startedAt) ?? 0);
+  return process.started <= (asNumber(entry.startedAt) ?? 0);
 }
 
 /** Older versions keep no registry, and a new one has no entry while it asks for trust. */
@@ -118,7 +137,7 @@ async function withoutRegistry(
     // Where two are unaccounted for in one directory, either could have written any of its sessions.
     if (agents.some((other) => other !== agent && other.cwd === agent.cwd && !namedInArguments(other))) return [];
     const active = written.filter(
-      ({ id, cwd, lastUsed }) => cwd === agent.cwd && isAfterStart(lastUsed, agent) && !taken.has(id),
+      ({ id, cwd, source }) => cwd === agent.cwd && !taken.has(id) && isAfterStart(lastRecordTime(source) ?? 0, agent),
     );
     return active.map(({ id }) => id);
   };

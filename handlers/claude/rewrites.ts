@@ -14,7 +14,7 @@ import {
   type Store,
 } from '../../src/kit/index.ts';
 import { transcripts } from './events.ts';
-import { type ClaudeSource, folderOf, projectFolderOf } from './store.ts';
+import { type ClaudeSource, folderOf, notesOf, projectFolderOf } from './store.ts';
 
 /** As /cd does: the files go to the new directory's folder, and one more record names that directory. */
 export function move({ id, source }: Session<ClaudeSource>, { cwd }: MoveOptions, store: Store): Rewrite {
@@ -26,6 +26,7 @@ export function move({ id, source }: Session<ClaudeSource>, { cwd }: MoveOptions
     files: [
       { path: source.path, to: transcript, append: [{ type: 'relocated', relocatedCwd: cwd, sessionId: id }] },
       { path: folderOf(source.path), to: folderOf(transcript), relink },
+      ...notesOf(source.path).map((path) => ({ path, to: `${to}/${basename(path)}` })),
     ],
     markers: copiesOf(`${from}/memory`, `${to}/memory`, store),
   };

@@ -26,6 +26,11 @@ const SUFFIX = '.jsonl';
 
 export const folderOf = (transcript: string): string => transcript.slice(0, -SUFFIX.length);
 
+/** Notes that stand beside a transcript, such as Claude Desktop's that it has let the session go. */
+const NOTES = ['desktop-released', 'ccr-tip', 'precompact', 'dir-sync', 'dir-sync-empty', 'cloud-worktrees'];
+
+export const notesOf = (transcript: string): string[] => NOTES.map((note) => `${folderOf(transcript)}.${note}.json`);
+
 const LONGEST_FOLDER = 200;
 
 /** The name of a directory's folder under `projects`. A long one is cut, and gets Java's hash of the whole path. */
@@ -72,11 +77,15 @@ export function owns({ id, source }: Session<ClaudeSource>, store: Store): Belon
   const todos = listNames(store, `${store.dir}/todos`).filter(
     (name) => name.startsWith(`${id}-`) || name === `${id}.json`,
   );
-  const sideFiles = [`file-history/${id}`, `session-env/${id}`, `tasks/${id}`, `debug/${id}.txt`];
+  const sideFiles = [
+    ...['file-history', 'image-cache', 'session-env', 'tasks', 'uploads'].map((folder) => `${folder}/${id}`),
+    ...[`debug/${id}.txt`, `dump-prompts/${id}.jsonl`],
+  ];
   return {
     paths: [
       ...source.files,
       ...source.files.map(folderOf),
+      ...source.files.flatMap(notesOf),
       ...[...sideFiles, ...todos.map((name) => `todos/${name}`)].map((path) => `${store.dir}/${path}`),
       ...removableJob(id, store),
     ],

@@ -2,12 +2,19 @@ import { lastTurn, newId } from './content.mjs';
 
 const isToolCall = ({ content }) => Array.isArray(content) && content.some(({ type }) => type === 'tool_use');
 
+function toolFor({ command, question }) {
+  if (command) return { name: 'Bash', input: { command } };
+  const options = ['Pears', 'Plums'].map((label) => ({ label, description: `Take the ${label}` }));
+  const questions = [{ question, header: 'Fruit', multiSelect: false, options }];
+  return question && { name: 'AskUserQuestion', input: { questions } };
+}
+
 export const anthropic = {
   route: /\/messages$/,
   read: ({ messages, tools }) => ({ ...lastTurn(messages, isToolCall), isErrand: !tools?.length }),
 
   write(
-    { text, command, tool = command && { name: 'Bash', input: { command } } },
+    { text, command, question, tool = toolFor({ command, question }) },
     { model, stream, output_config, output_format },
   ) {
     const wantsTitle = (output_config?.format ?? output_format)?.schema?.properties?.title;

@@ -5,6 +5,7 @@
 // The last prompt chooses the reply:
 //   … run: COMMAND   calls the agent's shell tool
 //   … call: TOOL a=1&b=2   calls the tool of that name, on Anthropic's API
+//   … ask: QUESTION   asks the user to choose, on Anthropic's API
 //   … hold: NAME     answers only once the file DIR/NAME exists
 // An agent's own errands, such as making a title, get the first word of the form topic-NAME in the request.
 // Every request is appended to DIR/requests.jsonl, and each held one that the agent gives up to DIR/dropped.jsonl.
@@ -29,7 +30,7 @@ async function answer(incoming, response) {
   const request = JSON.parse(body);
   const { prompt = '', isErrand, hasCalledTool } = api.read(request);
   log('requests', { path, prompt, isErrand, body });
-  const [, verb, value] = (!isErrand && /\b(run|call|hold): ([^"\n]+)/.exec(prompt)) || [];
+  const [, verb, value] = (!isErrand && /\b(run|call|ask|hold): ([^"\n]+)/.exec(prompt)) || [];
   while (verb === 'hold' && !existsSync(`${dir}/${value}`)) {
     if (response.destroyed) return log('dropped', value);
     await sleep(50);
@@ -43,6 +44,7 @@ async function answer(incoming, response) {
 }
 
 function toolCallFor(verb, value) {
+  if (verb === 'ask') return { question: value };
   if (verb !== 'call') return verb === 'run' && { command: value };
   const [name, fields] = value.split(' ');
   return { tool: { name, input: Object.fromEntries(new URLSearchParams(fields)) } };
