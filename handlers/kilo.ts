@@ -10,6 +10,7 @@ const shared = handlerFor({
   // Off the usual release channels, it goes on using a database from before the fork.
   databaseName: /^(kilo(-[\w.-]+)?|opencode-[\w.-]+)\.db$/,
   program: /(^|\/)\.?kilo(code)?$/,
+  serverFile: 'daemon.json',
   otherCommands: ['cloud', 'config', 'console', 'daemon', 'help', 'profile', 'remote', 'roll-call', 'worktree'],
   titlePrefix: 'Kilo CLI | ',
   untitled: 'Kilo CLI',

@@ -1,4 +1,5 @@
 // Only the CLI has processes of its own. The editor's chats share the editor's, which are never signalled.
+
 import { basename, dirname } from 'node:path';
 import {
   type Agent,
@@ -16,13 +17,14 @@ import {
   type Store,
   subcommandOf,
   unique,
+  unpackaged,
   withLines,
 } from '../../src/kit/index.ts';
-import { awaitsAnswer, parentOf, readMeta } from './cli.ts';
+import { awaitsAnswer, parentOf, readMeta, recordedTime } from './cli.ts';
 import { hasTurnEnded } from './mirror.ts';
 import { type CursorSource, findCliChats, findMirrors } from './store.ts';
 
-const SCRIPT = /\/cursor-agent\/versions\/[^/]+\/index\.js$/;
+const SCRIPT = /\/(cursor-agent\/versions\/[^/]+|(share|opt|lib)\/cursor-agent)\/index\.js$/;
 const LAUNCHER = /(^|\/)(cursor-agent|agent|node)$/;
 const PROGRAM = /(^|\/)cursor-agent$/;
 const OPTIONS_WITH_VALUE = [
@@ -34,6 +36,7 @@ const OPTIONS_WITH_VALUE = [
   '--output-format',
   '--api-key',
 ];
+const FLAGS = ['-f', '--force', '--yolo', '--trust', '--approve-mcps'];
 /** These run chats for an editor. */
 const HOSTS = new Set<unknown>(['acp', 'worker']);
 const NOT_SESSIONS = new Set<unknown>([
@@ -44,7 +47,8 @@ const UUID = /^[0-9a-f-]{36}$/i;
 
 /** The launcher runs Cursor's own Node under the name that was typed. That may be `agent`, which Grok has too. */
 function argumentsIn(process: Process): readonly string[] | null {
-  const [name = '', ...rest] = process.argv;
+  const [invoked = '', ...rest] = process.argv;
+  const name = unpackaged(invoked);
   if (!LAUNCHER.test(name)) return null;
   const at = rest.findIndex((arg) => !arg.startsWith('-'));
   const script = rest[at] ?? '';
@@ -56,14 +60,15 @@ export function recognise(process: Process): Recognition | null {
   const args = argumentsIn(process);
   if (!args) return null;
   const isHelper =
-    NOT_SESSIONS.has(subcommandOf(args, OPTIONS_WITH_VALUE)) || hasOption(args, '-v', '--version', '-h', '--help');
+    NOT_SESSIONS.has(subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS)) ||
+    hasOption(args, '-v', '--version', '-h', '--help');
   return { role: isHelper ? 'helper' : 'agent', args };
 }
 
 type Tie = Pick<Claim, 'match' | 'evidence'> & { session: string; agent: Agent };
 
 export async function claims(running: Running<CursorSource>, store: Store): Promise<Claim[]> {
-  const hosts = running.helpers.filter(({ args }) => HOSTS.has(subcommandOf(args, OPTIONS_WITH_VALUE)));
+  const hosts = running.helpers.filter(({ args }) => HOSTS.has(subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS)));
   const stated = [...running.agents, ...hosts].flatMap((agent) => {
     const open = openChats(agent);
     return open.length > 0 || hosts.includes(agent) ? open : loggedChat(agent, store);
@@ -135,9 +140,11 @@ async function inferChats(
     const neighbours = agents.filter((other) => other !== agent && other.cwd === agent.cwd);
     const active = written
       .filter(({ cwd, lastUsed }) => cwd === agent.cwd && isAfterStart(lastUsed, agent))
-      .map(({ id }) => id)
-      .filter((id) => !neighbours.some((other) => namedBy(other) === id));
-    const session = only(unique(named ? [named, ...active] : neighbours.length > 0 ? [] : active));
+      .filter(({ id }) => !neighbours.some((other) => namedBy(other) === id));
+    const ids = active.map(({ id }) => id);
+    // Where a chat records no time of use, its mtime stands in, and a restore or a copy renews that.
+    const isDated = active.every(({ source }) => isAfterStart(recordedTime(source.path) ?? 0, agent));
+    const session = only(unique(named ? [named, ...ids] : neighbours.length > 0 || !isDated ? [] : ids));
     const evidence = named ? 'id in arguments' : 'only session written in its directory since it started';
     return session ? { session, agent, match: 'inferred', evidence } : [];
   });

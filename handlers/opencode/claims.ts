@@ -1,4 +1,12 @@
-import { type Agent, type Claim, type Hold, isAfterStart, type Running, type Store } from '../../src/kit/index.ts';
+import {
+  type Agent,
+  type Claim,
+  type Hold,
+  isAfterStart,
+  type Running,
+  type Store,
+  statFile,
+} from '../../src/kit/index.ts';
 import { discover, type OpencodeSource } from './database.ts';
 import { hostedClaims } from './hosted.ts';
 import { type Run, readLog } from './log.ts';
@@ -6,11 +14,13 @@ import { isServer } from './processes.ts';
 import type { Product } from './product.ts';
 import { holds } from './service.ts';
 import { type Shown, shownSessions } from './shown.ts';
-import { stateInProcess } from './status.ts';
+import { mayHaveTurn, stateInProcess } from './status.ts';
 import { toClient } from './terminal.ts';
 
 export function claims(product: Product, running: Running, store: Store): (Claim | Hold)[] {
-  if (running.agents.length + running.helpers.length === 0) return [];
+  const servers = running.helpers.filter(isServer);
+  const unseen = servers.length === 0 ? unseenServerHolds(product, store) : [];
+  if (running.agents.length + running.helpers.length === 0) return unseen;
   const clients = running.agents.map((agent) => toClient(product, agent));
   const sources = discover(product, store, () => true);
   const sessions = sources.filter(({ known }) => !known?.parent);
@@ -22,11 +32,19 @@ export function claims(product: Product, running: Running, store: Store): (Claim
     const found = inProcessClaims(agent, inProcess, shown, log.runOf.get(agent));
     return found.length === 0 && !shown.has(agent) && agent.showsUntitled ? homeScreenClaim(agent) : found;
   });
-  return [
-    ...own,
-    ...hostedClaims(sources, shown, running),
-    ...serverHolds(inProcess, running.helpers.filter(isServer)),
-  ];
+  return [...own, ...hostedClaims(sources, shown, running), ...serverHolds(inProcess, servers), ...unseen];
+}
+
+/** The server's file shows that it runs, whatever its program is called. The file is never opened. */
+function unseenServerHolds(product: Product, store: Store): Hold[] {
+  const state = store.env('XDG_STATE_HOME') ?? `${store.env('HOME')}/.local/state`;
+  const path = `${state}/${product.name}/${product.serverFile}`;
+  const started = statFile(store, path)?.mtimeMs;
+  if (started === undefined) return [];
+  const held = `has an unfinished turn, and ${path} says that a server is running`;
+  return discover(product, store, () => true)
+    .filter((source) => mayHaveTurn(source, started))
+    .map(({ id }) => ({ session: id, held, certain: true }));
 }
 
 /** A 1.x server, such as an editor's or Kilo's daemon, runs turns for clients that may be elsewhere, or gone. */

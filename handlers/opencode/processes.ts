@@ -17,6 +17,7 @@ const OPTIONS_WITH_VALUE = [
   ...['-s', '--session', '-m', '--model', '--agent', '--prompt'],
   ...['--port', '--hostname', '--log-level', '--server'],
 ];
+const FLAGS = ['--print-logs', '--pure', '--auto', '--mini', '--mdns', '--standalone', '-c', '--continue', '--fork'];
 const CLIENT_COMMANDS = new Set<unknown>(['run', 'attach', 'pr', 'mini']);
 const SERVER_COMMANDS = new Set<unknown>(['serve', 'web', 'acp']);
 /** Any other first word is a directory. */
@@ -26,15 +27,15 @@ const NOT_SESSIONS = new Set<unknown>([
   ...['update', 'upgrade', 'web', 'x'],
 ]);
 
-const firstWord = (args: readonly string[]): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE);
+const subcommand = (args: readonly string[]): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS);
 
 export function recognise(product: Product, process: Process): Recognition | null {
   const args = argumentsOf(process, product.program);
   if (!args) return null;
   const isHelper =
-    NOT_SESSIONS.has(firstWord(args)) ||
-    product.otherCommands.includes(firstWord(args) ?? '') ||
-    hasOption(args, '-v', '--version', '-h', '--help') ||
+    NOT_SESSIONS.has(subcommand(args)) ||
+    product.otherCommands.includes(subcommand(args) ?? '') ||
+    hasOption(args, '-v', '--version', '-h', '--help', '--service') ||
     // opencode runs language servers with its own binary.
     process.env('BUN_BE_BUN') !== undefined;
   const database = process.openFiles().find((path) => product.databaseName.test(basename(path)));
@@ -42,11 +43,11 @@ export function recognise(product: Product, process: Process): Recognition | nul
 }
 
 export function isServer({ args }: Agent): boolean {
-  return SERVER_COMMANDS.has(firstWord(args));
+  return SERVER_COMMANDS.has(subcommand(args));
 }
 
 export function isHeadless({ args }: Agent): boolean {
-  return firstWord(args) === 'run';
+  return subcommand(args) === 'run';
 }
 
 /** The session that it was started on. It may have moved on since. */
@@ -55,7 +56,7 @@ export function namedSession({ args }: Agent): string | undefined {
 }
 
 export function directoryOf({ args, cwd }: Agent): string | null {
-  const word = firstWord(args);
+  const word = subcommand(args);
   const chosen = CLIENT_COMMANDS.has(word) ? optionValue(args, '--dir') : word;
   const directory = cwd && chosen && resolve(cwd, chosen);
   // 1.x has moved into the directory by now, so that a relative path may lead nowhere.

@@ -8,6 +8,8 @@ export interface Product {
   databaseName: RegExp;
   /** Its program, as invoked. */
   program: RegExp;
+  /** The file in its state folder that is there while its background server runs. It holds a password. */
+  serverFile: string;
   /** Subcommands that run no session, beside those of opencode. */
   otherCommands: readonly string[];
   /** What its terminal's title has before a session's, and what it is where there is none. */

@@ -1,7 +1,8 @@
 // The background service of 2.x, which runs every session's turns whether or not a terminal is attached.
 // Its state file holds a password and is never read: its descriptors tell as much.
+
 import { basename } from 'node:path';
-import { type Agent, type Command, hasOption, realPath } from '../../src/kit/index.ts';
+import { type Agent, type Command, hasOption, realPath, unpackaged } from '../../src/kit/index.ts';
 
 /** Where a client finds its service and its database. */
 const ADDRESS_VARIABLES = ['XDG_STATE_HOME', 'XDG_DATA_HOME', 'OPENCODE_DB'];
@@ -18,7 +19,7 @@ export function serviceOf(database: string, helpers: readonly Agent[]): Agent | 
 export function serviceCommand({ process }: Agent, args: string[]): Command {
   const executable = process.executable() ?? '';
   return {
-    program: /^opencode\d?(\.exe)?$/.test(basename(executable)) ? executable : 'opencode',
+    program: /^opencode(\d|-cli)?$/.test(basename(unpackaged(executable))) ? executable : 'opencode',
     args,
     env: Object.fromEntries(ADDRESS_VARIABLES.map((name) => [name, process.env(name) ?? null])),
   };

@@ -10,7 +10,7 @@ import {
 } from '../../src/kit/index.ts';
 import { type OpencodeSource, sessionRow } from './database.ts';
 import type { Run } from './log.ts';
-import { latestMessages, partsOf } from './messages.ts';
+import { latestMessages, type Message, partsOf } from './messages.ts';
 
 type State = Pick<Claim, 'status' | 'waitingFor'>;
 
@@ -33,13 +33,21 @@ function hasStalled(tool: Fields): boolean {
   return began !== undefined && Date.now() - began > MOMENT;
 }
 
+function leavesTurnOpen({ role, data: { time, finish, error } }: Message): boolean {
+  return role === 'user' || !asObject(time).completed || (finish === 'tool-calls' && !error);
+}
+
+/** Whether a server that started at this time may be running a turn. That of 2.x takes up older turns too. */
+export function mayHaveTurn(source: OpencodeSource, started: number): boolean {
+  if (source.generation === 2) return Boolean(sessionRow(source).time_suspended);
+  const [last] = source.modified >= started ? latestMessages(source) : [];
+  return last !== undefined && (last.time ?? 0) >= started && leavesTurnOpen(last);
+}
+
 /** 1.x. A killed process leaves its turn open for ever, so only a turn begun by this one counts. */
 export function stateInProcess(source: OpencodeSource, agent: Agent, run: Run | undefined): State {
   const [last] = latestMessages(source);
-  if (!last || !isAfterStart(last.time ?? 0, agent)) return IDLE;
-  const { time, finish, error } = last.data;
-  const open = last.role === 'user' || !asObject(time).completed || (finish === 'tool-calls' && !error);
-  if (!open) return IDLE;
+  if (!last || !isAfterStart(last.time ?? 0, agent) || !leavesTurnOpen(last)) return IDLE;
 
   const tools = runningTools(source);
   if (tools.some(({ tool }) => tool === 'question')) return NEEDS_ANSWER;

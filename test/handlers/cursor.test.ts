@@ -3,6 +3,7 @@ import { act, contentsOf, did } from '../support/actions.ts';
 import { editorChat, mirror, session } from '../support/agents/cursor.ts';
 import { AGENTPS, test } from '../support/machine.ts';
 import { installRecorder, startAgent } from '../support/stand-ins.ts';
+import { DAY } from '../support/stores.ts';
 
 const startCursor = (machine, options) =>
   startAgent(machine, 'cursor-agent/versions/2026.10/index.js', { argv0: '/home/dev/.local/bin/agent', ...options });
@@ -95,4 +96,11 @@ test('more chats than there are file descriptors are all indexed', async ({ mach
   ]);
   expect(stderr).toBe('');
   expect(JSON.parse(stdout)).toMatchObject({ sessions: 80 });
+});
+
+test('a fresh agent is not given an old chat whose only time of use is a renewed mtime', async ({ machine }) => {
+  const { path, cwd } = session(machine, { at: Date.now() - 90 * DAY });
+  const { pid } = await startAgent(machine, 'cursor-agent');
+  machine.write(path.replace('store.db', 'meta.json'), JSON.stringify({ cwd }));
+  expect(await machine.json('list', '--live')).toMatchObject([{ pid, session: null }]);
 });
