@@ -8,7 +8,7 @@ import { build } from 'esbuild';
 import { writeManPage } from './man.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const { version, dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 function hashOfSource() {
   const hash = createHash('sha256').update(readFileSync(join(root, 'package.json')));
@@ -43,6 +43,7 @@ const shared = {
   alias: { 'string-width': './src/view/string-width.cjs' },
   define: {
     VERSION: JSON.stringify(version),
+    PRICES_VERSION: JSON.stringify(dependencies['@pydantic/genai-prices']),
     BUILD_ID: JSON.stringify(hashOfSource()),
     // yargs asks where it is, to look for translations that we do not use.
     'import.meta.url': '"file:///nonexistent/agentps/dist/agentps.js"',
@@ -74,7 +75,9 @@ await import('./build-page.mjs');
 // Text that is all ASCII needs no decoding, and takes half the memory.
 const bundle = join(root, 'dist/agentps.js');
 const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-writeFileSync(bundle, readFileSync(bundle, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+// The launcher names its compiled copies after this.
+const lastLine = `//${createHash('sha256').update(readFileSync(bundle)).digest('hex').slice(0, 16)}\n`;
+writeFileSync(bundle, readFileSync(bundle, 'utf8').replace(/[\u0080-\uffff]/g, escaped) + lastLine);
 execFileSync(process.execPath, [join(root, 'scripts/code-cache.cjs'), join(root, 'dist')]);
 
 await writeManPage(root, version);
