@@ -1,5 +1,7 @@
 // Running an agent's own commands, always in its instance's environment.
+
 import type { Instance } from '../inventory/instances.ts';
+import type { Workspace } from '../inventory/workspace.ts';
 import { parseVersion } from '../kit/arguments.ts';
 import type { Command, Version } from '../kit/handler.ts';
 import { Failure } from '../model/errors.ts';
@@ -38,4 +40,11 @@ export function installedVersion(instance: Instance): Promise<Version | null> {
   const version = versions.get(instance) ?? ask();
   versions.set(instance, version);
   return version;
+}
+
+/** The installed agents that a session can be handed to. */
+export function successorsIn({ instances }: Workspace): Instance[] {
+  return instances.filter(
+    ({ enabled, handler, env }) => enabled && handler.start && findProgram(handler.command, env('PATH')),
+  );
 }

@@ -26,7 +26,7 @@ export async function planHandoff(
   const folder = `${root}/${randomHex(12)}`;
   const file = `${folder}/handoff.md`;
   const prompt = (reference?: string): string =>
-    `This session continues one from ${row.instance.name}. Read its record, say briefly where the work stands, and wait for me.\n` +
+    `This session continues one from ${row.instance.name}. Read its record, say briefly where the work stands, and wait for me. ` +
     (reference ? `The record is ${reference}` : `To read the record, run: cat ${quote(file)}`);
   const command = target.handler.start?.({ file, prompt });
   if (!command)

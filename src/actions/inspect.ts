@@ -1,4 +1,5 @@
 // All that is known about one session, gathered for `show`.
+
 import { type Detail, readDetail } from '../history/detail.ts';
 import { type Index, type IndexOptions, withIndex } from '../history/index/index.ts';
 import { Pulse } from '../history/recent.ts';
@@ -15,7 +16,7 @@ import { readOverview } from '../system/overview.ts';
 import { reachableDirectory } from '../system/unreachable.ts';
 import type { Invocation } from './agent-programs.ts';
 import { holdingsOf } from './holdings.ts';
-import { type Opening, planResume } from './open.ts';
+import { offeredResume } from './open.ts';
 
 export interface Inspection {
   row: Row;
@@ -51,7 +52,7 @@ export async function inspect(
   const outsideTitle =
     row.title === row.session?.title && detail?.facts.title ? toTitle(detail.facts.title) : undefined;
   // Side by side, since each has to wait for a drive that does not answer.
-  const [cwd, opening] = await Promise.all([reachableDirectory(row.cwd), orNothing(planLaterResume(row, inventory))]);
+  const [cwd, resume] = await Promise.all([reachableDirectory(row.cwd), offeredResume(workspace, row, inventory)]);
   const inspection = {
     row: outsideTitle ? { ...row, title: outsideTitle } : row,
     detail,
@@ -59,17 +60,12 @@ export async function inspect(
     doing: row.live?.status === 'working' ? new Pulse().take(row, Date.now()).doing : null,
     bytes: (await orNothing(holdingsOf(row)))?.bytes ?? null,
     checkout: cwd ? checkoutAt(cwd) : null,
-    resume: opening?.invocation ?? null,
+    resume,
     processes: await processTree(row),
   };
   if (!detail) return inspection;
   await options.beforeUsage?.(inspection);
   return { ...inspection, usage: await usageOf(workspace, inventory, row, detail, options) };
-}
-
-/** For a running session this is how to open it later, unless its agent has a way to join it now. */
-export function planLaterResume(row: Row, inventory: Inventory): Promise<Opening> {
-  return planResume(row.live?.attach ? row : { ...row, live: null }, inventory);
 }
 
 async function usageOf(

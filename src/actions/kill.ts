@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { chooseFrom } from '../inventory/choose.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
+import { isOwnSession, ownSessionIn } from '../inventory/own-session.ts';
 import { keyOf, type Live, labelOf, pidsOf, type Row } from '../inventory/row.ts';
-import { notFound, scopeOf, select } from '../inventory/select.ts';
+import { notFound, scopeOf } from '../inventory/select.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import type { Stop } from '../kit/handler.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';
@@ -43,20 +45,15 @@ export async function planKill(workspace: Workspace, selection: Selection): Prom
     scope = {};
     inventory = await takeInventory(workspace, scope);
   }
-  let selected = select(inventory.rows, selection);
+  let selected = chooseFrom(inventory, selection);
   if (selected.unmatched.some(({ kind }) => kind === 'pid')) {
     inventory = await takeInventory(workspace, { ...scope, loose: true });
-    selected = select(inventory.rows, selection);
+    selected = chooseFrom(inventory, selection);
   }
   const rows = selected.rows.filter((row) => selected.named.has(row) || (row.live && row.live.match !== 'loose'));
-  const plan = planKillOf(rows, selected.named, inventory);
+  const plan = planKillOf(rows, selected.named, { ...inventory, problems: selected.problems() });
   plan.failed.push(...selected.unmatched.map(notFound).map(missing));
   return plan;
-}
-
-/** The id that an agent gave agentps in its environment, if agentps is one of its tools. */
-function ownSessionIn({ instance }: Row): string | undefined {
-  return process.env[instance.handler.sessionVariable ?? ''];
 }
 
 function mayRunUnderSubagent({ rows }: Inventory): boolean {
@@ -83,11 +80,7 @@ export function planKillOf(rows: readonly Row[], named: ReadonlySet<Row>, invent
 function refusalOf(row: Row, going: ReadonlySet<Row>, { rows, activity }: Inventory): Refusal | null {
   const { live } = row;
   if (!live) return new Refusal('not_running', 'is not running');
-  const ours = activity.table.ancestors(process.pid);
-  const isOwn = [row, ...(row.session?.subagents ?? [])].some(({ id }) => id === ownSessionIn(row));
-  if (isOwn || live.tree.some((member) => ours.includes(member))) {
-    return new Refusal('own_session', 'is the session that agentps runs under');
-  }
+  if (isOwnSession(row, activity.table)) return new Refusal('own_session', 'is the session that agentps runs under');
   const bystander = rows.find(
     (other) =>
       other.live &&
@@ -96,7 +89,8 @@ function refusalOf(row: Row, going: ReadonlySet<Row>, { rows, activity }: Invent
   );
   if (bystander)
     return new Refusal('shared_process', `shares its process with ${labelOf(bystander)}: select both to stop them`);
-  if (live.processes.some(isTmuxServer)) return new Refusal('shared_process', 'is claimed by a tmux server');
+  if (live.processes.some((own) => isTmuxServer(own, activity.table)))
+    return new Refusal('shared_process', 'is claimed by a tmux server');
   if (live.processes.length === 0 && (live.stops.length === 0 || live.status === 'idle')) {
     return new Refusal('no_process', `has no process of its own, and the service with PID ${live.daemonPid} is shared`);
   }

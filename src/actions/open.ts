@@ -1,5 +1,7 @@
 // Opening a session in the user's terminal: resuming a past one, or joining a running one.
+
 import { quote } from 'shlex';
+import { variablesOrNone } from '../inventory/instances.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { type Live, labelOf, pidsOf, type Row } from '../inventory/row.ts';
 import { strictStoreOf } from '../inventory/store.ts';
@@ -8,7 +10,7 @@ import { Failure } from '../model/errors.ts';
 import type { Pane } from '../system/tmux.ts';
 import { reachableDirectory } from '../system/unreachable.ts';
 import { type Invocation, installedVersion, invocationOf } from './agent-programs.ts';
-import { findSecondWriter } from './protection.ts';
+import { checkResumable } from './protection.ts';
 
 export interface Opening {
   row: Row;
@@ -28,7 +30,13 @@ export async function startingDirectory(row: Row, chosen: string | undefined): P
     : 'has no recorded directory';
   const canMove = row.cwdMissing && row.instance.handler.move;
   const ifMoved = canMove ? `, or if it was moved, run "agentps mv ${quote(cwd ?? '')} NEW"` : '';
-  throw new Failure(`${labelOf(row)} ${cause}: choose one with --in DIR${ifMoved}`);
+  const [later, checkout] = await Promise.all([row.session?.lastCwd ?? null, row.repo].map(reachableDirectory));
+  const offer = later
+    ? `add --in ${quote(later)}, where it went on`
+    : checkout
+      ? `add --in ${quote(checkout)} for its repository's main checkout`
+      : 'choose one with --in DIR';
+  throw new Failure(`${labelOf(row)} ${cause}: ${offer}${ifMoved}`);
 }
 
 function describeRunning(row: Row, { daemonPid, where }: Live): string {
@@ -60,16 +68,35 @@ export async function planResume(row: Row, inventory: Inventory, chosenDirectory
   if (!session || !instance.handler.resume) throw new Failure(`${instance.name} cannot resume a session`);
   refuseOptionLikeId(row);
 
+  const doubt = checkResumable(row, inventory);
   const cwd = await startingDirectory(row, chosenDirectory);
   const options = { cwd, installedVersion: () => installedVersion(instance) };
   const resumption = await instance.handler.resume(session, options, strictStoreOf(instance));
-  const doubt = findSecondWriter(row, inventory);
   return {
     row,
     invocation: invocationOf(instance, resumption, cwd),
-    warnings: [resumption.warning, doubt && `${label} ${doubt}`].flatMap((warning) => warning ?? []),
+    warnings: [resumption.warning, doubt].flatMap((warning) => warning ?? []),
     needsBackup: resumption.mayPrune === true,
   };
+}
+
+/**
+ * The command to show or copy for resuming a session later. The agent's own command skips our safeguards, so it is
+ * offered only where `resume` would run it with nothing to say.
+ */
+export async function offeredResume(workspace: Workspace, row: Row, inventory: Inventory): Promise<Invocation | null> {
+  const { instance, session, live } = row;
+  if (!live?.attach && !(session && instance.handler.resume)) return null;
+  const opening = await planResume(row, inventory).catch(() => null);
+  const isPlain = opening && opening.warnings.length === 0 && !opening.needsBackup;
+  return isPlain ? opening.invocation : resumeThroughAgentps(workspace, row);
+}
+
+export function resumeThroughAgentps({ instances, config, places }: Workspace, { instance, id }: Row): Invocation {
+  const options = config.path === `${places.config}/config.toml` ? [] : ['--config', config.path];
+  // A store that is not configured is found only through the agent's own variables.
+  const env = instances.includes(instance) ? {} : variablesOrNone(instance.variables);
+  return { program: 'agentps', args: ['resume', ...options, `${instance.name}:${id}`], env };
 }
 
 export function pruningNotice({ row }: Opening): string {
@@ -87,7 +114,8 @@ export async function planAttach(row: Row): Promise<Opening> {
   if (live.pane) return { row, invocation: joinPane(live.pane), warnings: [], needsBackup: false };
   const opening = await ownAttach(row, live);
   if (opening) return opening;
-  throw new Failure(`${describeRunning(row, live)}, outside tmux: go to its terminal, or stop it and resume it here`);
+  const place = live.where === 'tmux' ? 'in no pane that tmux names' : 'outside tmux';
+  throw new Failure(`${describeRunning(row, live)}, ${place}: go to its terminal, or stop it and resume it here`);
 }
 
 /** Given a pane, tmux selects its session, its window and the pane itself. */

@@ -1,40 +1,62 @@
 // A session that is, or may be, open is never deleted, moved or rewritten.
+
 import type { Inventory } from '../inventory/inventory.ts';
-import type { LiveSession } from '../inventory/live.ts';
+import type { Activity } from '../inventory/live.ts';
 import { isPinOf } from '../inventory/pins.ts';
 import { labelOf, type Row } from '../inventory/row.ts';
+import type { Hold } from '../kit/handler.ts';
 import { Failure } from '../model/errors.ts';
+import type { Process } from '../model/process.ts';
 import { DAY } from '../model/time.ts';
 import { hidesProcesses } from '../system/hidden.ts';
 import { ownUid } from '../system/users.ts';
 import { Refusal } from './plan.ts';
+import type { Writer } from './writers.ts';
+import { writersOf } from './writers.ts';
 
-/** Throws a `Refusal` if the session must be left alone. Returns a warning if only its being named lets it go. */
-export function checkClosed(row: Row, named: boolean, inventory: Inventory): string | null {
-  const { sessions, holds } = inventory.activity;
-  const ids = [row.id, ...(row.session?.subagents ?? []).map(({ id }) => id)];
+/**
+ * Throws a `Refusal` if the session must be left alone. Returns a warning if it is allowed only because the user gave
+ * its id. The open files of a process that `isTool` do not count.
+ */
+export function checkClosed(
+  row: Row,
+  named: boolean,
+  inventory: Inventory,
+  isTool: (process: Process) => boolean = () => false,
+): string | null {
+  const { activity } = inventory;
+  const ids = idsOf(row);
   const live =
-    row.live ?? sessions.find(({ instance, id }) => instance.dir === row.instance.dir && ids.includes(id))?.live;
+    row.live ??
+    activity.sessions.find(({ instance, id }) => instance.dir === row.instance.dir && ids.includes(id))?.live;
   if (live) {
     const pid = live.processes[0]?.pid ?? live.daemonPid;
     throw new Refusal('live', `is running as PID ${pid}: stop it first with "agentps kill ${labelOf(row)}"`);
   }
-  if (inventory.activity.unsure.some(({ dir }) => dir === row.instance.dir)) {
+  if (activity.unsure.some(({ dir }) => dir === row.instance.dir)) {
     throw new Refusal('may_be_open', 'may be open: what its agent is running could not be read');
   }
-
-  const suspect = suspects(row, inventory).find(
-    (running) => (running.id === null && sharesDirectory(row, running)) || couldHaveWritten(row, running),
+  const writers = writersOf(row, activity).filter(({ process }) => !isTool(process));
+  const suspect = suspectsFor(row, writers, activity).find(
+    ({ isUnmatched, isBeside, couldHaveWritten }) => (isUnmatched && isBeside) || couldHaveWritten,
   );
   if (suspect) throw new Refusal('may_be_open', mayBeOpenIn(suspect));
+  const hold = holdOn(row, activity);
+  if (hold?.certain) throw new Refusal('may_be_open', hold.held);
+  const writer = writers.find(({ isShared }) => !isShared);
+  if (writer) throw new Refusal('may_be_open', `${isWrittenBy(writer)}: end that process first`);
+  if (hold && !named) throw new Refusal('other_namespace', `${hold.held}: name its id to go ahead`);
+  return hold ? `${labelOf(row)} ${hold.held}` : checkUnseen(row, named);
+}
 
+const idsOf = ({ id, session }: Row): (string | null)[] => [id, ...(session?.subagents ?? []).map((own) => own.id)];
+
+function holdOn(row: Row, { holds }: Activity): Hold | undefined {
+  const ids = idsOf(row);
   const own = holds.filter(
     ({ instance, session }) => instance.handler === row.instance.handler && ids.includes(session),
   );
-  const hold = own.find(({ certain }) => certain) ?? own[0];
-  if (hold?.certain) throw new Refusal('may_be_open', hold.held);
-  if (hold && !named) throw new Refusal('other_namespace', `${hold.held}: name its id to go ahead`);
-  return hold ? `${labelOf(row)} ${hold.held}` : checkUnseen(row, named);
+  return own.find(({ certain }) => certain) ?? own[0];
 }
 
 /** Where processes are hidden, no session is known to be closed. A sweep spares those that are likeliest to be open. */
@@ -53,36 +75,71 @@ export function checkUnpinned(row: Row, { pins }: Inventory): void {
   }
 }
 
-/** Why resuming this session might start a second writer, if it might. */
-export function findSecondWriter(row: Row, inventory: Inventory): string | undefined {
-  const suspect = suspects(row, inventory).find((running) => running.id === null && couldHaveWritten(row, running));
-  const hold = inventory.activity.holds.find(({ session, certain }) => session === row.id && !certain);
-  return suspect ? mayBeOpenIn(suspect) : hold?.held;
+/** Throws if resuming this session would start a second writer. Returns a warning if it might. */
+export function checkResumable(row: Row, { activity }: Inventory): string | null {
+  const hold = holdOn(row, activity);
+  if (hold?.resumeJoins) return null;
+  const writers = writersOf(row, activity);
+  const writer = writers.find(({ isShared }) => !isShared);
+  if (writer) {
+    const cause = hold?.held ?? isWrittenBy(writer);
+    throw new Failure(
+      `${labelOf(row)} ${cause}, and a second writer could damage it: use it there, or end that process`,
+    );
+  }
+  const suspect = suspectsFor(row, writers, activity).find((one) => one.isUnmatched && one.couldHaveWritten);
+  const doubt = suspect ? mayBeOpenIn(suspect) : hold?.held;
+  return doubt ? `${labelOf(row)} ${doubt}` : null;
 }
 
-function mayBeOpenIn({ live }: LiveSession): string {
-  return `may be open in PID ${live.processes[0]?.pid}, whose session is not certain`;
+const isWrittenBy = ({ process }: Writer): string => `is open for writing in PID ${process.pid} (${process.name})`;
+
+const mayBeOpenIn = ({ pid }: Suspect): string => `may be open in PID ${pid}, whose session is not certain`;
+
+/** A process that could have a session open without our knowing. */
+interface Suspect {
+  pid: number;
+  isUnmatched: boolean;
+  /** It runs in the session's directory, or may. */
+  isBeside: boolean;
+  couldHaveWritten: boolean;
 }
 
-/** The agent's processes whose session is unknown, or only inferred. */
-function suspects(row: Row, { activity }: Inventory): LiveSession[] {
-  return activity.sessions.filter(
-    ({ instance, live }) =>
-      instance.handler === row.instance.handler && live.match !== 'exact' && live.processes.length > 0,
-  );
-}
+/** The agent's processes with no exact match, and unknown programs that write the session's database. */
+function suspectsFor(row: Row, writers: readonly Writer[], { sessions, agents, table }: Activity): Suspect[] {
+  const startedBefore = (processes: readonly Process[]): boolean =>
+    processes.some(({ started }) => started <= (row.session?.lastUsed ?? 0));
+  const isIn = (directories: readonly (string | null)[]): boolean => row.cwd !== null && directories.includes(row.cwd);
 
-function sharesDirectory(row: Row, { cwd, live }: LiveSession): boolean {
-  const directories = live.processes.map((process) => process.cwd());
-  // One of our own that hides its directory could be anywhere.
-  const isHidden = directories.every((directory) => directory === null) && live.processes[0]?.uid() === ownUid();
-  return isHidden || (row.cwd !== null && [cwd, ...directories].includes(row.cwd));
-}
+  const ofAgents = sessions.flatMap(({ instance, id, cwd, live: { match, processes } }): Suspect[] => {
+    const [first] = processes;
+    if (!first || instance.handler !== row.instance.handler || match === 'exact') return [];
+    const about = { pid: first.pid, isUnmatched: id === null };
+    const directories = processes.map((process) => process.cwd());
+    const isHidden = directories.every((directory) => directory === null);
+    if (isHidden && first.uid() !== ownUid()) {
+      // Under sudo it most likely runs where the shell above it does.
+      const shell = table.ancestors(first.pid).find((ancestor) => ancestor.uid() === ownUid());
+      const canWrite = shell !== undefined || first.uid() === 0 || first.uid() === row.session?.source.uid;
+      const isBeside = isIn([cwd, shell?.cwd() ?? null]);
+      return [{ ...about, isBeside, couldHaveWritten: canWrite && startedBefore(processes) }];
+    }
+    const isBeside = isHidden || isIn([cwd, ...directories]);
+    // A directory that is gone may only have been renamed, with the process still in it.
+    const mayBeThere = isBeside || row.cwdMissing || row.cwd === null;
+    return [{ ...about, isBeside, couldHaveWritten: mayBeThere && startedBefore(processes) }];
+  });
 
-/** A directory that is gone may only have been renamed, with the process still in it. */
-function couldHaveWritten(row: Row, running: LiveSession): boolean {
-  const { session } = row;
-  const lastWrite = Math.max(session?.lastUsed ?? 0, session?.source.modified ?? 0);
-  const startedBefore = running.live.processes.some(({ started }) => started <= lastWrite);
-  return startedBefore && (row.cwdMissing || row.cwd === null || sharesDirectory(row, running));
+  const isKnown = (process: Process): boolean =>
+    agents.some(({ processes }) => processes.includes(process)) ||
+    sessions.some(({ live }) => live.processes.includes(process) || live.daemonPid === process.pid);
+  const ofStrangers = writers
+    .filter(({ process, isShared }) => isShared && !isKnown(process))
+    .map(({ process }) => ({
+      pid: process.pid,
+      isUnmatched: true,
+      isBeside: isIn([process.cwd()]),
+      couldHaveWritten: startedBefore([process]),
+    }));
+  return [...ofAgents, ...ofStrangers];
 }

@@ -32,7 +32,7 @@ export class Arguments {
 
   choice<T extends string>(name: string, choices: readonly T[]): T | undefined {
     const value = this.text(name);
-    return value === undefined ? undefined : choose(name, value, choices);
+    return value === undefined ? undefined : oneOf(name, value, choices);
   }
 
   /** Bytes, from `500`, `10k`, `1.5M` or `2GiB`. As with du, a k is 1024. */
@@ -54,7 +54,7 @@ export class Arguments {
   }
 }
 
-export function choose<T extends string>(option: string, value: string, choices: readonly T[]): T {
+export function oneOf<T extends string>(option: string, value: string, choices: readonly T[]): T {
   const choice = choices.find((known) => known === value);
   if (choice === undefined) throw new UsageError(`--${option} does not know "${value}": use ${choices.join(', ')}`);
   return choice;

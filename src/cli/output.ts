@@ -1,4 +1,6 @@
+import { notFound } from '../inventory/select.ts';
 import { errorCode, type Problem } from '../model/errors.ts';
+import type { Selector } from '../model/selection.ts';
 import { printable } from '../model/text.ts';
 import { type Json, jsonText } from '../view/json.ts';
 import type { TableOptions } from '../view/table.ts';
@@ -53,3 +55,20 @@ export function reportProblems(problems: readonly Problem[]): number {
   if (ordered.length > PROBLEMS_SHOWN) warn(`and ${ordered.length - PROBLEMS_SHOWN} more like these`);
   return ordered[0]?.incomplete ? 1 : 0;
 }
+
+/** Footnotes follow a table on a terminal. In a pipe they would pass for its rows. */
+export function printNotes(notes: readonly string[]): void {
+  const { isTTY } = process.stdout;
+  print(
+    notes.map((note) => themeFor(isTTY).paint.dim(note)),
+    isTTY ? process.stdout : process.stderr,
+  );
+}
+
+/** Under --json the line ends in a tag, by which the agentps that asked for it through --host knows it. */
+export function reportUnmatched(unmatched: readonly Selector[], json: boolean): number {
+  for (const selector of unmatched) warn(notFound(selector) + (json ? ` ${unmatchedTag(selector.typed)}` : ''));
+  return Math.min(1, unmatched.length);
+}
+
+export const unmatchedTag = (typed: string): string => printable(`[not_found ${typed}]`);

@@ -11,7 +11,7 @@ import type { Filters, Selection, Selector } from '../model/selection.ts';
 import { STATUSES } from '../model/session.ts';
 import { parseMoment } from '../model/time.ts';
 import { checkoutAt, worktreesOf } from '../system/git.ts';
-import { type Arguments, choose } from './arguments.ts';
+import { type Arguments, oneOf } from './arguments.ts';
 
 const SHORTEST_PREFIX = 4;
 
@@ -51,7 +51,7 @@ export function parseSelector(typed: string, workspace: Workspace): Selector {
 
 function parseFilters(args: Arguments, workspace: Workspace): Filters {
   const names = ['all', ...workspace.instances.map(({ name }) => name)];
-  const agents = args.list('agent')?.map((name) => listedName(choose('agent', name, names), workspace));
+  const agents = args.list('agent')?.map((name) => listedName(oneOf('agent', name, names), workspace));
   const [cwd, repo] = [args.text('cwd'), args.text('repo')];
   return {
     agents: agents?.includes('all') ? undefined : agents,
@@ -60,7 +60,7 @@ function parseFilters(args: Arguments, workspace: Workspace): Filters {
       ...(repo === undefined ? [] : [checkoutsOf(absolutePath(repo, workspace))]),
     ],
     live: args.flag('live'),
-    statuses: args.list('status')?.map((status) => choose('status', status, STATUSES)),
+    statuses: args.list('status')?.map((status) => oneOf('status', status, STATUSES)),
     since: momentOf(args, 'since'),
     olderThan: momentOf(args, 'older-than'),
     orphans: args.flag('orphans'),

@@ -3,7 +3,7 @@ import type { Workspace } from '../inventory/workspace.ts';
 import { type CellContext, COLUMNS, type Column, USUAL_COLUMNS } from '../view/columns.ts';
 import { listingLines } from '../view/listing.ts';
 import { themeFor } from '../view/theme.ts';
-import { type Arguments, choose } from './arguments.ts';
+import { type Arguments, oneOf } from './arguments.ts';
 import { print, windowOf } from './output.ts';
 
 /** `a,b` means just those, and none of them is dropped to fit. `+a,b` adds them to the usual ones. */
@@ -12,7 +12,7 @@ export function chooseColumns(args: Arguments): readonly Column[] {
   if (!typed) return USUAL_COLUMNS;
   const names = COLUMNS.map(({ name }) => name.toLowerCase());
   const chosen = typed.flatMap(
-    (name) => COLUMNS[names.indexOf(choose('columns', name.toLowerCase().replace(/^\+/, ''), names))] ?? [],
+    (name) => COLUMNS[names.indexOf(oneOf('columns', name.toLowerCase().replace(/^\+/, ''), names))] ?? [],
   );
   if (typed[0]?.startsWith('+')) return COLUMNS.filter((column) => !column.optional || chosen.includes(column));
   return chosen.map((column) => ({ ...column, importance: undefined }));

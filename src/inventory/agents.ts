@@ -30,45 +30,55 @@ export interface Census {
   agents: FoundAgent[];
   /** The configured instances, then one for each other store that something runs on. */
   instances: Instance[];
+  /** The handlers that were asked for. */
+  wanted: ReadonlySet<Handler>;
   /** Those on a drive that does not answer. They are in no other list, so that nothing touches them. */
   unreachable: Instance[];
   panes: Map<number, Pane>;
 }
 
-export async function findAgents(workspace: Workspace, table: ProcessTable, problems: Problem[]): Promise<Census> {
-  const unreachable = await unreachableStores(workspace.instances, problems);
-  const configured = workspace.instances.filter((instance) => !unreachable.includes(instance));
+/** With `names`, no store of another handler is touched. Its agents are still found, since one may run under another. */
+export async function findAgents(
+  workspace: Workspace,
+  table: ProcessTable,
+  problems: Problem[],
+  names?: readonly string[],
+): Promise<Census> {
+  const enabled = workspace.instances.filter((instance) => instance.enabled);
+  const wanted = new Set(enabled.flatMap(({ name, handler }) => ((names?.includes(name) ?? true) ? handler : [])));
+  const isWanted = ({ handler }: Instance): boolean => wanted.has(handler);
+  const unreachable = await unreachableStores(enabled.filter(isWanted), problems);
+  const configured = workspace.instances.filter((instance) => isWanted(instance) && !unreachable.includes(instance));
   const instances = distinctStores(configured);
-  const handlers = unique(instances.map(({ handler }) => handler));
+  const handlers = unique(enabled.map(({ handler }) => handler));
   const families = familiesOf(await recogniseAll(handlers, workspace, table, problems));
-  const panes = await findPanes(
-    families.flatMap(([{ role, process }]) => (role === 'agent' ? process : [])),
-    table,
-  );
+  const running = families.filter(([{ role }]) => role === 'agent');
+  const members = new Set(running.flat().map(({ process }) => process));
+  const outermost = running.flatMap(([{ handler, process }]) => (wanted.has(handler) ? process : []));
+  const panes = await findPanes(outermost, table, (process) => members.has(process), problems);
 
   const located = families.map((family) => ({ family, ...locate(family, workspace.places.home) }));
   const elsewhere = new Map(located.map(({ store }) => [store.dir, store]));
-  for (const { dir, enabled } of workspace.instances) if (enabled) elsewhere.delete(dir);
-  unreachable.push(...(await unreachableStores([...elsewhere.values()], problems)));
+  for (const { dir } of enabled) elsewhere.delete(dir);
+  unreachable.push(...(await unreachableStores([...elsewhere.values()].filter(isWanted), problems)));
 
   const agents = located.flatMap(({ family, cwd, store }): FoundAgent[] => {
     const [{ handler, process, role, args }] = family;
     const { dir } = store;
     const isOurs = process.uid() === ownUid();
     if (unreachable.some((known) => known.dir === dir)) return [];
-
     let instance = instances.find((known) => isStoreOf(known, handler, dir));
     if (!instance && configured.some((known) => isStoreOf(known, handler, dir))) return [];
     // Another user's environment cannot be read, so our own home stood in for theirs.
     const foreign = !isOurs && (!instance || process.env('HOME') === undefined);
     if (!instance) {
       instance = store;
-      if (!foreign) instances.push(instance);
+      if (!foreign && isWanted(store)) instances.push(instance);
     }
     const title = process.foreground ? (panes.get(process.pid)?.title ?? null) : null;
     return [{ process, processes: family.map((member) => member.process), args, cwd, title, role, instance, foreign }];
   });
-  return { agents, instances, unreachable, panes };
+  return { agents, instances, wanted, unreachable, panes };
 }
 
 /** Where an agent works, and the store that its own environment leads to. */
@@ -81,13 +91,11 @@ function locate(family: Family, home: string): { cwd: string | null; store: Inst
 }
 
 async function unreachableStores(instances: readonly Instance[], problems: Problem[]): Promise<Instance[]> {
-  const enabled = instances.filter((instance) => instance.enabled);
-  if (enabled.length === 0) return [];
-  const hung = await findUnreachable(enabled.map(({ dir }) => dir));
-  const unreachable = enabled.filter(({ dir }) => hung.has(dir));
-  // With no agent named, the index keeps all that it has of stores that it cannot see.
+  if (instances.length === 0) return [];
+  const hung = await findUnreachable(instances.map(({ dir }) => dir));
+  const unreachable = instances.filter(({ dir }) => hung.has(dir));
   for (const { name, dir } of unreachable)
-    problems.push({ agent: null, message: `${name}: cannot read ${dir}: its drive does not answer`, incomplete: true });
+    problems.push({ agent: name, message: `cannot read ${dir}: its drive does not answer`, incomplete: true });
   return unreachable;
 }
 

@@ -64,7 +64,7 @@ function withoutUnset(pointing: Variables, added: Variables): Variables {
 }
 
 /** A store that its agent cannot be pointed at can still be read. */
-function variablesOrNone(variables: () => Variables): Variables {
+export function variablesOrNone(variables: () => Variables): Variables {
   try {
     return variables();
   } catch (error) {

@@ -6,8 +6,9 @@ import { shortId } from '../model/ids.ts';
 import { isWithin } from '../model/paths.ts';
 import type { Session } from '../model/session.ts';
 import { toTitle } from '../model/text.ts';
-import { findGone } from '../system/probe.ts';
 import { ownUid } from '../system/users.ts';
+import type { Directories } from './directories.ts';
+import { applyDirectories } from './directories.ts';
 import type { Instance } from './instances.ts';
 import { type Activity, type LiveSession, readActivity } from './live.ts';
 import { readNames } from './names.ts';
@@ -22,6 +23,7 @@ export interface Inventory {
   activity: Activity;
   /** Or why they could not be read. */
   pins: readonly Pin[] | Failure;
+  directories: Directories;
   problems: Problem[];
 }
 
@@ -31,15 +33,17 @@ export interface Scope {
   past?: Wanted;
   /** Adds processes that merely mention an agent. */
   loose?: boolean;
+  /** Reads only these instances, and others of their handlers, which may hold copies of their sessions. */
+  agents?: readonly string[];
 }
 
 export const LIVE_ONLY = exactly([]);
 
-export async function takeInventory(workspace: Workspace, { past, loose }: Scope = {}): Promise<Inventory> {
+export async function takeInventory(workspace: Workspace, { past, loose, agents }: Scope = {}): Promise<Inventory> {
   const problems = [...workspace.handlers.problems];
-  const activity = await readActivity(workspace, problems);
+  const activity = await readActivity(workspace, problems, agents);
   const unjoined = new Set(activity.sessions);
-  if (loose) for (const found of await (await import('./loose.ts')).findLoose(activity)) unjoined.add(found);
+  if (loose) for (const found of await (await import('./loose.ts')).findLoose(activity, problems)) unjoined.add(found);
 
   let rows: Row[] = [];
   for (const instance of activity.instances) {
@@ -75,11 +79,8 @@ export async function takeInventory(workspace: Workspace, { past, loose }: Scope
   const pins = applyPins(rows, workspace, problems);
   if (!past && !(pins instanceof Failure)) problems.push(...lostAmong(pins, rows, activity.instances, problems));
 
-  const directories = new Set<string>();
-  for (const { cwd } of rows) if (cwd !== null) directories.add(cwd);
-  const gone = await findGone(directories, workspace.places.home);
-  for (const row of rows) row.cwdMissing = row.cwd !== null && gone.has(row.cwd);
-  return { rows, activity, pins, problems };
+  const directories = await applyDirectories(rows, workspace.places, problems);
+  return { rows, activity, pins, directories, problems };
 }
 
 function withRunning(past: Wanted, running: readonly string[]): Wanted {
@@ -106,7 +107,7 @@ function liveIn(session: Session, running: ReadonlyMap<string | null, LiveSessio
 
 function applyPins(rows: readonly Row[], { places }: Workspace, problems: Problem[]): Inventory['pins'] {
   try {
-    const pins = readPins(places.data);
+    const pins = [places.data, ...places.otherData].flatMap(readPins);
     const byId = groupBy(pins, ({ session }): string | null => session);
     for (const row of pins.length > 0 ? rows : [])
       row.pinned = byId.get(row.id)?.some((pin) => isPinOf(pin, row)) ?? false;
@@ -143,6 +144,8 @@ function sessionRow(instance: Instance, session: Session, running: LiveSession |
     title: session.title,
     cwd: session.cwd ?? running?.cwd ?? null,
     cwdMissing: false,
+    repo: null,
+    repoMissing: false,
     pinned: false,
     uid: running?.live.processes[0]?.uid() ?? session.source.uid ?? ownUid(),
     live: running?.live ?? null,
@@ -157,6 +160,8 @@ function processRow({ instance, id, cwd, live }: LiveSession): Row {
     title: null,
     cwd,
     cwdMissing: false,
+    repo: null,
+    repoMissing: false,
     pinned: false,
     uid: live.processes[0]?.uid() ?? ownUid(),
     live,

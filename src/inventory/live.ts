@@ -1,13 +1,16 @@
 // What is running: each handler's claims, checked against the process table and merged by session.
+
 import type { Claim, Hold, Running } from '../kit/handler.ts';
-import { groupBy, sum, unique } from '../model/collections.ts';
+import { groupBy, lazy, sum, unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
 import { STATUSES } from '../model/session.ts';
 import { toLabel } from '../model/text.ts';
-import { hasBegunToEnd, ProcessTable } from '../system/processes.ts';
+import type { WrittenFile } from '../system/processes.ts';
+import { hasBegunToEnd, ProcessTable, writtenFiles } from '../system/processes.ts';
 import { findPanes, isTmuxServer, type Pane } from '../system/tmux.ts';
 import { whereaboutsOf } from '../system/whereabouts.ts';
+import type { Census } from './agents.ts';
 import { type FoundAgent, findAgents } from './agents.ts';
 import type { Instance } from './instances.ts';
 import type { Live } from './row.ts';
@@ -30,6 +33,8 @@ export interface Activity {
   holds: (Hold & { instance: Instance })[];
   /** The instances where something may be running unseen, because the evidence could not be read. */
   unsure: Instance[];
+  /** What any process has open for writing. It is read on first use, since no listing needs it. */
+  written(): readonly WrittenFile[];
 }
 
 type OwnedClaim = Claim & { instance: Instance };
@@ -37,9 +42,13 @@ type OwnedClaim = Claim & { instance: Instance };
 /** A file's mtime comes from a coarser clock than a process's start. */
 const MTIME_SLACK = 50;
 
-export async function readActivity(workspace: Workspace, problems: Problem[]): Promise<Activity> {
+export async function readActivity(
+  workspace: Workspace,
+  problems: Problem[],
+  names?: readonly string[],
+): Promise<Activity> {
   const table = new ProcessTable();
-  const { agents, instances, unreachable, panes } = await findAgents(workspace, table, problems);
+  const { agents, instances, wanted, unreachable, panes } = await findAgents(workspace, table, problems, names);
   const answers = await Promise.all(
     instances.map((instance) => askHandler(instance, agents, table, workspace, problems)),
   );
@@ -51,18 +60,16 @@ export async function readActivity(workspace: Workspace, problems: Problem[]): P
   const processesOf = ({ pids }: Claim): Process[] => pids.flatMap((pid) => familyOf.get(pid) ?? table.get(pid) ?? []);
   const claimed = new Set(claims.flatMap(processesOf));
   for (const { role, process, instance, foreign } of agents) {
-    if (role !== 'agent' || claimed.has(process)) continue;
+    if (role !== 'agent' || claimed.has(process) || !wanted.has(instance.handler)) continue;
     const evidence = foreign ? "another user's process" : 'no session found';
     claims.push({ instance, session: null, pids: [process.pid], match: 'inferred', evidence, status: 'unknown' });
   }
-  for (const [pid, pane] of await findPanes(
-    [...claimed].filter(({ pid }) => !familyOf.has(pid)),
-    table,
-  ))
-    panes.set(pid, pane);
-
+  const agentProcesses = new Set(agents.flatMap(({ role, processes }) => (role === 'agent' ? processes : [])));
+  const isAgent = (process: Process): boolean => agentProcesses.has(process) || claimed.has(process);
+  const unrecognised = [...claimed].filter(({ pid }) => !familyOf.has(pid));
+  for (const [pid, pane] of await findPanes(unrecognised, table, isAgent, problems)) panes.set(pid, pane);
   const isSeparate = (process: Process): boolean =>
-    familyOf.has(process.pid) || claimed.has(process) || isTmuxServer(process);
+    familyOf.has(process.pid) || claimed.has(process) || isTmuxServer(process, table);
   const groups = groupBy(claims, (claim) =>
     claim.session ? `${instances.indexOf(claim.instance)}:${claim.session}` : claim,
   );
@@ -77,9 +84,17 @@ export async function readActivity(workspace: Workspace, problems: Problem[]): P
     const ownTools = hostedTools.filter((tool) => tool.env(variable ?? '') === session && !isSeparate(tool));
     const tree = table.withDescendants([...processes, ...ownTools], isSeparate);
     const cwd = group.find((claim) => claim.cwd)?.cwd ?? processes.at(-1)?.cwd() ?? null;
-    return [{ instance, id: session, cwd, live: mergeClaims(group, processes, tree, panes, table) }];
+    return [{ instance, id: session, cwd, live: mergeClaims(group, processes, tree, { panes, table, agents }) }];
   });
-  return { table, agents, instances, sessions, holds, unsure: [...unsure, ...unreachable] };
+  return {
+    table,
+    agents,
+    instances,
+    sessions,
+    holds,
+    unsure: [...unsure, ...unreachable],
+    written: lazy(() => writtenFiles(table)),
+  };
 }
 
 async function askHandler(
@@ -100,7 +115,7 @@ async function askHandler(
   };
   try {
     const answers = (await instance.handler.claims?.(running, storeOf(instance, problems))) ?? [];
-    return answers.map((answer) => ({ ...answer, instance }));
+    return answers.map((answer) => ({ ...answer, instance, ...(isSuspended(answer, table) && { status: 'unknown' }) }));
   } catch (error) {
     problems.push({
       agent: instance.name,
@@ -111,13 +126,18 @@ async function askHandler(
   }
 }
 
+/** A suspended agent takes no prompt and no answer, whatever it last recorded. A service's turn runs on without it. */
+function isSuspended(answer: Claim | Hold, table: ProcessTable): boolean {
+  if ('held' in answer || (answer.daemonPid !== undefined && answer.status !== 'idle')) return false;
+  return answer.pids.some((pid) => table.get(pid)?.state === 'T');
+}
+
 /** Two processes can hold one session. It is then as urgent as the more urgent, and as certain as the less certain. */
 function mergeClaims(
   claims: readonly [OwnedClaim, ...OwnedClaim[]],
   processes: readonly Process[],
   tree: readonly Process[],
-  panes: ReadonlyMap<number, Pane>,
-  table: ProcessTable,
+  { panes, table, agents }: Pick<Activity, 'table' | 'agents'> & Pick<Census, 'panes'>,
 ): Live {
   const urgent = claims.reduce((a, b) => (STATUSES.indexOf(b.status) < STATUSES.indexOf(a.status) ? b : a));
   const weakest = claims.find(({ match }) => match !== 'exact') ?? claims[0];
@@ -133,7 +153,7 @@ function mergeClaims(
     evidence: weakest.evidence,
     status: urgent.status,
     waitingFor: urgent.status === 'blocked' ? (toLabel(urgent.waitingFor) ?? null) : null,
-    where: job ? `bg:${job}` : placeOf(processes, pane, table),
+    where: job ? `bg:${job}` : placeOf(processes, pane, table, agents),
     pane,
     attach: claims.find(({ attach }) => attach)?.attach ?? null,
     stops: claims.flatMap(({ stop }) => stop ?? []),
@@ -141,8 +161,19 @@ function mergeClaims(
   };
 }
 
-export function placeOf(processes: readonly Process[], pane: Pane | null, table: ProcessTable): string | null {
+export function placeOf(
+  processes: readonly Process[],
+  pane: Pane | null,
+  table: ProcessTable,
+  agents: readonly FoundAgent[],
+): string | null {
   if (pane) return `tmux:${pane.target}`;
   const outermost = processes.find(({ parentPid }) => !processes.some(({ pid }) => pid === parentPid));
-  return outermost ? whereaboutsOf(outermost, table) : null;
+  if (!outermost) return null;
+  for (const ancestor of table.ancestors(outermost.pid)) {
+    if (isTmuxServer(ancestor, table)) return 'tmux';
+    const parent = agents.find(({ role, processes }) => role === 'agent' && processes.includes(ancestor));
+    if (parent) return `via:${parent.instance.name}`;
+  }
+  return whereaboutsOf(outermost, table);
 }

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
 import { readOverview } from '../system/overview.ts';
 import { findPanes, isTmuxServer } from '../system/tmux.ts';
@@ -6,7 +7,10 @@ import { isAgentps } from '../system/whereabouts.ts';
 import { type Activity, type LiveSession, placeOf } from './live.ts';
 
 /** Processes whose command line mentions an agent, and that nothing else accounts for. */
-export async function findLoose({ table, agents, instances, sessions }: Activity): Promise<LiveSession[]> {
+export async function findLoose(
+  { table, agents, instances, sessions }: Activity,
+  problems: Problem[],
+): Promise<LiveSession[]> {
   const accounted = new Set<Process | undefined>([
     ...agents.flatMap(({ processes }) => processes),
     ...sessions.flatMap(({ live }) => live.tree),
@@ -15,7 +19,8 @@ export async function findLoose({ table, agents, instances, sessions }: Activity
   const mentions = instances.map((instance) => ({ instance, word: basename(instance.handler.command).toLowerCase() }));
   const matches = [...(await readOverview()).values()].flatMap(({ pid, commandLine }) => {
     const found = table.get(pid);
-    if (!found || accounted.has(found) || isTmuxServer(found) || found.argv.slice(0, 2).some(isAgentps)) return [];
+    if (!found || accounted.has(found) || isTmuxServer(found, table) || found.argv.slice(0, 2).some(isAgentps))
+      return [];
     const words = commandLine
       .toLowerCase()
       .split(/[^a-z0-9]+/)
@@ -27,6 +32,8 @@ export async function findLoose({ table, agents, instances, sessions }: Activity
   const panes = await findPanes(
     matches.map(({ found }) => found),
     table,
+    () => false,
+    problems,
   );
   return matches.map(({ instance, word, found }) => {
     const pane = panes.get(found.pid) ?? null;
@@ -43,7 +50,7 @@ export async function findLoose({ table, agents, instances, sessions }: Activity
         evidence: `${found.name} mentions ${word}`,
         status: 'unknown',
         waitingFor: null,
-        where: placeOf([found], pane, table),
+        where: placeOf([found], pane, table, agents),
         pane,
         attach: null,
         stops: [],

@@ -3,14 +3,14 @@ import type { SortOrder } from './config.ts';
 import type { Row } from './row.ts';
 import { activityTime } from './select.ts';
 
-/** A past session whose directory is gone. A running one still needs its user, so it stays with the living. */
-export function isOrphan({ live, cwdMissing }: Row): boolean {
-  return cwdMissing && !live;
+/** A past session whose directory is gone, and whose repository too. Such rows come last. */
+export function isOrphan({ live, cwdMissing, repo, repoMissing }: Row): boolean {
+  return cwdMissing && !live && (repo === null || repoMissing);
 }
 
 function rankOf(row: Row): number {
   if (row.live) return row.live.status === 'blocked' ? 0 : 1;
-  return row.cwdMissing ? 3 : 2;
+  return isOrphan(row) ? 3 : 2;
 }
 
 /** Blocked rows, the other live ones, the past, then orphans; and within each, the order asked for. */

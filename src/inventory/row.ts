@@ -17,6 +17,9 @@ export interface Row {
   title: string | null;
   cwd: string | null;
   cwdMissing: boolean;
+  /** The main checkout of the repository that its directory is, or was, part of. */
+  repo: string | null;
+  repoMissing: boolean;
   pinned: boolean;
   uid: number | null;
   live: Live | null;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { asList, asNumber, asText, asTexts, parseObject } from '../kit/json.ts';
 import type { Source, Summary } from '../model/session.ts';
+import { quickHash } from '../model/text.ts';
 import { writeAtomically } from '../system/writing.ts';
 import type { Instance } from './instances.ts';
 
@@ -59,7 +60,7 @@ export class SummaryCache {
     cacheDir: string,
     private readonly instance: Instance,
   ) {
-    const tag = Buffer.from(instance.dir).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193) >>> 0, 0x811c9dc5);
+    const tag = quickHash(instance.dir);
     this.path = `${cacheDir}/summaries/${instance.handler.name}-${tag.toString(16)}.json`;
     try {
       const { build, dir, shared, entries } = parseObject(readFileSync(this.path, 'utf8'));

@@ -211,6 +211,8 @@ export interface Hold {
   held: string;
   /** False when the hold cannot be checked: it then stops a sweep, and only warns when the session is named. */
   certain: boolean;
+  /** True when the agent's resume command joins whatever holds it, and so starts no second writer. */
+  resumeJoins?: boolean;
 }
 
 /** The agent's own way to stop a session: a command, or a request to its service. */

@@ -13,6 +13,8 @@ export interface Process {
   readonly state: string;
   readonly name: string;
   readonly argv: readonly string[];
+  /** The device number of its controlling terminal, if it has one. */
+  readonly terminal: number | null;
   /** Whether its terminal's keyboard and title are its own at the moment. */
   readonly foreground: boolean;
   uid(): number | null;

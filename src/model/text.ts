@@ -70,3 +70,8 @@ export function toLabel(text: string | undefined): string | undefined {
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : nouns}`;
 }
+
+/** A 32-bit FNV hash, for naming caches. node:zlib and node:crypto take milliseconds to load. */
+export function quickHash(text: string): number {
+  return Buffer.from(text).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193) >>> 0, 0x811c9dc5);
+}

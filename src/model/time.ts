@@ -7,7 +7,7 @@ const UNITS: Readonly<Record<string, number>> = { s: SECOND, m: MINUTE, h: HOUR,
 
 /** Milliseconds in `90s`, `2h`, `1.5d` or `1h30m`. */
 export function parseDuration(text: string): number | null {
-  if (!/^(\d+(\.\d+)?[smhdwy])+$/.test(text)) return null;
+  if (!/^((\d+\.?\d*|\.\d+)[smhdwy])+$/.test(text)) return null;
   const terms = [...text.matchAll(/([\d.]+)(\w)/g)];
   const duration = terms.reduce((total, [, count, unit = '']) => total + Number(count) * (UNITS[unit] ?? 0), 0);
   return Number.isFinite(duration) ? duration : null;

@@ -28,6 +28,8 @@ const readFields = record({
   title: nullable(text),
   cwd: nullable(text),
   cwd_missing: flag,
+  // Version 0.1.0 does not send it.
+  repo: (value): string | null => nullable(text)(value ?? null),
   user: nullable(text),
   model: nullable(text),
   git_branch: nullable(text),
@@ -68,7 +70,7 @@ function instanceOn(host: Host, name: string): Instance {
 /** No process here has a negative start, so the check before a signal can never take it for one. */
 function processOf(pid: number, { state, started }: Fields): Process {
   return {
-    ...{ pid, parentPid: 0, groupId: 0, startTicks: -1, name: '', argv: [], foreground: false },
+    ...{ pid, parentPid: 0, groupId: 0, startTicks: -1, name: '', argv: [], terminal: null, foreground: false },
     started: (started ?? 0) * SECOND,
     state: state ?? '',
     uid: () => null,
@@ -116,7 +118,17 @@ function sessionOf({ session: id, last_used, cwd, title, model, git_branch: bran
 
 /** A row of which only the agent is known. */
 export function bareRow(host: Host, agent: string): Row {
-  const unknown = { id: null, session: null, title: null, cwd: null, cwdMissing: false, uid: null, live: null };
+  const unknown = {
+    id: null,
+    session: null,
+    title: null,
+    cwd: null,
+    cwdMissing: false,
+    repo: null,
+    repoMissing: false,
+    uid: null,
+    live: null,
+  };
   return { ...unknown, pinned: false, instance: instanceOn(host, agent), remote: { host, user: null } };
 }
 
@@ -130,6 +142,8 @@ export function rowReader(host: Host): Reader<Reported> {
       title: fields.title,
       cwd: fields.cwd,
       cwdMissing: fields.cwd_missing,
+      repo: fields.repo,
+      repoMissing: fields.cwd_missing && fields.repo === fields.cwd,
       pinned: fields.pinned,
       live: fields.live ? liveOf(fields) : null,
       remote: { host, user: fields.user },

@@ -1,5 +1,5 @@
 // What little is needed of git, read from its files so that git need not be installed.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { readOptional } from '../kit/files.ts';
 
@@ -11,9 +11,16 @@ export interface Checkout {
 }
 
 export function checkoutAt(path: string): Checkout | null {
-  if (!existsSync(`${path}/.git`)) return path === '/' ? null : checkoutAt(dirname(path));
-  const gitDir = resolve(path, /^gitdir: (.*)/.exec(readOptional(`${path}/.git`))?.[1] ?? '.git');
-  const common = readOptional(`${gitDir}/commondir`).trim();
+  return checkoutIn(path) ?? (path === '/' ? null : checkoutAt(dirname(path)));
+}
+
+/** The checkout whose top is this very folder. A worktree's records are read only if `isSafe` says that cannot hang. */
+export function checkoutIn(path: string, isSafe: (path: string) => boolean = () => true): Checkout | null {
+  if (!existsSync(`${path}/.git`)) return null;
+  const link = statSync(`${path}/.git`).isFile() ? /^gitdir: (.*)/.exec(readOptional(`${path}/.git`))?.[1] : undefined;
+  if (!link) return { root: path, repository: path, commonDir: `${path}/.git` };
+  const gitDir = resolve(path, link);
+  const common = isSafe(gitDir) && readOptional(`${gitDir}/commondir`).trim();
   if (!common) return { root: path, repository: path, commonDir: gitDir };
   const commonDir = resolve(gitDir, common);
   return { root: path, repository: basename(commonDir) === '.git' ? dirname(commonDir) : commonDir, commonDir };

@@ -1,35 +1,88 @@
-// Whether a directory is known to be gone, as opposed to out of reach.
-import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
+// Whether a directory is there, is known to be gone, or is out of reach.
+
+import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { isWithin } from '../model/paths.ts';
+import { checkoutIn } from './git.ts';
 import type { Mounts } from './mounts.ts';
 
-/** A path on a remote mount gets no verdict here, only that mount's name. */
-export type Verdict = 'gone' | 'not gone' | { remote: string };
+/** What a look at a directory shows. `mount` names the file system that it, or what remains above it, is on. */
+export type Sight =
+  | { state: 'present'; mount: string; repo: string | null }
+  | ({ state: 'gone'; mount: string; repo: string | null } & Gap)
+  | { state: 'unknown' };
+
+/** Where a path ends short. All are real paths. */
+interface Gap {
+  /** The last of its ancestors that exists. */
+  ancestor: string;
+  /** The first that does not. */
+  missing: string;
+  /** The whole path, as far as its symlinks could be resolved. */
+  path: string;
+  /** True when it is a symlink's target that is missing. */
+  isDangling: boolean;
+}
 
 const PLACE_FOR_DRIVES = /^(\/|\/mnt|(\/run)?\/media(\/[^/]+)?)$/;
+const PLACE_FOR_HOMES = /^((\/var)?\/home|\/Users)$/;
 const MAX_SYMLINKS = 40;
 
-/** Where a path cannot be followed further: at a remote mount, or at the last of its ancestors that exists. */
-type Obstacle = { remote: string } | { ancestor: string; missing: string };
+/** Looks at many directories, with each folder that they share looked at once. */
+export class Survey {
+  private readonly directories = new Set<string>();
+  private readonly repositories = new Map<string, string | null>();
 
-export function judge(path: string, mounts: Mounts, directories?: Set<string>): Verdict {
-  const obstacle = follow(path, mounts, directories);
-  if (!obstacle || 'remote' in obstacle) return obstacle ?? 'not gone';
-  return mayBeAbsentDrive(obstacle.ancestor, obstacle.missing, mounts) ? 'not gone' : 'gone';
+  constructor(
+    private readonly mounts: Mounts,
+    private readonly home: string,
+  ) {}
+
+  /** A path on a remote mount gets no answer here, only that mount's name. */
+  look(path: string): Sight | { remote: string } {
+    const end = follow(path, this.mounts, this.directories);
+    if (!end || 'remote' in end) return end ?? { state: 'unknown' };
+    const reached = 'real' in end ? end.real : end.ancestor;
+    const about = { mount: this.mounts.nameAt(reached), repo: this.repositoryAt(reached) };
+    if ('real' in end) return { state: 'present', ...about };
+    return mayBeAbsentDrive(end, about.repo !== null, this.mounts)
+      ? { state: 'unknown' }
+      : { state: 'gone', ...about, ...end };
+  }
+
+  /** A repository at or above the home directory holds dotfiles, and is no project's. */
+  private repositoryAt(path: string): string | null {
+    let repository = this.repositories.get(path);
+    if (repository === undefined) {
+      const isSafe = (other: string): boolean => !('remote' in (follow(other, this.mounts, this.directories) ?? {}));
+      repository = isWithin(this.home, path)
+        ? null
+        : (checkoutIn(path, isSafe)?.repository ?? this.repositoryAt(dirname(path)));
+      this.repositories.set(path, repository);
+    }
+    return repository;
+  }
 }
 
 /**
  * Walks the path a step at a time, so that a symlink cannot lead onto a hung mount or hide an absent one.
  * `directories` are those already seen to be there, which paths with a common beginning can share.
  */
-export function follow(path: string, mounts: Mounts, directories = new Set<string>()): Obstacle | null {
+export function follow(
+  path: string,
+  mounts: Mounts,
+  directories = new Set<string>(),
+): { real: string } | { remote: string } | Gap | null {
   if (!isAbsolute(path)) return null;
   const steps = path.split('/');
   let reached = '/';
   let symlinks = 0;
+  /** How many of the last steps are the path's own, and not a symlink's. */
+  let own = steps.length;
   try {
     for (let step = steps.shift(); step !== undefined; step = steps.shift()) {
+      const isOwn = steps.length < own;
+      own = Math.min(own, steps.length);
       if (step === '' || step === '.') continue;
       const next = step === '..' ? dirname(reached) : `${reached === '/' ? '' : reached}/${step}`;
       if (directories.has(next)) {
@@ -38,7 +91,7 @@ export function follow(path: string, mounts: Mounts, directories = new Set<strin
       }
       if (mounts.remote.includes(next)) return { remote: next };
       const stats = lstatSync(next, { throwIfNoEntry: false });
-      if (!stats) return { ancestor: reached, missing: join(next, ...steps) };
+      if (!stats) return { ancestor: reached, missing: next, path: join(next, ...steps), isDangling: !isOwn };
       if (!stats.isSymbolicLink()) {
         if (stats.isDirectory()) directories.add(next);
         reached = next;
@@ -49,19 +102,21 @@ export function follow(path: string, mounts: Mounts, directories = new Set<strin
       steps.unshift(...target.split('/'));
       if (isAbsolute(target)) reached = '/';
     }
+    return { real: reached };
   } catch {
     // Any error but ENOENT says nothing about whether it exists.
+    return null;
   }
-  return null;
 }
 
-function mayBeAbsentDrive(ancestor: string, path: string, mounts: Mounts): boolean {
-  if (PLACE_FOR_DRIVES.test(ancestor) || mounts.automounted.includes(ancestor)) return true;
+function mayBeAbsentDrive({ ancestor, path }: Gap, isInCheckout: boolean, mounts: Mounts): boolean {
+  if (PLACE_FOR_DRIVES.test(ancestor) || PLACE_FOR_HOMES.test(ancestor) || mounts.automounted.includes(ancestor))
+    return true;
   // This folder exists only once a drive has been plugged in since boot.
   if (ancestor === '/run' && isWithin(path, '/run/media')) return true;
   if (mounts.vacant.some((point) => isWithin(path, point))) return true;
   try {
-    return ancestor !== '/tmp' && isEmpty(ancestor) && !isInCheckout(ancestor);
+    return ancestor !== '/tmp' && !isInCheckout && isEmpty(ancestor);
   } catch {
     // A folder that cannot be listed may be an empty mount point too.
     return true;
@@ -73,6 +128,11 @@ function isEmpty(path: string): boolean {
   return lstatSync(path).nlink <= 2 && readdirSync(path).length === 0;
 }
 
-function isInCheckout(path: string): boolean {
-  return existsSync(`${path}/.git`) || (path !== '/' && isInCheckout(dirname(path)));
+/** None where the folder cannot be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
 }

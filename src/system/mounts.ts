@@ -7,6 +7,8 @@ export interface Mounts {
   /** Where a drive belongs and is not: fstab entries that are not mounted. */
   vacant: string[];
   automounted: string[];
+  /** The file system that a real path is on, such as `ext4 on /home`. Device numbers change between boots. */
+  nameAt(path: string): string;
 }
 
 const LOCAL =
@@ -28,10 +30,15 @@ function readTable(path: string): { point: string; type: string }[] {
 export function readMounts(home: string): Mounts {
   const mounted = readTable('/proc/self/mounts');
   const filled = new Set(mounted.filter(({ type }) => type !== 'autofs').map(({ point }) => point));
+  const innermostLast = mounted.toSorted((a, b) => a.point.length - b.point.length);
   return {
     // With the home directory hung, nothing would have got this far.
     remote: mounted.filter(({ point, type }) => !LOCAL.test(type) && !isWithin(home, point)).map(({ point }) => point),
     vacant: readTable('/etc/fstab').flatMap(({ point, type }) => (filled.has(point) || type === 'swap' ? [] : point)),
     automounted: mounted.filter(({ point }) => !filled.has(point)).map(({ point }) => point),
+    nameAt(path) {
+      const mount = innermostLast.findLast(({ point }) => isWithin(path, point));
+      return mount ? `${mount.type} on ${mount.point}` : '/';
+    },
   };
 }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, statSync } from 'node:fs';
 import { groupBy, lazy } from '../model/collections.ts';
 import type { Process } from '../model/process.ts';
 import { SECOND } from '../model/time.ts';
@@ -8,7 +8,7 @@ const TICK_MS = 10;
 const KERNEL_THREAD = 0x00200000;
 const EXITING = 0x00000004;
 /** Positions in /proc/PID/stat, counted from the field after the name. */
-const STAT = { state: 0, parent: 1, group: 2, foregroundGroup: 5, flags: 6, startTicks: 19 } as const;
+const STAT = { state: 0, parent: 1, group: 2, terminal: 4, foregroundGroup: 5, flags: 6, startTicks: 19 } as const;
 
 /** A process can end, or belong to someone else, at any read. */
 function attempt<T>(read: () => T): T | null {
@@ -44,6 +44,7 @@ class LinuxProcess implements Process {
   readonly startTicks: number;
   readonly started: number;
   readonly state: string;
+  readonly terminal: number | null;
   readonly foreground: boolean;
   readonly exiting: boolean;
   readonly argv: readonly string[];
@@ -61,6 +62,7 @@ class LinuxProcess implements Process {
     this.startTicks = Number(stat[STAT.startTicks]);
     this.started = bootTime + this.startTicks * TICK_MS;
     this.state = stat[STAT.state] ?? '';
+    this.terminal = Number(stat[STAT.terminal]) || null;
     this.foreground = stat[STAT.foregroundGroup] === stat[STAT.group];
     this.exiting = (Number(stat[STAT.flags]) & EXITING) !== 0;
     this.argv = (readSmall(`/proc/${pid}/cmdline`) ?? '').split('\0');
@@ -104,8 +106,20 @@ class LinuxProcess implements Process {
   }
 }
 
+const readBootSecond = (): number => Number(/^btime (\d+)/m.exec(readFileSync('/proc/stat', 'utf8'))?.[1]);
+
+/**
+ * The boot from which start times count. /proc/stat has it to the second, and two clocks have it more exactly. Either
+ * can be wrong: in an LXC container the uptime is the container's, and the monotonic clock stops during a suspend.
+ */
 function bootTimeNow(): number {
-  return Date.now() - Number.parseFloat(readFileSync('/proc/uptime', 'utf8')) * SECOND;
+  const earliest = readBootSecond() * SECOND;
+  const uptimes = [
+    Number.parseFloat(readFileSync('/proc/uptime', 'utf8')) * SECOND,
+    Number(process.hrtime.bigint()) / 1e6,
+  ];
+  const agrees = (boot: number): boolean => boot > earliest - 2 * TICK_MS && boot < earliest + SECOND + 2 * TICK_MS;
+  return uptimes.map((uptime) => Date.now() - uptime).find(agrees) ?? earliest;
 }
 
 /** Null for a kernel thread, and for a process that has ended, whether or not its parent has noticed. */
@@ -121,7 +135,7 @@ function readProcess(pid: number, bootTime: number): LinuxProcess | null {
 
 /** The same process as it is now, or null if it has ended, even if its PID is in use again. */
 export function reread(process: Process): Process | null {
-  const current = readProcess(process.pid, bootTimeNow());
+  const current = readProcess(process.pid, process.started - process.startTicks * TICK_MS);
   return current?.startTicks === process.startTicks ? current : null;
 }
 
@@ -131,7 +145,7 @@ export function hasBegunToEnd({ pid, startTicks }: Process): boolean {
   return current?.startTicks !== startTicks || current.exiting;
 }
 
-const bootSecond = lazy(() => Number(/^btime (\d+)/m.exec(readFileSync('/proc/stat', 'utf8'))?.[1]));
+const bootSecond = lazy(readBootSecond);
 
 /** The start as `ps` gives it: up to a second early, but the same on every run. */
 export function startSecond({ startTicks }: Process): number {
@@ -184,4 +198,34 @@ export class ProcessTable {
     }
     return [...found];
   }
+}
+
+/** A file that a process has open for writing. */
+export interface WrittenFile {
+  process: Process;
+  /** As that process sees it, which differs in a container. */
+  path: string;
+  /** Whether it is the file that we know by this path. */
+  is(path: string): boolean;
+}
+
+const OWNER_WRITES = 0o200;
+
+/** Reads every descriptor of every other process that may be read. The link to a descriptor has its access mode. */
+export function writtenFiles(table: ProcessTable): WrittenFile[] {
+  const identityAt = (path: string): string | null =>
+    attempt(() => {
+      const { dev, ino } = statSync(path, { bigint: true });
+      return `${dev}:${ino}`;
+    });
+  return [...table.all].flatMap((process) => {
+    const directory = `/proc/${process.pid}/fd`;
+    const descriptors = process.pid === globalThis.process.pid ? null : attempt(() => readdirSync(directory));
+    return (descriptors ?? []).flatMap((fd): WrittenFile[] => {
+      const link = `${directory}/${fd}`;
+      const path = readLink(link);
+      if (!path?.startsWith('/') || !attempt(() => lstatSync(link).mode & OWNER_WRITES)) return [];
+      return [{ process, path, is: (other) => (identityAt(link) ?? '') === identityAt(other) }];
+    });
+  });
 }

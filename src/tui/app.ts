@@ -1,5 +1,7 @@
 // The loop: messages go to the reducer, its effects are run, and its state is drawn.
+
 import { constants } from 'node:os';
+import { successorsIn } from '../actions/agent-programs.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { errorMessage } from '../model/errors.ts';
 import { themeFor } from '../view/theme.ts';
@@ -36,8 +38,8 @@ class App {
     private readonly settle: (ending: number | Error) => void,
   ) {
     const { workspace, source, delay, configPath } = options;
-    const { config, places, instances } = workspace;
-    const successors = instances.filter(({ enabled, handler }) => enabled && handler.start);
+    const { config, places } = workspace;
+    const successors = successorsIn(workspace);
     const settings = { theme: themeFor(true), home: places.home, dateFormat: config.ui.date, successors };
     this.state = blankState(settings, this.terminal.size, config.ui.sort);
     this.jobs = new Jobs(configPath, (message) => this.receive(message));

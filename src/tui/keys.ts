@@ -127,7 +127,13 @@ export const KEYS: readonly Binding[] = [
   bind(
     'table',
     'H',
-    onSession((row) => isElsewhere('handoff', row) ?? open({ kind: 'choice', row, at: 0 })),
+    onSession(
+      (row, { settings }) =>
+        isElsewhere('handoff', row) ??
+        (settings.successors.length > 0
+          ? open({ kind: 'choice', row, at: 0 })
+          : 'no agent that can take it is on PATH'),
+    ),
     { acts, hint: 'hand off', help: 'Hand the session off to an agent' },
   ),
   bind('table', 'r', () => ({ notice: say('Refreshed.'), effects: [{ kind: 'rescan' }] }), {

@@ -6,16 +6,3 @@ export function memo<Args extends unknown[], Result>(compute: (...args: Args) =>
     return last.result;
   };
 }
-
-/** Keeps a result for as long as its argument lives. */
-export function memoEach<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const results = new WeakMap<Key, Result>();
-  return (key) => {
-    let result = results.get(key);
-    if (result === undefined) {
-      result = compute(key);
-      results.set(key, result);
-    }
-    return result;
-  };
-}

@@ -1,5 +1,7 @@
 // Drawing the rows that are in sight.
+
 import type { SortOrder } from '../inventory/config.ts';
+import { isOrphan } from '../inventory/order.ts';
 import type { Row } from '../inventory/row.ts';
 import { groupBy } from '../model/collections.ts';
 import { abbreviateHome } from '../model/paths.ts';
@@ -41,7 +43,7 @@ function columnsFor({ recent }: Snapshot, rows: readonly Row[], width: number, t
     // A view that stays open is read by its titles, so they get a quarter of it before the minor columns get any.
     if (column.name === 'TITLE') return [{ ...column, shrinks: { to: Math.floor(width / 4), keep: 'start' } }];
     if (column.name !== 'CWD') return [column];
-    return [chart, saying((row, context) => (row.cwdMissing ? `${column.text(row, context)} (gone)` : null))];
+    return [chart, saying((row, context) => (isOrphan(row) ? `${column.text(row, context)} (gone)` : null))];
   });
 }
 

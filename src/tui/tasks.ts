@@ -1,11 +1,11 @@
 // Carrying out what the keys ask for, through the same plans as the commands.
+
 import { type Invocation, requireLaunch } from '../actions/agent-programs.ts';
 import { applyDelete } from '../actions/delete.ts';
 import { planDeleteOf } from '../actions/delete-plan.ts';
 import { planHandoff } from '../actions/hand-off.ts';
-import { planLaterResume } from '../actions/inspect.ts';
 import { applyKill, planKillOf } from '../actions/kill.ts';
-import { backUpIfNeeded, type Opening, planAttach, planResume, pruningNotice } from '../actions/open.ts';
+import { backUpIfNeeded, type Opening, offeredResume, planAttach, planResume, pruningNotice } from '../actions/open.ts';
 import { Refusal, setAside, targetOf } from '../actions/plan.ts';
 import { recoverTrash } from '../actions/recover.ts';
 import { rename } from '../actions/rename.ts';
@@ -77,10 +77,10 @@ export async function perform(task: Task, workspace: Workspace, terminal: Termin
       return launch(terminal, (await planAttach(row)).invocation);
     }
     case 'copy': {
-      const opening = await planLaterResume(...(await lookAgain(workspace, task.row)));
-      const [line, warnings] = [shellLine(opening.invocation), await prepare(workspace, opening)];
-      await terminal.copy(line);
-      return finished(say([`Copied: ${line}`, ...warnings].join('; ')));
+      const resume = await offeredResume(workspace, ...(await lookAgain(workspace, task.row)));
+      if (!resume) throw new Failure(`${task.row.instance.name} cannot resume a session`);
+      await terminal.copy(shellLine(resume));
+      return finished(say(`Copied: ${shellLine(resume)}`));
     }
     case 'hand off': {
       const [row] = await lookAgain(workspace, task.row);

@@ -1,11 +1,13 @@
 // The transcript viewer: a few pages of a conversation, and the place in them.
+
 import { fold } from '../history/query.ts';
 import type { Direction } from '../history/stretches.ts';
 import type { Row } from '../inventory/row.ts';
+import { memoEach } from '../model/collections.ts';
 import type { StyledLine } from '../view/transcript.ts';
 import { wrap } from '../view/width.ts';
 import { bodyOf, clamp } from './geometry.ts';
-import { memo, memoEach } from './memo.ts';
+import { memo } from './memo.ts';
 import { type Change, type Page, type PageRequest, type Size, type Viewer, warning } from './state.ts';
 
 export interface WrappedLine extends StyledLine {

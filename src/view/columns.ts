@@ -1,7 +1,9 @@
 // The one table of columns, for every view of rows.
+
 import type { ChalkInstance } from 'chalk';
 import strftime from 'strftime';
 import { THIS_MACHINE } from '../inventory/config.ts';
+import { isOrphan } from '../inventory/order.ts';
 import type { Row } from '../inventory/row.ts';
 import { sum } from '../model/collections.ts';
 import { shortId } from '../model/ids.ts';
@@ -38,6 +40,13 @@ export function statusStyle(status: Status | undefined, paint: ChalkInstance): C
 function pidText({ live }: Row): string | undefined {
   const [first, ...others] = live?.processes ?? [];
   return first && `${first.pid}${others.length > 0 ? `+${others.length}` : ''}`;
+}
+
+function cwdText(row: Row, { home }: CellContext): string | null {
+  const { cwd, remote, cwdMissing } = row;
+  if (!cwd || !home) return cwd;
+  // Orphans are set apart already.
+  return (remote ? cwd : abbreviateHome(cwd, home)) + (cwdMissing && !isOrphan(row) ? ' (gone)' : '');
 }
 
 function titleText({ title, session, live, pinned }: Row): string | null {
@@ -94,7 +103,7 @@ export const COLUMNS: readonly Column[] = [
   { name: 'BRANCH', text: ({ session }) => session?.branch, optional: true },
   {
     name: 'CWD',
-    text: ({ cwd, remote }, { home }) => (cwd && home && !remote ? abbreviateHome(cwd, home) : cwd),
+    text: cwdText,
     shrinks: { to: 14, keep: 'end' },
   },
   { name: 'SESSION', text: ({ id }) => id && shortId(id), style: (_row, paint) => paint.cyan },

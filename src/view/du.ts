@@ -3,7 +3,7 @@ import { PRUNE_DAYS, type Savings } from '../actions/du/savings.ts';
 import { sum } from '../model/collections.ts';
 import { shortId } from '../model/ids.ts';
 import { abbreviateHome } from '../model/paths.ts';
-import { plural } from '../model/text.ts';
+import { plural, printable } from '../model/text.ts';
 import { bar } from './charts.ts';
 import { formatBytes, formatCount } from './format.ts';
 import type { JsonObject } from './json.ts';
@@ -56,7 +56,9 @@ export function duLines(report: Report, home: string, options: TableOptions): st
     nameOf(share, home),
   ]);
   const { prune, compact } = savings;
+  const top = shown.find(({ bytes }) => bytes === largest);
   const notes = [
+    top?.path ? printable(`The largest item of ${nameOf(top, home).trimEnd()} is ${top.path}`) : false,
     shown.length < shares.length && `The total includes ${shares.length - shown.length} more: --limit all shows them.`,
     total.rowBytes > 0 && '~ includes an estimate of rows in a database. Deleting rows does not shrink its file.',
     `"agentps ${PRUNE}" would free up to ${formatBytes(prune.bytes)} in ${plural(prune.sessions, 'session')}.`,
@@ -66,7 +68,7 @@ export function duLines(report: Report, home: string, options: TableOptions): st
   return [
     ...tableLines(headings, [...rows, [formatBytes(total.bytes), ' ', formatCount(total.sessions), 'total']], options),
     '',
-    ...notes.filter((note) => note !== false),
+    ...notes.filter((note) => typeof note === 'string'),
   ];
 }
 

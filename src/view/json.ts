@@ -41,6 +41,7 @@ export function rowJson(row: Row): JsonObject {
     title: row.title,
     cwd: row.cwd,
     cwd_missing: row.cwdMissing,
+    repo: row.repo,
     user: row.uid === null ? null : userName(row.uid),
     model: session?.model ?? null,
     git_branch: session?.branch ?? null,

@@ -1,9 +1,10 @@
 import type { Leftover } from '../actions/leftovers/find.ts';
 import { labelOf } from '../inventory/row.ts';
+import { sum } from '../model/collections.ts';
 import { shortId } from '../model/ids.ts';
 import type { Process } from '../model/process.ts';
 import { redact } from '../model/redact.ts';
-import { firstCharacters, oneLine } from '../model/text.ts';
+import { firstCharacters, oneLine, plural } from '../model/text.ts';
 import type { Overview } from '../system/overview.ts';
 import { startSecond } from '../system/processes.ts';
 import { listeningPorts } from '../system/traits.ts';
@@ -46,7 +47,24 @@ export function leftoverLines(leftovers: readonly Leftover[], overviews: Overvie
       ];
     }),
   );
-  return tableLines(HEADINGS, rows, options);
+  const all = leftovers.flatMap(({ processes }) => processes);
+  const [memory, cpu] = [
+    sum(all, (process) => process.rssBytes()),
+    sum(all, ({ pid }) => overviews.get(pid)?.cpu ?? 0),
+  ];
+  const count = `${plural(all.length, 'process', 'processes')} of ${plural(leftovers.length, 'session')}`;
+  const total = [
+    'total',
+    ' ',
+    ' ',
+    ' ',
+    ' ',
+    formatBytes(memory),
+    overviews.size > 0 ? `${cpu.toFixed(1)}%` : null,
+    ' ',
+    count,
+  ];
+  return tableLines(HEADINGS, [...rows, total], options);
 }
 
 export function leftoverJson({ row, cause, evidence, processes }: Leftover, overviews: Overviews): JsonObject {

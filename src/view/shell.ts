@@ -5,8 +5,11 @@ import { printable } from '../model/text.ts';
 /** One word for any POSIX shell. A control character is spelled out, so that it cannot act on the terminal. */
 function word(text: string): string {
   if (printable(text) === text) return quote(text);
-  const octal = Array.from(Buffer.from(text), (byte) =>
-    /[\w/.]/.test(String.fromCharCode(byte)) ? String.fromCharCode(byte) : `\\${byte.toString(8).padStart(3, '0')}`,
+  const inOctal = (char: string): string =>
+    Array.from(Buffer.from(char), (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+  // printf would read the others as its own syntax, or the shell as the end of the quotes or as history.
+  const octal = Array.from(text, (char, at) =>
+    printable(char) !== char || `'%\\!`.includes(char) || (at === 0 && char === '-') ? inOctal(char) : char,
   ).join('');
   // Command substitution would drop a last newline, which only the newer syntax can keep.
   return text.endsWith('\n') ? `$'${octal}'` : `"$(printf '${octal}')"`;

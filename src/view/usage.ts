@@ -1,5 +1,5 @@
 import type { Grouping, Quota, Total, UsageRow } from '../history/usage.ts';
-import { countTokens, type Tokens } from '../model/event.ts';
+import type { Tokens } from '../model/event.ts';
 import { shortId } from '../model/ids.ts';
 import { abbreviateHome } from '../model/paths.ts';
 import { printable } from '../model/text.ts';
@@ -74,15 +74,9 @@ export function usageLines(
   const cells = [...rows.map((row) => [label(row), ...numbers(row)]), ['total', ...numbers(total)]];
   const [header = '', ...lines] = tableLines(headings, cells, { ...options, width: options.width - BAR.least - 2 });
   const totalLine = options.theme.paint.bold(lines.pop() ?? '');
-  // Costs compare only where every model has one.
-  const size = ({ tokens, cost }: Total): number =>
-    total.unpricedModels.length === 0 ? (cost ?? 0) : tokens ? countTokens(tokens) : 0;
-  return [
-    header,
-    ...(isTerminal ? withBars(lines, rows.map(size), options) : lines),
-    totalLine,
-    ...notes(total).map((note) => options.theme.paint.dim(note)),
-  ];
+  // The bars stand beside COST, so they show nothing else.
+  const costs = rows.map(({ cost }) => cost ?? 0);
+  return [header, ...(isTerminal && total.cost ? withBars(lines, costs, options) : lines), totalLine];
 }
 
 export function withBars(lines: readonly string[], sizes: readonly number[], { width, theme }: TableOptions): string[] {
@@ -92,7 +86,7 @@ export function withBars(lines: readonly string[], sizes: readonly number[], { w
   return lines.map((line, at) => pad(line, used) + theme.paint.cyan(bar((sizes[at] ?? 0) / most, room, theme)));
 }
 
-function notes({ unpricedModels }: Total): string[] {
+export function usageNotes({ unpricedModels }: Total): string[] {
   const unpriced = `No price for ${printable(unpricedModels.join(', '))}: set one under [prices] in the configuration.`;
   return ['Costs are estimates at API list prices, and not a bill.', ...(unpricedModels.length > 0 ? [unpriced] : [])];
 }

@@ -23,8 +23,8 @@ test('a store or a directory on a hung mount is never touched, and costs only it
     }`;
   const env = { NODE_OPTIONS: `--require ${machine.write(`${machine.root}/spy.cjs`, preload)}` };
   const [listed, shown, ...opened] = await Promise.all(
-    [['list'], ['show'], ['resume'], ['handoff', '--to', 'claude']].map((args) =>
-      machine.agentps(...args, id, '--json', { env }),
+    [['list'], ['show', id], ['resume', id], ['handoff', '--to', 'claude', id]].map((args) =>
+      machine.agentps(...args, '--json', { env }),
     ),
   );
   expect(JSON.parse(listed.stdout)).toMatchObject([{ session: id, cwd: hung, cwd_missing: false }]);

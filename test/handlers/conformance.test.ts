@@ -1,6 +1,6 @@
 // One suite for every handler. They share a machine, so that each command is run once for all of them.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BUILT_IN_HANDLERS } from '../../handlers/index.ts';
 import { act, contentsOf } from '../support/actions.ts';
@@ -39,6 +39,7 @@ describe.skipIf(!hasIsolation)('every handler', () => {
     const { stdout, stderr } = await machine.agentps('list', '--json', {
       env: { XDG_CACHE_HOME: `${machine.root}/cache` },
     });
+    rmSync(machine.path('.local/share/agentps/directories.json'));
     expect(stderr).toBe('');
     const rows = Object.fromEntries(JSON.parse(stdout).map((row) => [row.agent, row]));
     for (const [name, { id, cwd }] of Object.entries(sessions)) {

@@ -133,3 +133,11 @@ test('doctor --check names the rules that a handler breaks', async ({ machine })
   expect(stdout).toContain('events()[0].time must be a time in epoch milliseconds');
   expect(status).toBe(1);
 });
+
+test('events that stop coming cost that handler alone, and only one wait', async ({ machine }) => {
+  install(machine, 'stuck.mjs', minimal('stuck', "*events() { yield { type: 'prompt', text: 'One' }; for (;;); }"));
+  const { id } = claudeSession(machine);
+  const { status, stdout, stderr } = await machine.agentps('search', 'build', '--json');
+  expect([status, JSON.parse(stdout)]).toMatchObject([1, [{ session: id }]]);
+  expect(stderr).toMatch(/stuck: .*events\(\) did not finish in 5 seconds/);
+});

@@ -82,7 +82,9 @@ test('an unknown model has tokens and no cost, and is named until the configurat
     rows: [{ cost_usd: 0.00057 }, { model: 'homemade-1.5', tokens: { output: 20 }, cost_usd: null }],
     total: { cost_usd: 0.00057, unpriced_models: ['homemade-1.5'] },
   });
-  expect((await machine.agentps('usage')).stdout).toContain('No price for homemade-1.5');
+  const piped = await machine.agentps('usage');
+  expect(piped.stderr).toContain('No price for homemade-1.5');
+  expect(piped.stdout).toMatch(/\ntotal .*\n$/);
 
   const prices = [
     '"homemade-1.5" = { input = 1000, output = 2000, cache_read = 100 }',

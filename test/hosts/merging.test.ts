@@ -128,3 +128,25 @@ test('what would surprise is refused before ssh runs', async ({ machine }) => {
   configure(machine, { a: { ssh: '-V' } });
   await refuses(['list', '--host', 'a'], 'host[1].ssh must be a destination');
 });
+
+test("a miss on one host is known whatever that host's wording, and from version 0.1.0 too", async ({
+  machine,
+  hosts,
+}) => {
+  await hosts('alpha', 'beta');
+  const { id } = claudeSession(machine);
+  const rewording = (name, script) =>
+    machine.install(
+      name,
+      `#!/bin/sh\nagentps "$@" 2>"$HOME/said"; status=$?; sed '${script}' "$HOME/said" >&2; exit $status`,
+    );
+  configure(machine, {
+    alpha: { command: rewording('newer', 's/no session matches/nothing here is called/') },
+    beta: { command: rewording('older', 's/ .not_found .*//') },
+  });
+  expect(await machine.agentps('list', '-q', id, '--host', 'all')).toMatchObject({
+    status: 0,
+    stdout: `${id}\n`,
+    stderr: '',
+  });
+});

@@ -24,11 +24,12 @@ test('every byte counts once, for its session or on a line of its own', async ({
   expect(rows).toMatchObject([
     { session: archived.id, bytes: sizeOf(archived) + sizeOf(subagent), estimated_bytes: 0 },
     { session: old.id, bytes: sizeOf(old) + 1200 },
-    { kind: 'other', agent: 'claude', bytes: 30 },
+    { kind: 'other', agent: 'claude', bytes: 30, path: machine.path('.claude/plugins') },
     { kind: 'cache' },
     { kind: 'trash', bytes: expect.toSatisfy((bytes) => bytes > trashed) },
     { kind: 'pins', bytes: 0 },
   ]);
+  expect((await machine.agentps('du', old.id)).stdout).toContain(`The largest item of claude is ${old.path}\n`);
   expect(prune).toEqual({ command: 'prune --older-than 30d', sessions: 1, bytes: sizeOf(old) + 1200 });
   expect((await machine.json('du', '--by', 'project', 'src/app')).rows).toMatchObject([{ cwd: old.cwd, sessions: 1 }]);
 });

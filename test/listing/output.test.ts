@@ -25,6 +25,7 @@ test('every row has every key, and what is unknown is null', async ({ machine })
     title: `Two lines ${'🙂'.repeat(70)}`,
     cwd: past.cwd,
     cwd_missing: false,
+    repo: null,
     user: expect.stringMatching(/./),
     model: 'claude-sonnet-4-5',
     git_branch: 'main',

@@ -33,7 +33,9 @@ test('listing changes no store and starts no agent', async ({ machine }) => {
     filesUnder(machine.home)
       .filter(
         (path) =>
-          !path.includes(CACHE) && !path.endsWith('-shm') && !(path.endsWith('-wal') && statSync(path).size === 0),
+          !path.includes('/agentps/') &&
+          !path.endsWith('-shm') &&
+          !(path.endsWith('-wal') && statSync(path).size === 0),
       )
       .map((path) => [path, statSync(path).ctimeMs, readFileSync(path, 'latin1')]);
   const before = snapshot();

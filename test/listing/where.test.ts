@@ -1,7 +1,7 @@
-import { symlinkSync } from 'node:fs';
+import { copyFileSync, symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
 import { eventually, hasTmux, test } from '../support/machine.ts';
-import { startAgent, startClaude, startTmux } from '../support/stand-ins.ts';
+import { registerClaude, startAgent, startClaude, startTmux } from '../support/stand-ins.ts';
 import { claudeSession } from '../support/stores.ts';
 
 /** A `claude` on PATH that only waits. */
@@ -57,4 +57,62 @@ test('under systemd it names the unit, unless that is only a terminal window', a
 test('a background job goes by its id', async ({ machine }) => {
   await startClaude(machine, claudeSession(machine), { args: ['bg-spare'], entry: { kind: 'bg', jobId: '3f9c01aa' } });
   expect(await machine.json('list')).toMatchObject([{ where: 'bg:3f9c01aa', pane: null, match: 'exact' }]);
+});
+
+test.skipIf(!hasTmux).for(['tmux-next', 'a-long-name-for-the-multiplexer'])(
+  'tmux is found under the name %s',
+  async (name, { machine }) => {
+    installClaude(machine);
+    copyFileSync((await machine.sh('command -v tmux')).stdout.trim(), `${machine.root}/bin/${name}`);
+    await machine.run([name, '-f', '/dev/null', 'new', '-d', '-s', 'work', '-c', machine.mkdir('one'), 'claude']);
+    await eventually(() => places(machine)).toEqual({ one: 'tmux:work:0.0' });
+  },
+);
+
+test.skipIf(!hasTmux)('a tmux that does not answer is named, and not taken for none', async ({ machine }) => {
+  installClaude(machine);
+  const tmux = await startTmux(machine);
+  await tmux.open('claude', 'one');
+  await eventually(() => places(machine)).toEqual({ one: 'tmux:work:1.0' });
+  await machine.sh(`kill -STOP ${await tmux.run('display', '-p', '#{pid}')}`);
+  const { status, stdout, stderr } = await machine.agentps('list', '--json');
+  expect([status, JSON.parse(stdout)]).toMatchObject([0, [{ where: 'tmux', pane: null }]]);
+  expect(stderr).toMatch(/^agentps: tmux \(PID \d+\) cannot be asked.*no answer/);
+});
+
+test.skipIf(!hasTmux)(
+  "an agent that another runs as a tool has no pane, even on its parent's terminal",
+  async ({ machine }) => {
+    installClaude(machine);
+    const spawn = (cwd, detached) =>
+      `require('child_process').spawn('claude', [], { cwd: '${machine.mkdir(cwd)}', detached: ${detached}, stdio: 'inherit' });`;
+    machine.install('gemini', `#!/usr/bin/env node\n${spawn('shared', false)}${spawn('apart', true)}`);
+    await (await startTmux(machine)).open('gemini', 'parent');
+    await eventually(() => places(machine)).toEqual({
+      parent: 'tmux:work:1.0',
+      shared: 'via:gemini',
+      apart: 'via:gemini',
+    });
+    expect((await machine.json('list', '--agent', 'claude')).map(({ pane }) => pane)).toEqual([null, null]);
+  },
+);
+
+test('a suspended agent is neither idle nor blocked', async ({ machine }) => {
+  const session = claudeSession(machine);
+  const { pid } = await startClaude(machine, session);
+  await machine.sh(`kill -STOP ${pid}`);
+  await eventually(() => machine.json('list')).toMatchObject([{ state: 'T', status: 'unknown' }]);
+  await registerClaude(machine, pid, session, { status: 'waiting' });
+  expect(await machine.json('status')).toMatchObject({ blocked: 0, unknown: 1 });
+  await machine.sh(`kill -CONT ${pid}`);
+  await eventually(() => machine.json('status')).toMatchObject({ blocked: 1 });
+});
+
+test("in a container whose uptime is not the host's, an agent still protects what it wrote", async ({ machine }) => {
+  await startAgent(machine, 'claude', { args: ['--resume', claudeSession(machine).id] });
+  const { id } = claudeSession(machine, { at: Date.now() + 100 });
+  const preload = `const fs = require('fs'), read = fs.readFileSync;
+    fs.readFileSync = (path, ...rest) => (path === '/proc/uptime' ? '1.00 1.00' : read(path, ...rest));`;
+  const env = { NODE_OPTIONS: `--require ${machine.write('lxcfs.cjs', preload)}` };
+  expect((await machine.json('delete', '--dry-run', id, { env })).skipped).toMatchObject([{ code: 'may_be_open' }]);
 });

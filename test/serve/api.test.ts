@@ -118,7 +118,9 @@ test('no secret is served, and a store that cannot be read is named', async ({ m
     const { body, headers } = await call(route);
     expect(JSON.stringify(body)).toContain('Rotate [redacted] today');
     expect(JSON.stringify(body)).not.toContain(KEY);
-    expect(JSON.parse(headers['agentps-problems'])).toMatchObject([{ agent: 'codex', incomplete: true }]);
+    // An answer about one Claude session does not need Codex's store.
+    const problems = route.startsWith(path) ? [] : [{ agent: 'codex', incomplete: true }];
+    expect(JSON.parse(headers['agentps-problems'] ?? '[]')).toMatchObject(problems);
   }
   expect(await get(path)).toMatchObject({
     resume_command: `agentps resume work:${session.id}`,

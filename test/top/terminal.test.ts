@@ -1,5 +1,5 @@
 // The real view in real tmux.
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { eventually, hasTmux, test } from '../support/machine.ts';
 import { installRecorder, registerClaude, startClaude, startTmux } from '../support/stand-ins.ts';
@@ -84,8 +84,9 @@ describe.skipIf(!hasTmux)('in tmux', () => {
 
   test('the keys that act', async ({ machine }) => {
     const [running, past] = [claudeSession(machine, { prompt: 'Running' }), claudeSession(machine, { prompt: 'Past' })];
-    const { press, shows, tmux } = await openTop(machine, 'agentps top -d 0.3');
     machine.install('claude', '#!/usr/bin/env node\nconsole.log("Claude is here"); setInterval(() => {}, 1e6);');
+    const codex = machine.install('codex', '');
+    const { press, shows, tmux } = await openTop(machine, 'agentps top -d 0.3s');
     const agent = await tmux.open('exec claude', running.cwd);
     await tmux.shows(agent.pane, 'Claude is here');
     await registerClaude(machine, agent.pid, running, { status: 'busy' });
@@ -103,12 +104,13 @@ describe.skipIf(!hasTmux)('in tmux', () => {
       await press('Enter', 'claude ended with status 3');
     }
     expect(calls()).toMatchObject(Array(2).fill({ args: ['--resume', past.id], cwd: past.cwd }));
-    await press('H', /off to which agent\?\n> claude/);
+    await press('H', /off to which agent\?\n> claude *\n {2}codex *\n *\n/);
     await press('Enter', 'Agent here');
     await press('Enter', 'claude ended with status 3');
     expect(calls()[2].args.join(' ')).toContain('continues one from claude');
     await press('H', 'which agent?');
     await press('j', '> codex');
+    rmSync(codex);
     await press('Enter', 'codex is not on PATH');
     machine.install('claude', '#!/no/such/interpreter');
     await press('Enter', /AGENT.*ENOENT/s);

@@ -19,6 +19,7 @@ export function row(title, { status, minutes = 5, cwd = '/home/dev/app', gone = 
     title,
     cwd,
     cwdMissing: gone,
+    repo: null,
     uid: null,
     live: status ? { status, processes, rssBytes: 100 * 2 ** 20, where: 'tmux:work:1.0', attach: null } : null,
     ...rest,

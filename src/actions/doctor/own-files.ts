@@ -15,12 +15,13 @@ import { Trash } from '../trash/trash.ts';
 import { error, type Finding, findingOf, ok, warning } from './finding.ts';
 
 export function examineOwnFiles(workspace: Workspace): Record<'configuration' | 'cache' | 'data', Finding[]> {
-  const { cache, data } = workspace.places;
+  const { cache, data, otherData, pointer } = workspace.places;
   return {
     configuration: examineConfiguration(workspace),
     cache: [examineDirectory(cache, warning, 'every command will be slower'), ...examineIndex(cache)],
     data: [
       examineDirectory(data, error, 'nothing can be deleted or named'),
+      ...otherData.map((folder) => ok(`the pins and the trash in ${folder} count too, as ${pointer} says`)),
       ...examineTrash(data),
       examineNames(data),
       ...examinePins(data),

@@ -13,6 +13,8 @@ export interface Share {
   session: string | null;
   title: string | null;
   sessions: number | null;
+  /** Where its largest item is: a session's main file, or a file or folder that is no session. */
+  path: string | null;
   bytes: number;
   /** How many of those bytes are an estimate of rows in a database. */
   rowBytes: number;
@@ -24,7 +26,8 @@ const largestFirst = (a: Share, b: Share): number => b.bytes - a.bytes;
 export function sharesOf({ sessions, rests, own }: Disk, by: Grouping): Share[] {
   const keyOf = ({ row }: Size): unknown => (by === 'agent' ? row.instance : by === 'project' ? row.cwd : row);
   const groups = Array.from(groupBy(sessions, keyOf).values(), (sizes): Share => {
-    const [{ row }] = sizes;
+    const bytesOf = (size: Size): number => size.fileBytes + size.rowBytes;
+    const { row } = sizes.reduce((a, b) => (bytesOf(b) > bytesOf(a) ? b : a));
     const rowBytes = sum(sizes, (size) => size.rowBytes);
     return {
       kind: 'sessions',
@@ -33,15 +36,16 @@ export function sharesOf({ sessions, rests, own }: Disk, by: Grouping): Share[] 
       session: by === 'session' ? row.id : null,
       title: by === 'session' ? row.title : null,
       sessions: sizes.length,
-      bytes: rowBytes + sum(sizes, ({ fileBytes }) => fileBytes),
+      path: row.session.source.path,
+      bytes: sum(sizes, bytesOf),
       rowBytes,
     };
   });
   return [
     ...groups.sort(largestFirst),
     ...rests
-      .map(({ instance, bytes }): Share => ({ ...BLANK, kind: 'other', agent: instance.name, bytes }))
+      .map(({ instance, ...rest }): Share => ({ ...BLANK, kind: 'other', agent: instance.name, ...rest }))
       .sort(largestFirst),
-    ...own.map(({ name, bytes }): Share => ({ ...BLANK, kind: name, bytes })),
+    ...own.map(({ name, ...rest }): Share => ({ ...BLANK, kind: name, ...rest })),
   ];
 }

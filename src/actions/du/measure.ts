@@ -23,11 +23,17 @@ export interface Size {
   rowBytes: number;
 }
 
+interface Rest {
+  bytes: number;
+  /** The file or folder at the top of the store that has the most of them. */
+  path: string | null;
+}
+
 export interface Disk {
   sessions: Size[];
   /** What each store holds besides its sessions. */
-  rests: { instance: Instance; bytes: number }[];
-  own: { name: 'cache' | 'trash' | 'pins'; bytes: number }[];
+  rests: (Rest & { instance: Instance })[];
+  own: { name: 'cache' | 'trash' | 'pins'; path: string; bytes: number }[];
 }
 
 const DATABASE = /\.(db|sqlite|vscdb)$/;
@@ -49,11 +55,11 @@ export async function measureDisk({ places, instances }: Workspace, inventory: I
   const disk: Disk = { sessions: [], rests: [], own: [] };
   for (const [instance, directories] of stores) {
     const sizes = (byInstance.get(instance) ?? []).map((row) => ({ row, fileBytes: 0, rowBytes: 0 }));
-    const bytes = await measureStore(storeOf(instance, problems), directories, sizes, walk, places.cache);
+    const rest = await measureStore(storeOf(instance, problems), directories, sizes, walk, places.cache);
     disk.sessions = disk.sessions.concat(sizes);
-    if (bytes > 0) disk.rests.push({ instance, bytes });
+    if (rest.bytes > 0) disk.rests.push({ instance, ...rest });
   }
-  disk.own = folders.map(({ name, dir }) => ({ name, bytes: measureFolder(dir, walk, problems) }));
+  disk.own = folders.map(({ name, dir }) => ({ name, path: dir, bytes: measureFolder(dir, walk, problems) }));
   return disk;
 }
 
@@ -71,14 +77,14 @@ function measureFolder(dir: string, walk: Walk, problems: Problem[]): number {
   return total;
 }
 
-/** Fills in `sizes`, and resolves to the bytes that belong to none of them. */
+/** Fills in `sizes`, and resolves to what belongs to none of them. */
 async function measureStore(
   store: Store,
   directories: string[],
   sizes: Size[],
   walk: Walk,
   cache: string,
-): Promise<number> {
+): Promise<Rest> {
   const [byId, byPath] = [new Map<unknown, Size>(), new Map<string, Size | undefined>()];
   for (const size of sizes) {
     for (const { id, source } of [size.row.session, ...size.row.session.subagents]) {
@@ -88,20 +94,29 @@ async function measureStore(
       }
     }
   }
+  const rests = new Map<string, number>();
+  const addRest = (path: string, bytes: number): void => {
+    const directory = directories.find((candidate) => isWithin(path, candidate));
+    const end = directory ? path.indexOf('/', directory.length + 1) : -1;
+    const top = end < 0 ? path : path.slice(0, end);
+    rests.set(top, (rests.get(top) ?? 0) + bytes);
+  };
+
   const databases = await findDatabases(sizes, store);
   for (const group of databases) {
     byPath.set(group.database, undefined);
     try {
       for (const [id, bytes] of rowBytesBySession(group)) {
         const size = byId.get(id);
-        if (size) size.rowBytes += bytes;
+        if (!size) continue;
+        size.rowBytes += bytes;
+        addRest(group.database, -bytes);
       }
     } catch (error) {
       store.unreadable(group.database, error);
     }
   }
 
-  let rest = 0;
   const unvisited = new Map(byPath);
   const visitor = {
     ownerOf: (path: string, name: string): Size | undefined =>
@@ -109,7 +124,7 @@ async function measureStore(
     count(bytes: number, owner: Size | undefined, path: string): void {
       unvisited.delete(path);
       if (owner) owner.fileBytes += bytes;
-      else rest += bytes;
+      else addRest(path, bytes);
     },
     unreadable: store.unreadable,
   };
@@ -117,7 +132,8 @@ async function measureStore(
   // These lie behind a symlink, or in a project's own folder.
   for (const { database } of databases) unvisited.set(`${database}-wal`, undefined);
   for (const [path, owner] of unvisited) if (!isWithin(path, cache)) walk.through(path, visitor, owner);
-  return Math.max(0, rest - sum(sizes, ({ rowBytes }) => rowBytes));
+  const [largest] = [...rests].sort(([, a], [, b]) => b - a);
+  return { bytes: Math.max(0, sum(rests.values(), Number)), path: largest?.[0] ?? null };
 }
 
 /** Sessions that are files share their store's databases, so one of them is asked for all. */

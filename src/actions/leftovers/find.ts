@@ -113,7 +113,19 @@ function rowsOf({ instance, id }: Mark, { rows }: Inventory): Row[] {
 }
 
 function unstoredRow({ instance, id }: Mark, cwd: string | null): Row {
-  return { instance, id, session: null, title: null, cwd, cwdMissing: false, pinned: false, uid: null, live: null };
+  return {
+    instance,
+    id,
+    session: null,
+    title: null,
+    cwd,
+    cwdMissing: false,
+    repo: null,
+    repoMissing: false,
+    pinned: false,
+    uid: null,
+    live: null,
+  };
 }
 
 function hasEnded(mark: Mark, process: Process, inventory: Inventory): boolean {
@@ -124,7 +136,8 @@ function hasEnded(mark: Mark, process: Process, inventory: Inventory): boolean {
   if (unsure.some((instance) => instance.handler === handler) || rows.some((row) => ownSessionIn(row) === mark.id))
     return false;
   try {
-    for (const row of rows) checkClosed(row, false, inventory);
+    // What the session started may well be writing its output into the session's folder.
+    for (const row of rows) checkClosed(row, false, inventory, (writer) => writer.env(mark.variable) === mark.id);
   } catch {
     return false;
   }

@@ -1,11 +1,10 @@
 import { GROUPINGS, sharesOf } from '../../actions/du/lines.ts';
 import { measureDisk } from '../../actions/du/measure.ts';
 import { estimateSavings } from '../../actions/du/savings.ts';
-import { takeInventory } from '../../inventory/inventory.ts';
-import { notFound, select } from '../../inventory/select.ts';
+import { choose } from '../../inventory/choose.ts';
 import { duJson, duLines } from '../../view/du.ts';
 import type { Run } from '../definitions/index.ts';
-import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
+import { print, printJson, reportProblems, reportUnmatched, tableOptionsFor } from '../output.ts';
 import { parseSelection } from '../selection.ts';
 
 const TERMINAL_LINES = 20;
@@ -15,8 +14,7 @@ export const run: Run = async (args, workspace) => {
   const json = args.flag('json');
   const limit = args.count('limit') ?? (process.stdout.isTTY && !json ? TERMINAL_LINES : Infinity);
   const selection = parseSelection(args, workspace);
-  const inventory = await takeInventory(workspace);
-  const { rows, unmatched } = select(inventory.rows, selection, { unlisted: true, copies: true });
+  const { inventory, rows, unmatched, problems } = await choose(workspace, selection, { unlisted: true, copies: true });
   const selected = new Set(rows);
   const disk = await measureDisk(workspace, inventory);
 
@@ -30,6 +28,6 @@ export const run: Run = async (args, workspace) => {
 
   if (json) printJson(duJson(report));
   else print(duLines(report, workspace.places.home, tableOptionsFor(process.stdout)));
-  for (const selector of unmatched) warn(notFound(selector));
-  return Math.max(reportProblems(inventory.problems), Math.min(1, unmatched.length));
+  reportUnmatched(unmatched, args.flag('json'));
+  return Math.max(reportProblems(problems()), Math.min(1, unmatched.length));
 };

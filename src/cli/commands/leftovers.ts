@@ -11,6 +11,7 @@ import { leftoverJson, leftoverLines } from '../../view/leftovers.ts';
 import { type Action, carryOut } from '../confirm.ts';
 import type { Run } from '../definitions/index.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
+import { problemsIn } from '../running.ts';
 import { checkPrefixes, parseSelection } from '../selection.ts';
 
 export const run: Run = async (args, workspace) => {
@@ -33,7 +34,7 @@ export const run: Run = async (args, workspace) => {
   const overviews = (leftovers.length > 0 && (await readOverview().catch(() => null))) || new Map<number, Overview>();
 
   if (kill) {
-    const plan = planStopping(leftovers, inventory);
+    const plan = planStopping(leftovers, { ...inventory, problems: problemsIn(inventory, selection) });
     plan.failed.push(...complaints.map(missing));
     const processesOf = (steps: readonly { pids: number[] }[]): string =>
       plural(
@@ -54,5 +55,5 @@ export const run: Run = async (args, workspace) => {
   else if (leftovers.length > 0) print(leftoverLines(leftovers, overviews, tableOptionsFor(process.stdout)));
   else if (process.stderr.isTTY && complaints.length === 0) warn('nothing has been left behind');
   for (const complaint of complaints) warn(complaint);
-  return Math.max(reportProblems(inventory.problems), Math.min(1, complaints.length));
+  return Math.max(reportProblems(problemsIn(inventory, selection)), Math.min(1, complaints.length));
 };

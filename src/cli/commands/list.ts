@@ -1,15 +1,16 @@
+import { choose } from '../../inventory/choose.ts';
 import { SORT_ORDERS } from '../../inventory/config.ts';
-import { type Inventory, takeInventory } from '../../inventory/inventory.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
 import { sortRows } from '../../inventory/order.ts';
 import { isListed } from '../../inventory/row.ts';
-import { notFound, scopeOf, select } from '../../inventory/select.ts';
+import { scopeOf } from '../../inventory/select.ts';
 import { tracesOf } from '../../inventory/traces.ts';
 import { UsageError } from '../../model/errors.ts';
 import { printable } from '../../model/text.ts';
 import { rowJson } from '../../view/json.ts';
 import type { Run } from '../definitions/index.ts';
 import { printJsonRows } from '../json-rows.ts';
-import { print, reportProblems, warn } from '../output.ts';
+import { print, reportProblems, reportUnmatched, warn } from '../output.ts';
 import { parseSelection } from '../selection.ts';
 
 export const run: Run = async (args, workspace) => {
@@ -21,24 +22,22 @@ export const run: Run = async (args, workspace) => {
   // A script that reads JSON should not wait for the code that draws.
   const table = json || quiet ? null : await (await import('../table-options.ts')).prepareTable(args, workspace);
 
-  const scope = traces ? {} : scopeOf(selection);
-  const inventory = await takeInventory(workspace, { ...scope, loose: args.flag('all') });
-  const selected = select(inventory.rows, selection, { copies: true });
+  const selected = await choose(workspace, selection, { least: !traces, copies: true, loose: args.flag('all') });
+  const { inventory } = selected;
   const rows = sortRows(selected.rows, order);
   if (json) printJsonRows(rows.slice(0, limit), rowJson);
   else if (quiet) print(rows.flatMap(({ id }) => (id === null ? [] : printable(id))).slice(0, limit));
   else if (rows.length > 0) table?.print(rows, limit);
 
-  const isBarren = !scope.past && !inventory.rows.some(isListed);
+  const isBarren = !scopeOf(selection).past && !inventory.rows.some(isListed);
   if (traces) await printTraces(inventory, table ? process.stdout : process.stderr);
   else if (table && isBarren) {
     warn('no sessions found. It looked in:');
     await printTraces(inventory, process.stderr);
   } else if (table && rows.length === 0 && selected.unmatched.length === 0) warn('no session matches');
 
-  for (const selector of selected.unmatched) warn(notFound(selector));
-  const { agents } = selection.filters;
-  const status = reportProblems(inventory.problems.filter(({ agent }) => !agents || !agent || agents.includes(agent)));
+  reportUnmatched(selected.unmatched, args.flag('json'));
+  const status = reportProblems(selected.problems());
   return selected.unmatched.length > 0 ? 1 : status;
 };
 

@@ -2,8 +2,7 @@ import { isAbsolute, normalize } from 'node:path';
 import { withIndex } from '../../history/index/index.ts';
 import { parseQuery } from '../../history/query.ts';
 import { type Search, search } from '../../history/search.ts';
-import { takeInventory } from '../../inventory/inventory.ts';
-import { select } from '../../inventory/select.ts';
+import { choose } from '../../inventory/choose.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import { UsageError } from '../../model/errors.ts';
 import { plural } from '../../model/text.ts';
@@ -30,8 +29,7 @@ export const run: Run = async (args, workspace) => {
   const isForEyes = !json && process.stdout.isTTY;
   const limit = args.count('limit') ?? (isForEyes ? HITS_ON_A_TERMINAL : Infinity);
 
-  const inventory = await takeInventory(workspace);
-  const { rows } = select(inventory.rows, selection);
+  const { inventory, rows, problems } = await choose(workspace, selection);
   const { hits, total } = await withProgress((progress) =>
     withIndex(workspace, inventory, { progress }, (index) => search(index, { query, file, rows, limit })),
   );
@@ -46,5 +44,5 @@ export const run: Run = async (args, workspace) => {
         : [];
     print([...hits.flatMap((hit) => ['', ...hitLines(hit, workspace.places.home, options)]).slice(1), ...more]);
   }
-  return reportProblems(inventory.problems);
+  return reportProblems(problems());
 };

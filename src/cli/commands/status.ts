@@ -1,9 +1,8 @@
-import { takeInventory } from '../../inventory/inventory.ts';
-import { notFound, scopeOf, select } from '../../inventory/select.ts';
+import { choose } from '../../inventory/choose.ts';
 import { countsOf, parseFormat, statusLine } from '../../view/status.ts';
 import type { Run } from '../definitions/index.ts';
-import { print, printJson, reportProblems, warn } from '../output.ts';
-import { liveOnly, problemsIn } from '../running.ts';
+import { print, printJson, reportProblems, reportUnmatched } from '../output.ts';
+import { liveOnly } from '../running.ts';
 import { parseSelection } from '../selection.ts';
 
 export const run: Run = async (args, workspace) => {
@@ -11,12 +10,12 @@ export const run: Run = async (args, workspace) => {
   const format = args.text('format');
   const lineOf = format === undefined ? statusLine : parseFormat(format);
 
-  const inventory = await takeInventory(workspace, scopeOf(selection));
-  const { rows, unmatched } = select(inventory.rows, selection, { copies: true });
+  const { rows, unmatched, problems } = await choose(workspace, selection, { least: true, copies: true });
+
   if (args.flag('json')) printJson(countsOf(rows));
   else print([lineOf(countsOf(rows))]);
 
-  for (const selector of unmatched) warn(notFound(selector));
-  const status = reportProblems(problemsIn(inventory, selection));
+  reportUnmatched(unmatched, args.flag('json'));
+  const status = reportProblems(problems());
   return unmatched.length > 0 ? 1 : status;
 };

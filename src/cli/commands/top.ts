@@ -1,17 +1,12 @@
 import type { Workspace } from '../../inventory/workspace.ts';
 import { UsageError } from '../../model/errors.ts';
+import { SECOND } from '../../model/time.ts';
 import { runTop } from '../../tui/app.ts';
 import { localSource, type Source } from '../../tui/source.ts';
 import type { Arguments } from '../arguments.ts';
 import type { Run } from '../definitions/index.ts';
+import { durationOf } from '../running.ts';
 import { parseSelection } from '../selection.ts';
-
-function delayOf(args: Arguments): number | undefined {
-  const typed = args.text('delay');
-  if (typed === undefined) return undefined;
-  if (!/^(\d+\.?\d*|\.\d+)$/.test(typed)) throw new UsageError(`--delay takes seconds, 0 or more, not "${typed}"`);
-  return Number(typed);
-}
 
 interface Rows {
   source(local: () => Source): Source;
@@ -21,7 +16,7 @@ interface Rows {
 
 export async function openTop(args: Arguments, workspace: Workspace, rows: Rows): Promise<number> {
   if (args.words.length > 0) throw new UsageError('top takes no selector: narrow it with a filter, such as --cwd');
-  const delay = delayOf(args) ?? workspace.config.ui.delay;
+  const delay = (durationOf(args, 'delay') ?? workspace.config.ui.delay * SECOND) / SECOND;
   const canDraw = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
   if (!canDraw || args.flag('json')) return rows.list();
   const source = rows.source(() => localSource(workspace, parseSelection(args, workspace)));

@@ -1,19 +1,17 @@
 import { withIndex } from '../../history/index/index.ts';
 import { GROUPINGS, groupUsage, quotasOf, spendingOf, totalOf } from '../../history/usage.ts';
-import { takeInventory } from '../../inventory/inventory.ts';
+import { BILLED, choose, untimed } from '../../inventory/choose.ts';
 import type { Row } from '../../inventory/row.ts';
-import { notFound, selectBilled } from '../../inventory/select.ts';
-import { quotaJson, quotaLines, usageJson, usageLines } from '../../view/usage.ts';
+import { quotaJson, quotaLines, usageJson, usageLines, usageNotes } from '../../view/usage.ts';
 import type { Run } from '../definitions/index.ts';
-import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
+import { print, printJson, printNotes, reportProblems, reportUnmatched, tableOptionsFor, warn } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { parseSelection } from '../selection.ts';
 
 export const run: Run = async (args, workspace) => {
   const grouping = args.choice('by', GROUPINGS) ?? 'day';
   const selection = parseSelection(args, workspace);
-  const inventory = await takeInventory(workspace);
-  const { rows, unmatched } = selectBilled(inventory.rows, selection);
+  const { inventory, rows, unmatched, problems } = await choose(workspace, untimed(selection), BILLED);
   const selected = rows.length === inventory.rows.length ? null : new Set(rows);
   const isSelected = (row: Row): boolean => selected?.has(row) ?? true;
   const json = args.flag('json');
@@ -36,7 +34,8 @@ export const run: Run = async (args, workspace) => {
     else if (groups.length > 0)
       print(usageLines(groups, total, grouping, workspace.places.home, tableOptionsFor(process.stdout)));
     else warn('no request was recorded');
+    if (!json && groups.length > 0) printNotes(usageNotes(total));
   }
-  for (const selector of unmatched) warn(notFound(selector));
-  return Math.max(reportProblems(inventory.problems), Math.min(1, unmatched.length));
+  reportUnmatched(unmatched, args.flag('json'));
+  return Math.max(reportProblems(problems()), Math.min(1, unmatched.length));
 };

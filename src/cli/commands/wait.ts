@@ -8,7 +8,7 @@ import { Failure } from '../../model/errors.ts';
 import type { Selection } from '../../model/selection.ts';
 import { printable } from '../../model/text.ts';
 import { rowJson } from '../../view/json.ts';
-import { choose } from '../arguments.ts';
+import { oneOf } from '../arguments.ts';
 import type { Run } from '../definitions/index.ts';
 import { print, printJson, warn } from '../output.ts';
 import { delayOf, durationOf, liveOnly, newLookout, problemsIn } from '../running.ts';
@@ -40,7 +40,7 @@ const describe = (sessions: readonly Awaited[]): string =>
 
 export const run: Run = async (args, workspace) => {
   const selection = parseSelection(args, workspace);
-  const goals = args.list('until')?.map((goal) => choose('until', goal, GOALS)) ?? NOT_WORKING;
+  const goals = args.list('until')?.map((goal) => oneOf('until', goal, GOALS)) ?? NOT_WORKING;
   const [delay, deadline] = [delayOf(args), Date.now() + (durationOf(args, 'timeout') ?? Infinity)];
   const look = newLookout(workspace, selection);
   const first = await look(scopeOf(liveOnly(selection)));

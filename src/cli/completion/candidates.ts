@@ -1,4 +1,5 @@
 // What may come next on a command line. Commands and options are read from their definitions.
+import { successorsIn } from '../../actions/agent-programs.ts';
 import { GOALS } from '../../inventory/awaited.ts';
 import { SORT_ORDERS, THIS_MACHINE } from '../../inventory/config.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
@@ -26,12 +27,13 @@ type Answer = Candidate[] | typeof FILES;
 const PLACE = /^\W*(path|dir|file|old|new)\W*$/i;
 
 /** The values of the options that take only a few, by the option's name. */
-const CHOICES: Readonly<Record<string, (workspace: Workspace) => Promise<readonly string[]>>> = {
+const CHOICES: Readonly<Record<string, (workspace: Workspace, command?: string) => Promise<readonly string[]>>> = {
   status: async () => STATUSES,
   sort: async () => SORT_ORDERS,
   host: async ({ config }) => ['all', THIS_MACHINE, ...config.hosts.map(({ name }) => name)],
   until: async () => GOALS,
-  by: async () => (await import('../../history/usage.ts')).GROUPINGS,
+  by: async (_, command) =>
+    (command === 'du' ? await import('../../actions/du/lines.ts') : await import('../../history/usage.ts')).GROUPINGS,
   columns: async () => (await import('../../view/columns.ts')).COLUMNS.map(({ name }) => name.toLowerCase()),
 };
 
@@ -72,11 +74,11 @@ async function allCandidates(
     if (command) position++;
     else command = commands.find(({ name }) => name === word);
   }
-  if (open?.[1].value) return valuesOf(open, current, workspace);
+  if (open?.[1].value) return valuesOf(open, current, workspace, command);
 
   const [, flag] = /^(--[\w-]+)=/.exec(current) ?? [];
   const joined = flag && optionCalled(flag, command);
-  if (joined) return valuesOf(joined, current, workspace);
+  if (joined) return valuesOf(joined, current, workspace, command);
   if (current.startsWith('-'))
     return Object.entries(optionsOf(command ?? LIST)).map(([name, { describe }]) => ({
       word: `--${name}`,
@@ -90,10 +92,16 @@ async function valuesOf(
   [name, { value = '' }]: [string, Option],
   current: string,
   workspace: Workspace,
+  command: Definition | undefined,
 ): Promise<Answer> {
   if (PLACE.test(value)) return FILES;
-  const agents = workspace.instances.flatMap((instance) => (instance.enabled ? instance.name : []));
-  const choices = name === 'agent' || value === 'AGENT' ? agents : ((await CHOICES[name]?.(workspace)) ?? []);
+  const able =
+    name === 'to'
+      ? successorsIn(workspace)
+      : workspace.instances.filter(({ handler }) => name !== 'fetch' || handler.fetches);
+  const agents = able.flatMap((instance) => (instance.enabled ? instance.name : []));
+  const choices =
+    name === 'agent' || value === 'AGENT' ? agents : ((await CHOICES[name]?.(workspace, command?.name)) ?? []);
   // The option itself, in --agent=claude,co, and the earlier names of a list stay as they are.
   const [kept = ''] = /^.*[=,]\+?|^\+/.exec(current) ?? [];
   return choices.map((choice) => ({ word: kept + choice }));

@@ -5,7 +5,7 @@ import { SERVING_COMMANDS } from './serving.ts';
 import { SESSION_COMMANDS } from './sessions.ts';
 
 const DELAY_OPTION: Options = {
-  delay: { value: 'SECONDS', alias: 'd', describe: 'Look this often, and not every second' },
+  delay: { value: 'DURATION', alias: 'd', describe: 'Look this often, and not every second' },
 };
 
 export const SCRIPTING_COMMANDS: readonly Definition[] = [

@@ -28,7 +28,7 @@ export const TOP: Definition = {
   describe: 'Watch sessions and act on them, in a full-screen view',
   takesFilters: true,
   options: {
-    delay: { value: 'SECONDS', alias: 'd', describe: 'Refresh this often; 0 turns that off' },
+    delay: { value: 'DURATION', alias: 'd', describe: 'Refresh this often; 0 turns that off' },
     ...HOSTS_OPTIONS,
   },
   examples: [

@@ -1,4 +1,5 @@
 // The commands that ask several hosts, and print their answers as one.
+
 import { parseQuery } from '../../history/query.ts';
 import { snippetOf } from '../../history/snippets.ts';
 import { GROUPINGS, inUsageOrder } from '../../history/usage.ts';
@@ -14,10 +15,10 @@ import { addUp, quotasReader, usageReader } from '../../remote/usage.ts';
 import { hitLines } from '../../view/hits.ts';
 import { withHostColumn } from '../../view/hosts.ts';
 import { COUNTED, type Counts, countsOf, parseFormat, statusLine } from '../../view/status.ts';
-import { quotaLines, totalJson, usageLines } from '../../view/usage.ts';
+import { quotaLines, totalJson, usageLines, usageNotes } from '../../view/usage.ts';
 import { Arguments } from '../arguments.ts';
 import { HITS_ON_A_TERMINAL } from '../commands/search.ts';
-import { print, printJson, tableOptionsFor, warn } from '../output.ts';
+import { print, printJson, printNotes, tableOptionsFor, warn } from '../output.ts';
 import { prepareTable } from '../table-options.ts';
 import { gather } from './gather.ts';
 import { type Request, wordsFor } from './request.ts';
@@ -121,5 +122,6 @@ export function usage(request: Request): Promise<number> {
     if (args.flag('json')) printJson({ by, rows: rows.map(({ json }) => json), total: totalJson(total) });
     else if (rows.length > 0) printReport(rows, (options) => usageLines(rows, total, by, NO_HOME, options));
     else warn('no request was recorded');
+    if (!args.flag('json') && rows.length > 0) printNotes(usageNotes(total));
   });
 }

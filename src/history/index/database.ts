@@ -1,12 +1,13 @@
 import { closeSync, openSync, rmSync } from 'node:fs';
 import { type Database, openDatabase } from '../../kit/sqlite.ts';
 import { errorCode } from '../../model/errors.ts';
+import { quickHash } from '../../model/text.ts';
 import { SECOND } from '../../model/time.ts';
 import { makePrivateDirectory, PRIVATE_FILE } from '../../system/writing.ts';
-import { OBJECTS, SCHEMA } from './schema.ts';
+import { INDEX_VERSION, OBJECTS, SCHEMA } from './schema.ts';
 
-/** A hash of the code, set by the bundler. */
-declare const BUILD_ID: string;
+/** Of the price list, set by the bundler. The index keeps each request's cost. */
+declare const PRICES_VERSION: string;
 
 /** Longer than any transaction of another agentps. */
 const LOCK_PATIENCE = 8 * SECOND;
@@ -18,7 +19,7 @@ const UNUSABLE =
 export const indexPath = (cacheDir: string): string => `${cacheDir}/index.sqlite`;
 
 function prepare(database: Database, rebuild: boolean): void {
-  const version = Number.parseInt(BUILD_ID.slice(0, 7), 16);
+  const version = quickHash(`${INDEX_VERSION} ${PRICES_VERSION} ${SCHEMA}`) >>> 1;
   const isCurrent = (): boolean => database.pragma('user_version', { simple: true }) === version;
   database.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;');
   if (!rebuild && isCurrent()) return;

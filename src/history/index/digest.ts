@@ -55,36 +55,42 @@ const SAMPLE = 16 * 1024;
 const FAILURE_PIECE = 300;
 
 /** Tells a file that only grew from one that was rewritten, by its identity and both ends of what was read. */
-function fingerprintOf(path: string, offset: number): { fingerprint: string | null; size: number } {
+function fingerprintOf(
+  { eventsVersion = 0 }: Handler,
+  path: string,
+  offset: number,
+): { fingerprint: string | null; size: number } {
   const { fd, size } = openFile(path);
   try {
     const sample = Buffer.allocUnsafe(Math.min(SAMPLE, offset));
     const checksumAt = (position: number): number =>
       crc32(sample.subarray(0, readSync(fd, sample, 0, sample.length, position)));
-    const fingerprint = `${fstatSync(fd).ino} ${checksumAt(0)} ${checksumAt(offset - sample.length)}`;
+    const fingerprint = `${eventsVersion} ${fstatSync(fd).ino} ${checksumAt(0)} ${checksumAt(offset - sample.length)}`;
     return { fingerprint: offset <= size && sample.at(-1) === 0x0a ? fingerprint : null, size };
   } finally {
     closeSync(fd);
   }
 }
 
-function canGoOn({ transcript, cursor }: Job): boolean {
+function canGoOn(handler: Handler, { transcript, cursor }: Job): boolean {
   if (!transcript.appendOnly || !cursor?.fingerprint) return false;
-  const { fingerprint, size } = fingerprintOf(transcript.path, cursor.offset);
+  const { fingerprint, size } = fingerprintOf(handler, transcript.path, cursor.offset);
   // A file that has changed and not grown has changed in the middle.
   return fingerprint === cursor.fingerprint && size > cursor.offset;
 }
 
 function digest(handler: Handler, job: Job): Digest {
   const { transcript } = job;
-  const from = canGoOn(job) ? job.cursor : null;
+  const from = canGoOn(handler, job) ? job.cursor : null;
   const offset = from?.offset ?? 0;
   const until = transcript.appendOnly ? offset + STRETCH : Infinity;
   const reading: Reading = { offset, until, state: { ...parseObject(from?.state) }, outputs: false };
   const found: Findings = { texts: [], requests: [], writes: [], failedCalls: [] };
   for (const event of handler.events?.(transcript, reading) ?? []) note(event, job, found);
 
-  const { fingerprint = null, size = 0 } = transcript.appendOnly ? fingerprintOf(transcript.path, reading.offset) : {};
+  const { fingerprint = null, size = 0 } = transcript.appendOnly
+    ? fingerprintOf(handler, transcript.path, reading.offset)
+    : {};
   return {
     ...found,
     cursor: { revision: Math.random(), offset: reading.offset, fingerprint, state: JSON.stringify(reading.state) },

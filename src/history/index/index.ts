@@ -6,7 +6,9 @@ import { storeOf } from '../../inventory/store.ts';
 import { transcriptsOf } from '../../inventory/transcripts.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import type { Database } from '../../kit/sqlite.ts';
+import { groupBy } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
+import { lookAt } from '../../system/probe.ts';
 import type { Progress, Wanted } from './build.ts';
 import { indexPath, type OpenOptions, withDatabase } from './database.ts';
 import { Writer } from './writer.ts';
@@ -31,7 +33,7 @@ const MOST_ATTEMPTS = 20;
 
 const storeKey = ({ handler, dir }: Instance): string => `${handler.name}\n${dir}\n`;
 
-/** Needs an inventory of everything, and adds to its problems. */
+/** Needs an inventory of whole stores, and adds to its problems. */
 export function withIndex<T>(
   workspace: Workspace,
   inventory: Inventory,
@@ -40,7 +42,7 @@ export function withIndex<T>(
 ): Promise<T> {
   const wanted = wantedBy(inventory);
   return withDatabase(workspace.places.cache, options, async (database) => {
-    const index = await update(database, wanted, inventory, options);
+    const index = await update(database, wanted, workspace, inventory, options);
     return database.transaction(() => use(index))();
   });
 }
@@ -59,7 +61,9 @@ function wantedBy({ rows, problems, activity }: Inventory): Map<string, Wanted> 
     try {
       for (const transcript of transcriptsOf(instance, session, place.store)) {
         const key = `${place.prefix}${session.id}\n${transcript.key}`;
-        wanted.set(key, { key, row, transcript });
+        const { eventsVersion } = instance.handler;
+        const stamp = eventsVersion ? `${transcript.stamp} v${eventsVersion}` : transcript.stamp;
+        wanted.set(key, { key, row, transcript: eventsVersion ? { ...transcript, stamp } : transcript });
       }
     } catch (error) {
       place.store.unreadable(session.source.path, error);
@@ -71,20 +75,16 @@ function wantedBy({ rows, problems, activity }: Inventory): Map<string, Wanted> 
 async function update(
   database: Database,
   wanted: ReadonlyMap<string, Wanted>,
+  workspace: Workspace,
   inventory: Inventory,
   options: IndexOptions,
 ): Promise<Index> {
-  const { problems, activity } = inventory;
-  const hasFailed = ({ name }: Instance): boolean =>
-    problems.some(({ agent, incomplete }) => incomplete && agent === name);
-  // What is missing from a store that could not be read is not known to be gone.
-  const doubtful = activity.instances.filter(hasFailed).map(storeKey);
+  const { problems } = inventory;
   const writer = new Writer(database);
   let state = compare(database, wanted);
-  // A handler that did not load has no instance to say which transcripts are its own.
-  if (problems.some(({ agent, incomplete }) => incomplete && agent === null)) doubtful.push('');
-  const gone = state.unwanted.filter((key) => !doubtful.some((prefix) => key.startsWith(prefix)));
+  const { gone, away } = await sortOut(state.unwanted, workspace, inventory);
   if (gone.length > 0) writer.remove(gone);
+  if (away.length + state.returned.length > 0) writer.setAway(away, state.returned);
 
   const staleNow = (): Wanted[] => state.stale.filter(({ row }) => options.needs?.(row.instance) ?? true);
   const read = staleNow().length;
@@ -100,6 +100,45 @@ async function update(
   return { database, owners: state.owners, read };
 }
 
+interface Unwanted {
+  id: number;
+  key: string;
+  isAway: boolean;
+}
+
+/**
+ * A transcript is gone only if its store was read whole, or is no longer there. That of a store which failed, or which
+ * another environment uses, is kept for the run that wants it again.
+ */
+async function sortOut(
+  unwanted: readonly Unwanted[],
+  workspace: Workspace,
+  { activity, problems }: Inventory,
+): Promise<{ gone: string[]; away: number[] }> {
+  const hasFailed = ({ name }: Instance): boolean =>
+    problems.some(({ agent, incomplete }) => incomplete && agent === name);
+  const whole = activity.instances.filter((instance) => workspace.instances.includes(instance) && !hasFailed(instance));
+  const [read, handlers] = [
+    new Set(whole.map(storeKey)),
+    new Set(activity.instances.map(({ handler }) => handler.name)),
+  ];
+  const byStore = groupBy(unwanted, ({ key }) => `${key.split('\n', 2).join('\n')}\n`);
+  const directoryOf = (store: string): string => store.split('\n')[1] ?? '';
+  const unread = [...byStore.keys()].filter((store) => !read.has(store));
+  const sights = await lookAt(new Set(unread.map(directoryOf)), workspace.places.home);
+  const result = { gone: [] as string[], away: [] as number[] };
+  for (const [store, transcripts] of byStore) {
+    const isGone = read.has(store) || sights.get(directoryOf(store))?.state === 'gone';
+    // Requests are shared only within a handler, so one that was not asked for can stay as it is.
+    const isRival = handlers.has(store.slice(0, store.indexOf('\n')));
+    for (const { id, key, isAway } of transcripts) {
+      if (isGone) result.gone.push(key);
+      else if (isRival && !isAway) result.away.push(id);
+    }
+  }
+  return result;
+}
+
 const STILL_BUILDING: Problem = {
   agent: null,
   message: 'the index is incomplete: another agentps is still building it',
@@ -109,22 +148,25 @@ const STILL_BUILDING: Problem = {
 function compare(
   database: Database,
   wanted: ReadonlyMap<string, Wanted>,
-): { owners: Map<number, Row>; stale: Wanted[]; unwanted: string[] } {
+): { owners: Map<number, Row>; stale: Wanted[]; unwanted: Unwanted[]; returned: number[] } {
   const owners = new Map<number, Row>();
   const current = new Set<Wanted>();
-  const unwanted: string[] = [];
-  for (const [id, key, stamp] of database
-    .prepare<[], [number, string, string | null]>('SELECT id, key, stamp FROM transcripts')
+  const unwanted: Unwanted[] = [];
+  const returned: number[] = [];
+  for (const [id, key, stamp, away] of database
+    .prepare<[], [number, string, string | null, number]>('SELECT id, key, stamp, away FROM transcripts')
     .raw()
     .all()) {
     const found = wanted.get(key);
-    if (!found) unwanted.push(key);
+    if (!found) unwanted.push({ id, key, isAway: away === 1 });
     else owners.set(id, found.row);
+    if (found && away) returned.push(id);
     if (found?.transcript.stamp === stamp) current.add(found);
   }
   return {
     owners,
     unwanted,
+    returned,
     stale: current.size === wanted.size ? [] : [...wanted.values()].filter((item) => !current.has(item)),
   };
 }

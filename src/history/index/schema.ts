@@ -1,4 +1,7 @@
-// The index's tables. It is a cache: any build that differs from the one that wrote it starts afresh.
+// The index's tables. It is a cache, which starts afresh when they, the version below or the price list change.
+
+/** Raise it when the same events come to be indexed differently, as after a change to redaction or to the kit's readers. */
+export const INDEX_VERSION = 1;
 
 /** A text's rowid is its transcript, its place there, and its kind. Counting hits then needs no join. */
 export const TEXTS_PER_TRANSCRIPT = 2 ** 24;
@@ -22,6 +25,7 @@ export const SCHEMA = `
     key TEXT NOT NULL UNIQUE,
     stamp TEXT,                          -- NULL until it has been read to its end
     began INTEGER,
+    away INTEGER NOT NULL DEFAULT 0,     -- its store is not among those in use, so it takes no request from them
     stale INTEGER NOT NULL DEFAULT 0     -- its totals are to be worked out again
   );
   CREATE INDEX stale_transcripts ON transcripts (id) WHERE stale;
@@ -49,7 +53,7 @@ export const SCHEMA = `
     SELECT ours.* FROM requests AS ours JOIN transcripts AS owner ON owner.id = ours.transcript
     WHERE NOT EXISTS (
       SELECT 1 FROM requests AS theirs JOIN transcripts AS rival ON rival.id = theirs.transcript
-      WHERE theirs.hash = ours.hash AND theirs.transcript <> ours.transcript
+      WHERE theirs.hash = ours.hash AND theirs.transcript <> ours.transcript AND NOT rival.away
         AND (theirs.copy, ifnull(rival.began, 0), rival.key) < (ours.copy, ifnull(owner.began, 0), owner.key));
 
   CREATE TABLE totals (

@@ -21,6 +21,7 @@ const SQL = {
   unsettleRivals: `UPDATE transcripts SET stale = 1 WHERE id IN (
     SELECT theirs.transcript FROM requests AS ours JOIN requests AS theirs USING (hash)
     WHERE ours.transcript = @id AND theirs.transcript <> @id)`,
+  setAway: 'UPDATE transcripts SET away = ?, stale = 1 WHERE id = ?',
   drop: 'DELETE FROM transcripts WHERE id = ?',
 };
 
@@ -47,6 +48,14 @@ export class Writer {
   remove(keys: readonly string[]): void {
     this.change((texts) => {
       for (const key of keys) this.drop(this.findCursor().get(key), texts);
+    });
+  }
+
+  setAway(away: readonly number[], returned: readonly number[]): void {
+    this.change(() => {
+      for (const id of away) this.run('setAway', 1, id);
+      for (const id of returned) this.run('setAway', 0, id);
+      for (const id of [...away, ...returned]) this.run('unsettleRivals', { id });
     });
   }
 

@@ -1,8 +1,9 @@
 // Wraps a handler so that a wrong answer, or none, becomes an error that names the function.
+
 import type { Handler } from '../../kit/handler.ts';
 import { asList, asObject, type Fields } from '../../kit/json.ts';
 import * as contract from './contract.ts';
-import { inTime, Overdue, settledInTime } from './deadline.ts';
+import { eachInTime, inTime, Overdue, settledInTime } from './deadline.ts';
 
 /** `edition` goes into each stamp, so that what is cached of a handler's answers does not outlive an edit to it. */
 export function guard(candidate: unknown, edition: string): Handler {
@@ -22,7 +23,7 @@ export function guard(candidate: unknown, edition: string): Handler {
     const place = `${ability}()`;
     const accept = (result: unknown): unknown => {
       returns(result, place);
-      if (ability === 'events') return checkedEvents(result as Iterable<unknown>);
+      if (ability === 'events') return checkedEvents(result as Iterable<unknown>, fail);
       if (ability !== 'discover' && ability !== 'transcripts') return result;
       return asList(result).map((item): Fields => ({ ...asObject(item), stamp: `${asObject(item).stamp} ${edition}` }));
     };
@@ -40,10 +41,14 @@ export function guard(candidate: unknown, edition: string): Handler {
   return guarded as unknown as Handler;
 }
 
-function* checkedEvents(events: Iterable<unknown>): Generator<unknown> {
+function* checkedEvents(events: Iterable<unknown>, fail: (error: unknown) => never): Generator<unknown> {
   let count = 0;
-  for (const event of events) {
-    contract.event(event, `events()[${count++}]`);
-    yield event;
+  try {
+    for (const event of eachInTime('the next of its events()', events)) {
+      contract.event(event, `events()[${count++}]`);
+      yield event;
+    }
+  } catch (error) {
+    fail(error);
   }
 }

@@ -1,7 +1,8 @@
 import type { Context } from 'hono';
+import type { Choice } from '../../inventory/choose.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Row } from '../../inventory/row.ts';
-import { notFound, type Selected, selectOne } from '../../inventory/select.ts';
+import { notFound, selectOne } from '../../inventory/select.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import type { Selector } from '../../model/selection.ts';
 import { noteProblems, refuse } from './answers.ts';
@@ -23,12 +24,16 @@ export const queryOf = ({ req }: Context): URLSearchParams => new URL(req.url).s
 export const idOf = ({ req }: Context): string => req.param('id') ?? '';
 
 /** Also tells the client what could not be read, since that may be why a session is missing. */
-export function rowsOf(context: Context, { problems }: Inventory, { rows, unmatched }: Selected): Row[] {
-  noteProblems(context, problems);
+export function rowsOf(context: Context, { rows, unmatched, problems }: Choice): Row[] {
+  noteProblems(context, problems());
   return unmatched[0] ? refuse(404, notFound(unmatched[0])) : rows;
 }
 
 export function oneRow(context: Context, { rows, problems }: Inventory, selector: Selector): Row {
-  noteProblems(context, problems);
-  return selectOne(rows, selector) ?? refuse(404, notFound(selector));
+  const row = selectOne(rows, selector);
+  noteProblems(
+    context,
+    problems.filter(({ agent }) => !row || !agent || agent === row.instance.name),
+  );
+  return row ?? refuse(404, notFound(selector));
 }

@@ -1,7 +1,7 @@
 import { parseQuery } from '../../history/query.ts';
 import { search } from '../../history/search.ts';
 import { GROUPINGS, groupUsage, spendingOf, totalOf } from '../../history/usage.ts';
-import { select, selectBilled } from '../../inventory/select.ts';
+import { BILLED, chooseFrom, untimed } from '../../inventory/choose.ts';
 import { UsageError } from '../../model/errors.ts';
 import { hitJson } from '../../view/hits.ts';
 import { usageJson } from '../../view/usage.ts';
@@ -16,7 +16,7 @@ export const searchSessions: Route = (context, { parse, index }) => {
     const { hits, total } = search(opened, {
       query,
       limit,
-      rows: rowsOf(context, inventory, select(inventory.rows, selection)),
+      rows: rowsOf(context, chooseFrom(inventory, selection)),
     });
     context.header('Agentps-Total', String(total));
     return answer(
@@ -30,7 +30,7 @@ export const sumUsage: Route = (context, { workspace, parse, index }) => {
   const { options, selection } = parse.selection(queryOf(context), ['by']);
   const grouping = options.choice('by', GROUPINGS) ?? 'day';
   return index.ask((opened, inventory) => {
-    const rows = new Set(rowsOf(context, inventory, selectBilled(inventory.rows, selection)));
+    const rows = new Set(rowsOf(context, chooseFrom(inventory, untimed(selection), BILLED)));
     const spending = spendingOf(opened, (row) => rows.has(row), selection.filters, workspace.config.prices);
     return answer(context, usageJson(groupUsage(spending, grouping), totalOf(spending), grouping));
   });

@@ -1,8 +1,10 @@
 import { type Inspection, inspect } from '../../actions/inspect.ts';
+import { resumeThroughAgentps } from '../../actions/open.ts';
 import { rename } from '../../actions/rename.ts';
+import { chooseFrom } from '../../inventory/choose.ts';
 import { SORT_ORDERS } from '../../inventory/config.ts';
 import { sortRows } from '../../inventory/order.ts';
-import { select } from '../../inventory/select.ts';
+import type { Workspace } from '../../inventory/workspace.ts';
 import { parseObject } from '../../kit/json.ts';
 import { UsageError } from '../../model/errors.ts';
 import { redact } from '../../model/redact.ts';
@@ -16,18 +18,18 @@ export const listSessions: Route = async (context, { workspace, parse, inventory
   const { options, selection } = parse.selection(queryOf(context), ['sort', 'limit']);
   const [order, limit] = [options.choice('sort', SORT_ORDERS) ?? workspace.config.ui.sort, options.count('limit')];
   const current = await inventory.current();
-  const rows = rowsOf(context, current, select(current.rows, selection, { copies: true }));
+  const rows = rowsOf(context, chooseFrom(current, selection, { copies: true }));
   context.header('Agentps-Total', String(rows.length));
   return answer(context, sortRows(rows, order).slice(0, limit).map(rowJson));
 };
 
 /** An instance's variables may hold a key. Redacted, the command would not work, so agentps stands in for it. */
-function withoutSecrets(inspection: Inspection): Inspection {
+function withoutSecrets(workspace: Workspace, inspection: Inspection): Inspection {
   const { row, resume } = inspection;
   const line = resume ? shellLine(resume) : '';
   return {
     ...inspection,
-    resume: redact(line) === line ? resume : { program: 'agentps', args: ['resume', `${row.instance.name}:${row.id}`] },
+    resume: redact(line) === line ? resume : resumeThroughAgentps(workspace, row),
   };
 }
 
@@ -37,8 +39,11 @@ export const showSession: Route = async (context, { workspace, parse, inventory:
   const inventory = await shared.current();
   const row = oneRow(context, inventory, selector);
   const inspection = await inspect(workspace, inventory, row, { askIndex: (question) => index.ask(question) });
-  noteProblems(context, inventory.problems);
-  return answer(context, inspectionJson(withoutSecrets(inspection)));
+  noteProblems(
+    context,
+    inventory.problems.filter(({ agent }) => !agent || agent === row.instance.name),
+  );
+  return answer(context, inspectionJson(withoutSecrets(workspace, inspection)));
 };
 
 export const nameSession: Route = async (context, { workspace, parse, inventory }) => {

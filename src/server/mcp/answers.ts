@@ -1,13 +1,13 @@
 // What the tools answer. It all goes into a model's context, so every part is bounded and redacted.
+
 import { cleanText } from '../../history/conversation.ts';
 import { handoffDocument } from '../../history/handoff.ts';
 import { withIndex } from '../../history/index/index.ts';
 import { parseQuery } from '../../history/query.ts';
 import { search } from '../../history/search.ts';
-import { takeInventory } from '../../inventory/inventory.ts';
+import { choose } from '../../inventory/choose.ts';
 import { sortRows } from '../../inventory/order.ts';
 import type { Row } from '../../inventory/row.ts';
-import { scopeOf, select } from '../../inventory/select.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import type { Fields } from '../../kit/json.ts';
 import { type Problem, UsageError } from '../../model/errors.ts';
@@ -52,20 +52,18 @@ export async function listSessions(
   limit: number,
 ): Promise<string> {
   const selection = selectionOf(filters);
-  const inventory = await takeInventory(workspace, scopeOf(selection));
-  const rows = sortRows(select(inventory.rows, selection).rows, 'date');
-  return sessionsAnswer(rows.slice(0, limit).map(rowJson), rows.length, inventory.problems);
+  const { rows, problems } = await choose(workspace, selection, { least: true });
+  return sessionsAnswer(sortRows(rows, 'date').slice(0, limit).map(rowJson), rows.length, problems());
 }
 
 export async function searchSessions(sources: Sources, typed: string, filters: Fields, limit: number): Promise<string> {
   const [query, selection] = [parseQuery(typed), sources.selectionOf(filters)];
   if (query.required.length === 0) throw new UsageError('give a word to search for');
-  const inventory = await takeInventory(sources.workspace);
-  const { rows } = select(inventory.rows, selection);
+  const { inventory, rows, problems } = await choose(sources.workspace, selection);
   const { hits, total } = await withIndex(sources.workspace, inventory, {}, (index) =>
     search(index, { query, rows, limit }),
   );
-  return sessionsAnswer(hits.map(hitJson), total, inventory.problems);
+  return sessionsAnswer(hits.map(hitJson), total, problems());
 }
 
 /** The document has its own notice, and the session's id, in its heading. */

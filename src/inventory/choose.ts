@@ -1,0 +1,60 @@
+// Reads what a selection needs and selects from it. A store that the selection did not need is not its problem.
+
+import { unique } from '../model/collections.ts';
+import type { Problem } from '../model/errors.ts';
+import type { Selection } from '../model/selection.ts';
+import type { Inventory, Scope } from './inventory.ts';
+import { takeInventory } from './inventory.ts';
+import type { Selected, SelectOptions } from './select.ts';
+import { scopeOf, select } from './select.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface Choice extends Selected {
+  /** Of the handlers that the selection concerns. */
+  inventory: Inventory;
+  /** Those of the instances that it concerns, with any that later work has added to the inventory's. */
+  problems(): Problem[];
+}
+
+export interface ChooseOptions extends SelectOptions, Pick<Scope, 'loose'> {
+  /** Reads only the sessions that may be selected. Otherwise their stores are read whole, as forks and costs need. */
+  least?: boolean;
+}
+
+export async function choose(workspace: Workspace, selection: Selection, options: ChooseOptions = {}): Promise<Choice> {
+  const { agents } = selection.filters;
+  const scope = { ...(options.least && scopeOf(selection)), agents, loose: options.loose };
+  return chooseFrom(await takeInventory(workspace, scope), selection, options);
+}
+
+export function chooseFrom(all: Inventory, selection: Selection, options: SelectOptions = {}): Choice {
+  const selected = select(all.rows, selection, options);
+  const { selectors, filters } = selection;
+  // A store that cannot be read may hide what an id failed to find, and anything that a sweep would.
+  const isAllNamed =
+    selectors.length > 0 && selected.unmatched.length === 0 && selectors.every(({ kind }) => kind !== 'path');
+  const names = isAllNamed ? unique([...selected.named].map(({ instance }) => instance.name)) : filters.agents;
+  const inventory = names ? narrowed(all, names) : { ...all, problems: [...all.problems] };
+  const problems = (): Problem[] => inventory.problems.filter(({ agent }) => !names || !agent || names.includes(agent));
+  return { ...selected, inventory, problems };
+}
+
+function narrowed(inventory: Inventory, names: readonly string[]): Inventory {
+  const { rows, activity, problems } = inventory;
+  const handlers = new Set(activity.instances.flatMap(({ name, handler }) => (names.includes(name) ? handler : [])));
+  const instances = activity.instances.filter(({ handler }) => handlers.has(handler));
+  const kept = new Set([...names, ...instances.map(({ name }) => name)]);
+  return {
+    ...inventory,
+    rows: rows.filter(({ instance }) => handlers.has(instance.handler)),
+    activity: { ...activity, instances },
+    problems: problems.filter(({ agent }) => !agent || kept.has(agent)),
+  };
+}
+
+/** For `usage`: hidden sessions count, and time filters are left for the requests. */
+export const BILLED: SelectOptions = { unlisted: true, copies: true };
+
+export function untimed({ selectors, filters }: Selection): Selection {
+  return { selectors, filters: { ...filters, since: undefined, olderThan: undefined } };
+}
