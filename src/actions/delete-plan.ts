@@ -1,13 +1,16 @@
-import { type Inventory, takeInventory } from '../inventory/inventory.ts';
+import { choose } from '../inventory/choose.ts';
+import type { Inventory } from '../inventory/inventory.ts';
 import { labelOf, type Row } from '../inventory/row.ts';
-import { notFound, select } from '../inventory/select.ts';
+import { notFound } from '../inventory/select.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import type { Selection } from '../model/selection.ts';
 import { type Chosen, planBatch, type SessionStep } from './batch.ts';
 import { findSpareCopies } from './duplicates.ts';
 import { holdingsOf } from './holdings.ts';
 import { type KeptForks, keptForks } from './kept-forks.ts';
-import { missing, type Plan, Refusal } from './plan.ts';
+import type { Doubt } from './orphans.ts';
+import { doubtsAbout, renamedFolders } from './orphans.ts';
+import { missing, type Plan, Refusal, setAside, targetOf } from './plan.ts';
 import { sessionKey } from './trash/bases.ts';
 import type { Holdings } from './trash/entry.ts';
 import { unsharedBytes } from './trash/files.ts';
@@ -20,6 +23,8 @@ export interface DeleteOptions {
   /** Takes only the spare copies of sessions that are in several instances. */
   dupes: boolean;
   purge: boolean;
+  /** Nobody will see the plan, so an orphan is taken only where nothing casts doubt on it. */
+  unattended?: boolean;
 }
 
 export async function planDelete(
@@ -27,9 +32,31 @@ export async function planDelete(
   selection: Selection,
   options: DeleteOptions,
 ): Promise<Plan<DeleteStep>> {
-  const inventory = await takeInventory(workspace);
-  const { rows, named, unmatched } = select(inventory.rows, selection, { hidden: true, copies: options.dupes });
-  const plan = await planDeleteOf(rows, named, inventory, options, options.purge ? keptForks(workspace) : undefined);
+  const choice = await choose(workspace, selection, { hidden: true, copies: options.dupes });
+  const { inventory, rows, named, unmatched } = choice;
+  const doubts = selection.filters.orphans ? await doubtsAbout(rows, workspace, inventory, selection.filters) : null;
+  const spared = options.unattended && doubts ? doubts : new Map<Row, Doubt>();
+  const forks = options.purge ? keptForks(workspace) : undefined;
+  const plan = await planDeleteOf(
+    rows.filter((row) => !spared.has(row)),
+    named,
+    inventory,
+    options,
+    forks,
+  );
+  for (const step of plan.planned) step.doubt = doubts?.get(step.row)?.reason;
+  for (const [row, { reason }] of spared) {
+    setAside(
+      plan,
+      { ...targetOf(row, named.has(row)), doubt: reason },
+      new Refusal('doubtful', `${reason}: add --yes to take it`),
+    );
+  }
+  plan.problems = [
+    ...choice.problems().filter(({ incomplete }) => incomplete),
+    ...plan.problems.filter(({ incomplete }) => !incomplete),
+    ...renamedFolders(spared.values()),
+  ];
   plan.failed.push(...unmatched.map(notFound).map(missing));
   return plan;
 }

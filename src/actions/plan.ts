@@ -13,6 +13,8 @@ export interface Target {
   freed?: number;
   /** Epoch milliseconds. */
   lastUsed?: number;
+  /** Why an orphan's directory may not have been removed. */
+  doubt?: string;
   trashId: string | null;
   /** True when an id or a PID asked for it, and not a path or a filter. */
   named: boolean;
@@ -27,6 +29,7 @@ export type Code =
   | 'other_namespace'
   | 'needed'
   | 'pinned'
+  | 'doubtful'
   | 'outside_store'
   | 'unsupported'
   | 'diverged'

@@ -58,11 +58,13 @@ export async function carryOut(action: Action, args: Arguments, { places }: Work
     print(action.table?.(options) ?? planLines(plan.planned, places.home, options), stream);
   }
   reportProblems(plan.problems);
-  // A pin that holds is no news, and would have cron send mail every night.
+  // A pin that holds, or an orphan in doubt, is no news, and would have cron send mail every night.
   const isQuiet = plan.planned.length === 0 && !dryRun && !process.stderr.isTTY;
   reportRefusals({
     ...plan,
-    skipped: plan.skipped.filter(({ code, named }) => !isQuiet || named || code !== 'pinned'),
+    skipped: plan.skipped.filter(
+      ({ code, named }) => named || (code === 'doubtful' ? dryRun : !isQuiet || code !== 'pinned'),
+    ),
   });
 
   const declined = asks && !(await isConfirmed(question(countTargets(plan.planned))));

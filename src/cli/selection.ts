@@ -56,7 +56,7 @@ function parseFilters(args: Arguments, workspace: Workspace): Filters {
   return {
     agents: agents?.includes('all') ? undefined : agents,
     places: [
-      ...(cwd === undefined ? [] : [spellingsOf(absolutePath(cwd, workspace))]),
+      ...(cwd === undefined ? [] : [{ paths: spellingsOf(absolutePath(cwd, workspace)) }]),
       ...(repo === undefined ? [] : [checkoutsOf(absolutePath(repo, workspace))]),
     ],
     live: args.flag('live'),
@@ -67,10 +67,10 @@ function parseFilters(args: Arguments, workspace: Workspace): Filters {
   };
 }
 
-function checkoutsOf(path: string): string[] {
+function checkoutsOf(path: string): Filters['places'][number] {
   const checkout = existsSync(path) && checkoutAt(realPath(path));
   if (!checkout) throw new UsageError(`${path} is not in a git repository: use --cwd for a plain directory`);
-  return worktreesOf(checkout).flatMap(spellingsOf);
+  return { paths: worktreesOf(checkout).flatMap(spellingsOf), repo: checkout.repository };
 }
 
 function momentOf(args: Arguments, option: string): number | undefined {
@@ -114,7 +114,7 @@ export function parseNarrowSelection(args: Arguments, workspace: Workspace, hasO
   const isFiltered =
     hasOwnFilter ||
     Object.values(others).some((value) => value !== undefined && value !== false) ||
-    !places.every(isEverywhere);
+    !places.every(({ paths }) => isEverywhere(paths));
   const isSelective =
     selectors.length > 0 && !selectors.some((selector) => selector.kind === 'path' && isEverywhere(selector.paths));
   if (!isFiltered && !isSelective) {

@@ -81,12 +81,6 @@ export function select(all: readonly Row[], { selectors, filters }: Selection, o
   return { rows: candidates.filter((row) => passes(row, filters)), named, unmatched };
 }
 
-/** For `usage`: hidden sessions count, and time filters are left for the requests. */
-export function selectBilled(all: readonly Row[], { selectors, filters }: Selection): Selected {
-  const untimed = { ...filters, since: undefined, olderThan: undefined };
-  return select(all, { selectors, filters: untimed }, { unlisted: true, copies: true });
-}
-
 /** Undefined where nothing matches. */
 export function selectOne(all: readonly Row[], selector: Selector, filters = NO_FILTERS): Row | undefined {
   const { rows } = select(all, { selectors: [selector], filters }, { hidden: true });
@@ -163,7 +157,7 @@ export function passes(row: Row, filters: Filters): boolean {
     (!statuses || (row.live !== null && statuses.includes(row.live.status))) &&
     (since === undefined || activityTime(row) >= since) &&
     (olderThan === undefined || activityTime(row) < olderThan) &&
-    (places.length === 0 || places.every((paths) => isInAny(row.cwd, paths)))
+    (places.length === 0 || places.every(({ paths, repo }) => row.repo === repo || isInAny(row.cwd, paths)))
   );
 }
 

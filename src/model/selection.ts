@@ -10,8 +10,8 @@ export type Selector = { typed: string } & (
 
 export interface Filters {
   agents?: string[];
-  /** A session's cwd must lie within one path of each group. */
-  places: string[][];
+  /** A session must be in each of these: within one of its paths, or part of its repository. */
+  places: { paths: string[]; repo?: string }[];
   live: boolean;
   statuses?: Status[];
   since?: number;

@@ -1,13 +1,14 @@
 import strftime from 'strftime';
 import type { Outcome, Refused, Target } from '../actions/plan.ts';
-import { sum } from '../model/collections.ts';
+import { groupBy, sum } from '../model/collections.ts';
 import { shortId } from '../model/ids.ts';
 import { abbreviateHome } from '../model/paths.ts';
-import { plural } from '../model/text.ts';
+import { plural, printable } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
 import { formatBytes } from './format.ts';
 import { type JsonObject, thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
+import { wrap } from './width.ts';
 
 function nameOf({ session, pids }: Target): string {
   return session === null ? `pid:${pids[0]}` : shortId(session);
@@ -40,7 +41,18 @@ export function planLines(
     cwd && abbreviateHome(cwd, home),
     title,
   ]);
-  return tableLines(headings, rows, options);
+  const doubts = groupBy(
+    targets.filter(({ doubt }) => doubt),
+    ({ doubt }) => doubt,
+  );
+  const notes = Array.from(
+    doubts,
+    ([doubt, own]) => `Doubtful: ${own.map(nameOf).join(', ')}: ${own.length > 1 ? 'each ' : ''}${doubt}`,
+  );
+  return [
+    ...tableLines(headings, rows, options),
+    ...notes.flatMap((note) => wrap(printable(note), options.width)).map((line) => options.theme.paint.yellow(line)),
+  ];
 }
 
 /** `3 sessions (1.2M)` */
@@ -53,7 +65,7 @@ export function refusalText(refusal: Refused, verdict: 'skipped' | 'failed'): st
   return refusal.agent === null ? refusal.reason : `${verdict} ${refusal.agent} ${nameOf(refusal)}: ${refusal.reason}`;
 }
 
-function targetJson({ agent, session, pids, trashId, title, cwd, bytes, freed, lastUsed }: Target): JsonObject {
+function targetJson({ agent, session, pids, trashId, title, cwd, bytes, freed, lastUsed, doubt }: Target): JsonObject {
   return {
     host: thisHost(),
     agent,
@@ -64,6 +76,7 @@ function targetJson({ agent, session, pids, trashId, title, cwd, bytes, freed, l
     cwd,
     bytes,
     freed_bytes: freed ?? null,
+    doubt: doubt ?? null,
     last_used: lastUsed === undefined ? null : epochSeconds(lastUsed),
   };
 }

@@ -10,7 +10,10 @@ export const run: Run = async (args, workspace) => {
   const options = { dupes: args.flag('dupes'), purge: args.flag('purge') };
   const selection = parseNarrowSelection(args, workspace, options.dupes);
   if (!args.flag('dry-run')) await recoverTrash(workspace);
-  const plan = await planDelete(workspace, selection, options);
+  // This is the one that is made for cron, and it can be undone.
+  const unattended =
+    selection.filters.orphans && !options.purge && !args.flag('ask') && !args.flag('yes') && !isatty(0);
+  const plan = await planDelete(workspace, selection, { ...options, unattended });
   const action: Action = {
     plan,
     apply: (progress) => applyDelete(workspace, plan, options, progress),
@@ -18,8 +21,7 @@ export const run: Run = async (args, workspace) => {
     question: (count) => (options.purge ? `Destroy ${count} for good?` : `Move ${count} to the trash?`),
     result: (count) =>
       options.purge ? `Destroyed ${count}.` : `Moved ${count} to the trash. "agentps restore --last" undoes this.`,
-    // This is the one that is made for cron, and it can be undone.
-    unasked: selection.filters.orphans && !options.purge && !args.flag('ask') && !isatty(0),
+    unasked: unattended,
   };
   return carryOut(action, args, workspace);
 };
