@@ -179,7 +179,8 @@ export class Batch {
     for (const step of confirmed.filter((step) => !settled.has(nameOf(step)))) {
       setAside(outcome, step, new Refusal('changed', 'is no longer one of those that were asked for'));
     }
-    return again.planned;
+    const doubts = new Map(confirmed.map((step) => [nameOf(step), step.doubt]));
+    return again.planned.map((step) => ({ ...step, doubt: doubts.get(nameOf(step)) }));
   }
 
   /** To be called just before a session is touched. */

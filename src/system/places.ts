@@ -33,12 +33,12 @@ export const findPlaces = lazy((): Places => {
   const [config, data] = [chosen('XDG_CONFIG_HOME'), chosen('XDG_DATA_HOME')];
   const pointer = `${usual.data}/places.json`;
 
+  const isScratch = (path: string): boolean => TEMPORARY.test(path) && !TEMPORARY.test(home);
   const stored = existsSync(pointer) ? readOptionalObject(pointer) : {};
   const known = {
     config: asText(stored.config),
-    data: asTexts(stored.data).filter((folder) => !TEMPORARY.test(folder) || existsSync(folder)),
+    data: asTexts(stored.data).filter((folder) => !isScratch(folder) || existsSync(folder)),
   };
-  const isScratch = (path: string): boolean => TEMPORARY.test(path) && !TEMPORARY.test(home);
   const hasSettings = (folder: string): boolean =>
     ['config.toml', 'handlers'].some((name) => existsSync(`${folder}/${name}`));
   const isNewConfig =
