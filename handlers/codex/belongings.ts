@@ -1,7 +1,9 @@
+import { existsSync, statSync } from 'node:fs';
 import {
   asText,
   type Belongings,
   type Dependency,
+  groupBy,
   listNames,
   parseObject,
   query,
@@ -9,6 +11,7 @@ import {
   readOptional,
   type Session,
   type Store,
+  stampOf,
   unique,
 } from '../../src/kit/index.ts';
 import { type CodexSource, databasesOf, indexPathOf, rolloutIdOf } from './store.ts';
@@ -22,20 +25,42 @@ const THREAD_COLUMNS = `
 const filesOf = (session: Session<CodexSource>): string[] =>
   [session, ...session.subagents].flatMap(({ source }) => source.files);
 
-/** The thread's prompts stay in `history.jsonl`, as they do after Codex's own delete. */
-export function owns(session: Session<CodexSource>, store: Store): Belongings {
+/** Gives the items of a file or a folder by thread id. It reads again only after a change, since many sessions ask. */
+function byThread(
+  read: (path: string, store: Store) => string[],
+  idOf: (item: string) => unknown,
+): (path: string, store: Store, ids: readonly string[]) => string[] {
+  let known: { stamp: string; items: Map<unknown, string[]> } | undefined;
+  return (path, store, ids) => {
+    if (!existsSync(path)) return [];
+    const stamp = `${path} ${stampOf(statSync(path))}`;
+    if (known?.stamp !== stamp) known = { stamp, items: groupBy(read(path, store), idOf) };
+    const { items } = known;
+    return ids.flatMap((id) => items.get(id) ?? []);
+  };
+}
+
+const snapshotsIn = byThread(
+  (path, store) => listNames(store, path),
+  (name) => name.slice(0, 36),
+);
+const namingsIn = byThread(
+  (path) => readOptional(path).split('\n'),
+  (line) => parseObject(line).id,
+);
+
+/** This is all that Codex's own delete removes. That too leaves the thread's prompts in `history.jsonl`. */
+export function owns(session: Session<CodexSource>, store: Store): Belongings & { complete: true } {
   const files = filesOf(session);
   const threads = [session, ...session.subagents].map(({ id }) => id);
   const ids = unique([...threads, ...files.flatMap((path) => rolloutIdOf(path) ?? [])]);
-  const snapshots = listNames(store, `${store.dir}/shell_snapshots`).filter((name) => ids.includes(name.slice(0, 36)));
-  const namings = readOptional(indexPathOf(store))
-    .split('\n')
-    .filter((line) => threads.some((id) => line.includes(id) && parseObject(line).id === id));
+  const snapshots = snapshotsIn(`${store.dir}/shell_snapshots`, store, ids);
   const databases = databasesOf(store);
   return {
     paths: [...files, ...snapshots.map((name) => `${store.dir}/shell_snapshots/${name}`)],
     rows: ['state', ...SIDE_DATABASES].flatMap((kind) => rowsIn(databases.get(kind), kind, ids)),
-    lines: [{ path: indexPathOf(store), lines: namings }],
+    lines: [{ path: indexPathOf(store), lines: namingsIn(indexPathOf(store), store, threads) }],
+    complete: true,
   };
 }
 

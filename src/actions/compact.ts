@@ -9,7 +9,7 @@ import type { Selection } from '../model/selection.ts';
 import { installedVersion } from './agent-programs.ts';
 import { type Prepare, planBatch } from './batch.ts';
 import { holdingsOf } from './holdings.ts';
-import { missing, Refusal } from './plan.ts';
+import { missing, type Progress, Refusal } from './plan.ts';
 import type { RewriteStep } from './rewrite/apply.ts';
 import { type Change, changesOf } from './rewrite/changes.ts';
 import { sizeAfter } from './rewrite/produce.ts';
@@ -17,7 +17,12 @@ import type { RewritePlan } from './rewrite/run.ts';
 
 export const USUAL_MIN_SIZE = 1024 * 1024;
 
-export async function planCompact(workspace: Workspace, selection: Selection, minSize: number): Promise<RewritePlan> {
+export async function planCompact(
+  workspace: Workspace,
+  selection: Selection,
+  minSize: number,
+  progress?: Progress,
+): Promise<RewritePlan> {
   // Measuring reads the whole file, and the plan is made a second time only for sessions that have not changed.
   const savings = new Map<string, number>();
   const savingOf = async (row: Row, change: Change): Promise<number> => {
@@ -51,7 +56,11 @@ export async function planCompact(workspace: Workspace, selection: Selection, mi
     const isWorthALook = row.instance.handler.compact ? await isOver(row, minSize) : named.has(row);
     if (isWorthALook) large.push(row);
   }
-  const plan = await planBatch({ rows: large, named, inventory }, prepare);
+  let measured = 0;
+  const plan = await planBatch({ rows: large, named, inventory }, (step, warn) => {
+    progress?.(measured++, large.length);
+    return prepare(step, warn);
+  });
   plan.failed.push(...unmatched.map(notFound).map(missing));
   return { ...plan, prepare };
 }

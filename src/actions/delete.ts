@@ -5,6 +5,9 @@ import { readSessions } from '../inventory/sessions.ts';
 import { strictStoreOf } from '../inventory/store.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { closeReaders } from '../kit/sqlite.ts';
+import { groupBy } from '../model/collections.ts';
+import type { Problem } from '../model/errors.ts';
+import { errorMessage } from '../model/errors.ts';
 import { MINUTE } from '../model/time.ts';
 import { capture, type Launch } from '../system/programs.ts';
 import { findLaunch, installedVersion, invocationOf } from './agent-programs.ts';
@@ -13,14 +16,19 @@ import { type DeleteOptions, type DeleteStep, planDeleteOf } from './delete-plan
 import { labelFor } from './holdings.ts';
 import { keptForks } from './kept-forks.ts';
 import { type Outcome, outcomeOf, type Plan, type Progress, Refusal } from './plan.ts';
+import { sessionKey } from './trash/bases.ts';
 import { type Entry, type Label, rowsPath } from './trash/entry.ts';
+import { expire } from './trash/expiry.ts';
 import { checkSaved, removeFiles } from './trash/files.ts';
 import { saveGroup } from './trash/group.ts';
+import { removeLines } from './trash/lines.ts';
 import { removeRows } from './trash/rows.ts';
 import { Trash } from './trash/trash.ts';
 
 /** So many sessions are saved together, before the first of them is removed. */
 const GROUP = 250;
+/** An agent takes up to a second to delete one session, so it is asked for no more than these where we can do as well. */
+const MOST_BY_AGENT = 10;
 
 export async function applyDelete(
   workspace: Workspace,
@@ -30,17 +38,18 @@ export async function applyDelete(
 ): Promise<Outcome> {
   const outcome = outcomeOf(plan);
   const trash = new Trash(workspace.places.data);
-  await trash.expire(workspace.config.trashDays);
+  // A restore that is refused tells the user to delete the newer version, and then to restore the older.
+  const going = new Set(plan.planned.map(({ row }) => sessionKey(labelFor(row))));
+  outcome.problems.push(...(await expire(workspace, (entry) => !options.purge && going.has(sessionKey(entry)))));
   if (plan.planned.length === 0) return outcome;
   const work = (): Promise<void> =>
     deleteAll(workspace, plan.planned, options, options.purge ? null : trash, outcome, progress);
   // A purge writes nothing, so that it works on a full disk.
   await (options.purge ? work() : trash.locked(work));
 
-  const done = new Set(outcome.done.map(({ agent, session }) => `${agent} ${session}`));
   await forgetText(
     workspace,
-    plan.planned.flatMap(({ agent, session, row }) => (done.has(`${agent} ${session}`) ? row : [])),
+    doneAmong(plan.planned, outcome).map(({ row }) => row),
   );
   return outcome;
 }
@@ -65,13 +74,19 @@ async function deleteAll(
   const steps = await batch.replan(confirmed, ({ rows, named, inventory }) =>
     planDeleteOf(rows, named, inventory, options, options.purge ? keptForks(workspace) : undefined),
   );
-  const ownCommandOf = async ({ row, holdings }: DeleteStep): Promise<Launch | null> =>
+  const byInstance = groupBy(steps, ({ row }) => row.instance);
+  const isOneOfMany = ({ row, holdings }: DeleteStep): boolean =>
+    holdings.complete && (byInstance.get(row.instance)?.length ?? 0) > MOST_BY_AGENT;
+  const ownCommandOf = async (step: DeleteStep): Promise<Launch | null> =>
     // The agent's command could take the copy that is to stay, or follow a symlink to what has not been saved.
-    options.dupes || holdings.reachesOutside ? null : findOwnCommand(row, batch.inventory);
+    options.dupes || step.holdings.reachesOutside || isOneOfMany(step)
+      ? null
+      : findOwnCommand(step.row, batch.inventory);
   const labelOf = ({ row, needs }: DeleteStep): Label => ({
     ...labelFor(row),
     batch: batch.id,
     reason: 'delete',
+    days: workspace.config.trashDays,
     needs,
   });
   /** Saved ahead of their turn, and so far untouched. */
@@ -101,7 +116,8 @@ async function deleteAll(
       const early = ownCommand ? undefined : ahead.get(step);
       if (early) ahead.delete(step);
       const entry = early ?? (await trash.save(labelOf(step), step.holdings));
-      await trash.settle(entry, () => remove(step, ownCommand, entry));
+      await trash.attempt(entry, () => remove(step, ownCommand, entry));
+      trash.finish(entry);
       return entry.id;
     } catch (error) {
       throw explainFullDisk(error, 'does not fit in the trash: run "agentps trash empty", or use --purge');
@@ -109,6 +125,35 @@ async function deleteAll(
   };
   await batch.run(steps, deleteOne, progress);
   for (const unused of ahead.values()) if (unused) trash?.destroy(unused);
+  if (!options.dupes) outcome.problems.push(...clearLogs(doneAmong(steps, outcome).filter(isOneOfMany)));
+}
+
+function doneAmong(steps: readonly DeleteStep[], outcome: Outcome): DeleteStep[] {
+  const done = new Set(outcome.done.map(({ agent, session }) => `${agent} ${session}`));
+  return steps.filter(({ agent, session }) => done.has(`${agent} ${session}`));
+}
+
+/** Takes these sessions' lines out of the shared logs, as the agent's own delete would have. */
+function clearLogs(steps: readonly DeleteStep[]): Problem[] {
+  const logs = groupBy(
+    steps.flatMap(({ holdings }) => holdings.lines),
+    ({ path }) => path,
+  );
+  return [...logs].flatMap(([path, own]) => {
+    try {
+      removeLines(
+        path,
+        own.flatMap(({ lines }) => lines),
+      );
+      return [];
+    } catch (error) {
+      return {
+        agent: null,
+        message: `${path} still names the deleted sessions: ${errorMessage(error)}`,
+        incomplete: false,
+      };
+    }
+  });
 }
 
 async function findOwnCommand({ instance, session }: Row, { activity }: Inventory): Promise<Launch | null> {

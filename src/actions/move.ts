@@ -1,4 +1,5 @@
 // Re-homes the sessions of a directory that the user has moved. The directory itself is never touched.
+
 import { takeInventory } from '../inventory/inventory.ts';
 import type { Row } from '../inventory/row.ts';
 import { passes } from '../inventory/select.ts';
@@ -14,6 +15,7 @@ import { Refusal } from './plan.ts';
 import type { RewriteStep } from './rewrite/apply.ts';
 import { changesOf } from './rewrite/changes.ts';
 import type { RewritePlan } from './rewrite/run.ts';
+import type { Entry } from './trash/entry.ts';
 import { Trash } from './trash/trash.ts';
 
 export interface Move {
@@ -46,19 +48,19 @@ export async function planMove(workspace: Workspace, move: Move, filters: Filter
     (row) => row.session?.parent === null && destinationOf(row.cwd, move) !== null && passes(row, filters),
   );
   const plan = await planBatch({ rows, named: new Set(), inventory }, prepare);
-  const trashed = countTrashed(workspace, move, inventory.rows);
-  if (trashed > 0) {
-    const message = `the trash holds ${plural(trashed, 'session')} from there: run "agentps restore ${move.from[0]}", then mv again`;
+  const trashed = findTrashed(workspace, move, inventory.rows);
+  const count = new Set(trashed.map(({ session }) => session)).size;
+  if (count > 0) {
+    const message = `the trash holds ${plural(count, 'session')} from there: run "agentps restore ${move.from[0]}", then mv again`;
     plan.problems.push({ agent: null, message, incomplete: false });
   }
-  return { ...plan, prepare };
+  return { ...plan, prepare, recommended: new Set(trashed.map(({ id }) => id)) };
 }
 
 /** Cron may have taken them for orphans before the user got here. */
-function countTrashed({ places }: Workspace, move: Move, rows: readonly Row[]): number {
+function findTrashed({ places }: Workspace, move: Move, rows: readonly Row[]): Entry[] {
   const present = new Set(rows.map(({ id }) => id));
-  const entries = new Trash(places.data)
+  return new Trash(places.data)
     .entries()
     .filter(({ reason, session, cwd }) => reason === 'delete' && !present.has(session) && destinationOf(cwd, move));
-  return new Set(entries.map(({ session }) => session)).size;
 }

@@ -1,18 +1,38 @@
 import { idFinder, isInAny } from '../inventory/select.ts';
-import { readSessions } from '../inventory/sessions.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import type { Awaitable } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
+import { shortId } from '../model/ids.ts';
 import type { Selector } from '../model/selection.ts';
+import { checkNotElsewhere, locationsOf, pathsOf } from './locations.ts';
 import { NO_COPIES } from './pins/copies.ts';
-import { emptyPlan, missing, type Outcome, outcomeOf, type Plan, Refusal, setAside, type Target } from './plan.ts';
+import {
+  emptyPlan,
+  missing,
+  type Outcome,
+  outcomeOf,
+  type Plan,
+  type Progress,
+  Refusal,
+  setAside,
+  type Target,
+} from './plan.ts';
 import { changedSince, revisionCheck } from './recover.ts';
+import { firstOfEach, keysOfBases, newestWholes, sessionKey } from './trash/bases.ts';
 import type { Entry } from './trash/entry.ts';
+import { noteRestored } from './trash/restored.ts';
 import { compareEntry, putBack, type Trash } from './trash/trash.ts';
 
 export interface EntryStep extends Target {
   entry: Entry;
+}
+
+export interface RestorePlan extends Plan<EntryStep> {
+  /** Those that are in the plan only because a fork needs them. */
+  bases: ReadonlySet<Entry>;
+  /** Those that were asked for, and are in their stores already. */
+  present: Entry[];
 }
 
 export function stepOf(entry: Entry, named: boolean): EntryStep {
@@ -21,15 +41,13 @@ export function stepOf(entry: Entry, named: boolean): EntryStep {
 }
 
 /** `wanted` is selectors, or the last batch that was deleted, moved or compacted. */
-export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last', copies = NO_COPIES): Plan<EntryStep> {
+export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last', copies = NO_COPIES): RestorePlan {
   const problems: Problem[] = [];
   const entries = trash.entries(problems);
   // A pin's copy is the whole of a lost session. For one that is there, it is the last resort.
   const versions = [...copies.ofLost, ...entries, ...copies.ofPresent];
-  const newest = Array.from(
-    groupBy(versions, ({ store, session }) => `${store}\0${session}`).values(),
-    ([entry]) => entry,
-  );
+  const newest = firstOfEach(versions);
+  const entriesFor = entryFinder(versions, [...newest.values()]);
   const chosen = new Map<Entry, boolean>();
   const unmatched: Selector[] = [];
 
@@ -37,7 +55,7 @@ export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last', 
   if (wanted === 'last')
     for (const entry of entries.filter(({ batch }) => batch === lastBatch)) chosen.set(entry, false);
   for (const selector of wanted === 'last' ? [] : wanted) {
-    const found = entriesFor(selector, versions, newest);
+    const found = entriesFor(selector);
     if (found.length === 0 && selector.kind !== 'path') unmatched.push(selector);
     for (const entry of found) chosen.set(entry, chosen.get(entry) === true || selector.kind !== 'path');
   }
@@ -47,36 +65,60 @@ export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last', 
   plan.failed = unmatched.map(({ typed }) =>
     missing(`nothing in the trash matches "${typed}": "agentps trash" shows what is there`),
   );
-  const basesOf = ({ needs, store, revision, batch }: Entry): Entry[] =>
-    newest.filter(
-      (base) =>
-        base.store === store && needs.includes(base.session) && (revision ? base.batch === batch : !base.revision),
-    );
+  const wholes = newestWholes(versions);
+  const basesOf = (entry: Entry): Entry[] =>
+    keysOfBases(entry)
+      .flatMap((key) => (entry.revision ? newest : wholes).get(key) ?? [])
+      .filter(({ batch }) => !entry.revision || batch === entry.batch);
   const withBases = new Set(chosen.keys());
   for (const entry of withBases) for (const base of basesOf(entry)) withBases.add(base);
 
-  // The first session to be moved made the new place, so it is the last to be taken back.
-  const inOrder = [...withBases].reverse().sort((a, b) => (b.revision ? b.created : 0) - (a.revision ? a.created : 0));
-  for (const entry of inOrder) {
+  // A session comes back before a change to it is undone. The first to be moved made the new place, so it is last.
+  const rankOf = ({ revision, order }: Entry): number => (revision ? order : Number.MAX_SAFE_INTEGER);
+  const present: Entry[] = [];
+  for (const entry of [...withBases].reverse().sort((a, b) => rankOf(b) - rankOf(a))) {
     const step = stepOf(entry, chosen.get(entry) === true);
     try {
       checkRestorable(entry);
       plan.planned.push(step);
     } catch (error) {
       // A base that is back already, even if it has grown since, is all that its fork needs.
-      if (chosen.has(entry)) setAside(plan, step, error);
+      if (!chosen.has(entry)) continue;
+      setAside(plan, step, error);
+      if (error instanceof Refusal && error.code === 'already_there') present.push(entry);
     }
   }
-  return plan;
+  return { ...plan, present, bases: new Set([...withBases].filter((entry) => !chosen.has(entry))) };
 }
 
-function entriesFor(selector: Selector, entries: readonly Entry[], newest: readonly Entry[]): Entry[] {
-  if (selector.kind === 'path') return newest.filter(({ cwd }) => isInAny(cwd, selector.paths));
-  if (selector.kind === 'pid') return [];
-  const exact = entries.filter(({ id }) => id === selector.id);
-  return exact.length > 0
-    ? exact
-    : idFinder(newest, ({ agent, session, title }) => ({ agent, id: session, title }))(selector);
+function entryFinder(entries: readonly Entry[], newest: readonly Entry[]): (selector: Selector) => Entry[] {
+  const byId = groupBy(entries, ({ id }) => id);
+  const bySession = idFinder(newest, ({ agent, session, title }) => ({ agent, id: session, title }));
+  return (selector) => {
+    if (selector.kind === 'path') return newest.filter(({ cwd }) => isInAny(cwd, selector.paths));
+    return selector.kind === 'pid' ? [] : (byId.get(selector.id) ?? bySession(selector));
+  };
+}
+
+/** Takes out of a plan the entries whose sessions are now elsewhere in their stores. */
+export async function withoutDoubles(workspace: Workspace, plan: RestorePlan): Promise<RestorePlan> {
+  const locations = await locationsOf(
+    workspace,
+    plan.planned.map(({ entry }) => entry),
+  );
+  const checked: RestorePlan = { ...plan, planned: [], failed: [...plan.failed] };
+  const undone = new Set<string>();
+  for (const step of plan.planned) {
+    try {
+      // Undoing a later change may bring the session back to where this entry left it.
+      if (!undone.has(sessionKey(step.entry))) checkNotElsewhere(step.entry, locations);
+      undone.add(sessionKey(step.entry));
+      checked.planned.push(step);
+    } catch (error) {
+      if (!plan.bases.has(step.entry)) setAside(checked, step, error);
+    }
+  }
+  return checked;
 }
 
 function checkRestorable(entry: Entry): void {
@@ -86,30 +128,71 @@ function checkRestorable(entry: Entry): void {
 }
 
 /** The entry stays in the trash, in case the agent sweeps the session away again. */
-export async function applyRestore(workspace: Workspace, trash: Trash, plan: Plan<EntryStep>): Promise<Outcome> {
-  const checkRevision = revisionCheck(workspace);
-  const outcome = await applyToEntries(trash, plan, async (entry) => {
-    await checkRevision(entry);
-    checkRestorable(entry);
-    putBack(entry);
+export async function applyRestore(
+  workspace: Workspace,
+  trash: Trash,
+  plan: RestorePlan,
+  progress?: Progress,
+): Promise<Outcome> {
+  const outcome = outcomeOf(plan);
+  if (plan.planned.length + plan.present.length === 0) return outcome;
+  await trash.locked(async () => {
+    const checkRevision = revisionCheck(workspace);
+    const before = await locationsOf(
+      workspace,
+      plan.planned.map(({ entry }) => entry),
+    );
+    const restore = async (entry: Entry): Promise<void> => {
+      await checkRevision(entry);
+      checkNotElsewhere(entry, before);
+      checkRestorable(entry);
+      putBack(entry);
+      const [main] = entry.revision ? [] : pathsOf(entry);
+      if (main) before.paths.set(sessionKey(entry), main);
+    };
+    const putBackSteps = await applyToEach(plan.planned, outcome, restore, progress);
+    const restored = await confirmRestored(workspace, putBackSteps, outcome);
+    outcome.done = restored;
+    // A restore that was cut short may have left only this to do.
+    outcome.problems.push(
+      ...noteRestored(workspace.places.data, [...restored.map(({ entry }) => entry), ...plan.present]),
+    );
   });
-  const restored = plan.planned.filter((step) => outcome.done.includes(step));
-  const unseen = new Set<Target>(await findUnseen(workspace, restored));
-  const reason = 'was put back, but its agent no longer looks there: its store has changed format since';
-  for (const step of unseen) setAside(outcome, step, new Refusal('conflict', reason));
-  return { ...outcome, done: outcome.done.filter((step) => !unseen.has(step)) };
+  return outcome;
 }
 
-/** An upgrade may have left behind the place that a session came from. */
-async function findUnseen({ instances, places }: Workspace, restored: readonly EntryStep[]): Promise<EntryStep[]> {
-  const unseen: EntryStep[] = [];
-  for (const instance of instances) {
-    const own = restored.filter(({ entry }) => entry.agent === instance.name && entry.store === instance.dir);
-    if (own.length === 0) continue;
-    const ids = new Set((await readSessions(instance, places.cache, [])).map(({ id }) => id));
-    unseen.push(...own.filter(({ entry }) => !ids.has(entry.session)));
-  }
-  return unseen;
+/** Gives the steps whose sessions the agent can find, and reports those that are back without their bases. */
+async function confirmRestored(
+  workspace: Workspace,
+  steps: readonly EntryStep[],
+  outcome: Outcome,
+): Promise<EntryStep[]> {
+  const { paths, stores } = await locationsOf(
+    workspace,
+    steps.map(({ entry }) => entry),
+  );
+  return steps.filter((step) => {
+    const { store, agent, session, needs, revision } = step.entry;
+    const unread = stores.get(store);
+    if (!unread) return true;
+    const isMissing = (id: string): boolean => !paths.has(sessionKey({ store, session: id }));
+    const cause = unread[0]?.message;
+    if (isMissing(session)) {
+      // An upgrade may have left behind the place that a session came from.
+      const upgraded = 'was put back, but its agent no longer looks there: its store has changed format since';
+      setAside(
+        outcome,
+        step,
+        cause ? new Refusal('error', `was put back, but is not listed: ${cause}`) : new Refusal('conflict', upgraded),
+      );
+      return false;
+    }
+    for (const base of revision ? [] : needs.filter(isMissing)) {
+      const message = `${shortId(session)} is back without its earlier turns: its base ${shortId(base)} is missing`;
+      outcome.problems.push({ agent, message: cause ? `${message}, or unread: ${cause}` : message, incomplete: true });
+    }
+    return true;
+  });
 }
 
 export function planEmptying(trash: Trash): Plan<EntryStep> {
@@ -118,26 +201,31 @@ export function planEmptying(trash: Trash): Plan<EntryStep> {
   return { ...emptyPlan(problems), planned };
 }
 
-export function applyEmptying(trash: Trash, plan: Plan<EntryStep>): Promise<Outcome> {
-  return applyToEntries(trash, plan, (entry) => trash.destroy(entry));
-}
-
-async function applyToEntries(
-  trash: Trash,
-  plan: Plan<EntryStep>,
-  apply: (entry: Entry) => Awaitable<void>,
-): Promise<Outcome> {
+export async function applyEmptying(trash: Trash, plan: Plan<EntryStep>, progress?: Progress): Promise<Outcome> {
   const outcome = outcomeOf(plan);
   if (plan.planned.length === 0) return outcome;
-  await trash.locked(async () => {
-    for (const step of plan.planned) {
-      try {
-        await apply(step.entry);
-        outcome.done.push(step);
-      } catch (error) {
-        setAside(outcome, step, error);
-      }
-    }
-  });
+  outcome.done = await trash.locked(() =>
+    applyToEach(plan.planned, outcome, (entry) => trash.destroy(entry), progress),
+  );
   return outcome;
+}
+
+/** Gives the steps that went well, and sets the others aside. */
+async function applyToEach(
+  steps: readonly EntryStep[],
+  outcome: Outcome,
+  apply: (entry: Entry) => Awaitable<void>,
+  progress?: Progress,
+): Promise<EntryStep[]> {
+  const done: EntryStep[] = [];
+  for (const [at, step] of steps.entries()) {
+    progress?.(at, steps.length);
+    try {
+      await apply(step.entry);
+      done.push(step);
+    } catch (error) {
+      setAside(outcome, step, error);
+    }
+  }
+  return done;
 }

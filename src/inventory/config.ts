@@ -47,6 +47,8 @@ export interface Config {
   path: string;
   ui: { sort: SortOrder; date: string; delay: number };
   trashDays: number;
+  /** True when an unknown key may have been meant to set those days. */
+  trashInDoubt: boolean;
   handoffBudget: number;
   /** By model. */
   prices: ReadonlyMap<string, Rates>;
@@ -126,11 +128,10 @@ class Table {
     return child;
   }
 
-  warnings(): string[] {
-    const own = this.keys
-      .filter((key) => !this.asked.has(key))
-      .map((key) => `${this.file}: unknown key ${this.prefix}${key}`);
-    return [...own, ...this.children.flatMap((child) => child.warnings())];
+  /** Each with the names of its tables, as in `ui.colour`. */
+  unknownKeys(): string[] {
+    const own = this.keys.filter((key) => !this.asked.has(key)).map((key) => this.prefix + key);
+    return [...own, ...this.children.flatMap((child) => child.unknownKeys())];
   }
 }
 
@@ -145,15 +146,24 @@ export async function loadConfig(places: Places, chosenPath: string | undefined)
       date: ui.text('date') || '%Y-%m-%d %H:%M',
       delay: ui.number('delay', 0) ?? 2,
     },
-    trashDays: root.table('trash').number('days', 1) ?? 30,
+    // TOML has "inf", and the JSON of an entry has not.
+    trashDays: Math.min(root.table('trash').number('days', 1) ?? 30, Number.MAX_SAFE_INTEGER),
     handoffBudget: Math.floor(root.table('handoff').number('budget', LEAST_HANDOFF_BUDGET) ?? 40_000),
     prices: new Map(prices.keys.map((model) => [model, readRates(prices.table(model))])),
     extras: root.tables('extra').map((table) => readExtra(table, dirname(path), places.home)),
     hosts: readHosts(root.tables('host')),
     agents: new Map(agents.keys.map((name) => [name, agents.flag(name) ?? true])),
   };
-  return { ...config, warnings: root.warnings() };
+  const unknown = root.unknownKeys();
+  return {
+    ...config,
+    trashInDoubt: unknown.some(mayMeanTrash),
+    warnings: unknown.map((key) => `${path}: unknown key ${key}`),
+  };
 }
+
+/** A misspelt table, a misspelt key of the right table, or the right key under another table. */
+const mayMeanTrash = (key: string): boolean => !key.includes('.') || /trash|days/i.test(key);
 
 function readRates(table: Table): Rates {
   // TOML reads [prices.gpt-5.5] as a table "5" inside "gpt-5".

@@ -1,5 +1,4 @@
 import type { Entry } from '../actions/trash/entry.ts';
-import { expiryOf } from '../actions/trash/trash.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { shortId } from '../model/ids.ts';
 import { abbreviateHome } from '../model/paths.ts';
@@ -7,6 +6,12 @@ import { epochSeconds } from '../model/time.ts';
 import { formatBytes, formatDuration } from './format.ts';
 import { type JsonObject, thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
+
+export interface ListedEntry extends Entry {
+  /** Epoch milliseconds. */
+  expires: number;
+  restored: boolean;
+}
 
 const HEADINGS: readonly Heading[] = [
   { name: 'AGENT' },
@@ -19,13 +24,13 @@ const HEADINGS: readonly Heading[] = [
   { name: 'TITLE', keep: 'start' },
 ];
 
-export function trashLines(entries: readonly Entry[], { config, places }: Workspace, options: TableOptions): string[] {
+export function trashLines(entries: readonly ListedEntry[], { places }: Workspace, options: TableOptions): string[] {
   const rows = entries.map((entry) => [
     entry.agent,
     shortId(entry.session),
-    entry.reason,
+    entry.restored ? `${entry.reason} [restored]` : entry.reason,
     formatDuration(Date.now() - entry.created),
-    formatDuration(expiryOf(entry, config.trashDays) - Date.now()),
+    formatDuration(entry.expires - Date.now()),
     formatBytes(entry.bytes),
     entry.cwd && abbreviateHome(entry.cwd, places.home),
     entry.title,
@@ -33,7 +38,7 @@ export function trashLines(entries: readonly Entry[], { config, places }: Worksp
   return tableLines(HEADINGS, rows, options);
 }
 
-export function entryJson(entry: Entry, trashDays: number): JsonObject {
+export function entryJson(entry: ListedEntry): JsonObject {
   const { id, batch, reason, agent, handler, session, title, cwd, bytes } = entry;
   return {
     trash_id: id,
@@ -48,6 +53,7 @@ export function entryJson(entry: Entry, trashDays: number): JsonObject {
     cwd,
     bytes,
     created: epochSeconds(entry.created),
-    expires: epochSeconds(expiryOf(entry, trashDays)),
+    expires: epochSeconds(entry.expires),
+    restored: entry.restored,
   };
 }

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { expect } from 'vitest';
-import { act, did, failed, OPENCODE, rowsOf, TRASH } from '../support/actions.ts';
-import { test } from '../support/machine.ts';
+import { act, did, failed, OPENCODE, rowsOf, TRASH, untilAsked } from '../support/actions.ts';
+import { AGENTPS, test } from '../support/machine.ts';
 import { startClaude } from '../support/stand-ins.ts';
 import { claudeSession, codexSession, opencodeSession } from '../support/stores.ts';
 
@@ -106,4 +106,41 @@ test('--json says what was done, skipped and failed, and keeps the question off 
 
 test.for(['kill', 'delete', 'restore'])('%s fails on an id that matches nothing', async (command, { machine }) => {
   expect(await act(machine, command, 'nosuch')).toEqual(failed({ id: null }, 'not_found'));
+});
+
+test('many ids are found as few are: whole, by a prefix, or by the short id', async ({ machine }) => {
+  const sessions = Array.from({ length: 12 }, (_, n) => (n % 2 ? claudeSession : codexSession)(machine));
+  const typed = sessions.map(({ id }, n) => (n % 3 === 0 ? id : n % 2 ? id.slice(0, 8) : id.slice(-8)));
+  const twins = ['abcd1', 'abcd2'].map((start) => claudeSession(machine, { id: start + crypto.randomUUID().slice(5) }));
+  expect((await machine.agentps('delete', '--yes', ...typed, 'abcd')).stderr).toContain('ambiguous');
+  expect(await act(machine, 'delete', ...typed, 'nowhere')).toMatchObject({
+    done: { length: 12 },
+    failed: { null: 'not_found' },
+  });
+  expect((await machine.ids()).sort()).toEqual(twins.map(({ id }) => id));
+});
+
+test.for([
+  [['delete', 'src/app']],
+  [['prune', 'src/app']],
+  [['mv', 'src/app', 'src/shop']],
+  [['compact', '--min-size', '1k']],
+])('%j does not call a session gone when its store turns unreadable after the answer', async ([args], { machine }) => {
+  const session = claudeSession(machine, { records: (make) => [make.result('output\n'.repeat(700))] });
+  machine.mkdir('src/shop');
+  const answer = await untilAsked(machine, ...args);
+  chmodSync(machine.path('.claude/projects'), 0);
+  expect(await answer()).toEqual(failed(session, 'error'));
+});
+
+test('a lock that is awaited is announced', async ({ machine }) => {
+  const session = claudeSession(machine);
+  const lock = machine.write('.local/share/agentps/lock', '');
+  const holder = await machine.start(['flock', lock, 'sh', '-c', 'echo held; cat']);
+  await holder.prints('held');
+  const job = await machine.start([...AGENTPS, 'delete', '--yes', session.id]);
+  await job.prints('waiting for another agentps');
+  expect(existsSync(session.path)).toBe(true);
+  await holder.finish();
+  expect(await job.finish()).toMatchObject({ status: 0, stderr: expect.stringContaining('waiting') });
 });

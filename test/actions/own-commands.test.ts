@@ -94,3 +94,33 @@ test('--dupes never asks the agent', async ({ machine }) => {
   expect(await act(machine, 'delete', '--dupes')).toEqual(did(session));
   expect(calls()).toEqual([]);
 });
+
+test('many Codex sessions are removed directly, with their rows and their lines of the index', async ({ machine }) => {
+  const sessions = Array.from({ length: 12 }, (_, n) =>
+    namedCodexSession(machine, `Name ${n}`, { cwd: n ? 'src/app' : 'src/kept' }),
+  );
+  const lines = sessions.map(({ id }) => `{"id": "${id}", "thread_name": "Café"}\n`);
+  machine.write('.codex/session_index.jsonl', lines.join(''));
+  const calls = installAgent(machine, 'codex', 'codex-cli 0.177.3');
+  expect(await act(machine, 'prune', 'src/app')).toMatchObject({ status: 0, done: { length: 11 } });
+  expect(calls()).toEqual([]);
+  expect(machine.read('.codex/session_index.jsonl')).toBe(lines[0]);
+  expect(contentsOf(machine, '.codex')).toMatchObject({
+    'state_5.sqlite': { threads: [{ id: sessions[0].id }] },
+    'logs_2.sqlite': { logs: [{ thread_id: sessions[0].id }] },
+  });
+  await act(machine, 'restore', '--last');
+  expect(
+    machine
+      .read('.codex/session_index.jsonl')
+      .split(/(?<=\n)/)
+      .sort(),
+  ).toEqual(lines.sort());
+});
+
+test('a slow prune shows its dates and its progress on a terminal', async ({ machine }) => {
+  for (const day of [1, 2]) codexSession(machine, { at: Date.UTC(2026, 2, day, 12) });
+  installAgent(machine, 'codex', 'codex-cli 0.177.3', 'setTimeout(() => {}, 600);');
+  const { stdout } = await machine.run(['script', '-qec', 'agentps prune src/app --yes', '/dev/null']);
+  expect(stdout).toMatch(/LAST USED.*2026-03-01 12:00.*Deleting: 1 of 2 sessions.*Moved 2 sessions/s);
+});

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, statSync } from 'node:fs';
 import { expect } from 'vitest';
-import { act, contentsOf, did, failed, OPENCODE, skipped, TRASH } from '../support/actions.ts';
+import { act, contentsOf, did, editEntry, failed, OPENCODE, skipped, TRASH } from '../support/actions.ts';
 import { test } from '../support/machine.ts';
 import { append, claudeRecords, claudeSession, DAY, MINUTE, opencodeSession, withSqlite } from '../support/stores.ts';
 
@@ -9,8 +9,7 @@ async function trashed(machine, options, fields) {
   const session = claudeSession(machine, options);
   const [{ trash_id }] = (await machine.json('delete', '--yes', session.id)).done;
   const entry = `${TRASH}/${trash_id}`;
-  const manifest = `${entry}/manifest.json`;
-  if (fields) machine.write(manifest, JSON.stringify({ ...JSON.parse(machine.read(manifest)), ...fields }));
+  if (fields) editEntry(machine, trash_id, fields);
   return { ...session, entry, trash_id };
 }
 
@@ -81,7 +80,7 @@ test('restore --last shows the last batch and asks', async ({ machine }) => {
 });
 
 test('entries expire during a later delete, after 30 days or as configured', async ({ machine }) => {
-  const recent = await trashed(machine, {}, { created: Date.now() - 29 * DAY });
+  const recent = await trashed(machine, {}, { created: Date.now() - 29 * DAY, days: undefined });
   const old = await trashed(machine, {}, { created: Date.now() - 31 * DAY });
   await act(machine, 'delete', '--orphans', '--dry-run');
   expect(existsSync(machine.path(old.entry))).toBe(true);

@@ -75,3 +75,19 @@ export function namedCodexSession(machine, name, { store = '.codex', ...options 
   machine.write(`${store}/session_index.jsonl`, jsonLines([{ id: session.id, thread_name: name }]));
   return session;
 }
+
+export function forkOf(machine, base, options) {
+  const history_base = { thread_id: base.id, end_byte_offset: machine.read(base.path).length };
+  return codexSession(machine, { ...options, meta: { history_base } });
+}
+
+/** Changes these fields of a trash entry's manifest. */
+export function editEntry(machine, trashId, fields) {
+  const manifest = `${TRASH}/${trashId}/manifest.json`;
+  machine.write(manifest, JSON.stringify({ ...JSON.parse(machine.read(manifest)), ...fields }));
+}
+
+/** Options for a run whose clock is ahead by so many milliseconds. */
+export const shiftClock = (shift) => ({
+  env: { NODE_OPTIONS: `--require "${PROJECT}/test/support/clock.cjs"`, CLOCK_SHIFT: `${shift}` },
+});

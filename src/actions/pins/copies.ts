@@ -7,7 +7,6 @@ import { strictStoreOf } from '../../inventory/store.ts';
 import { transcriptsOf } from '../../inventory/transcripts.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import { readOptionalObject } from '../../kit/files.ts';
-import type { Dependency } from '../../kit/handler.ts';
 import { newHash } from '../../kit/hash.ts';
 import { asTexts } from '../../kit/json.ts';
 import { closeReaders } from '../../kit/sqlite.ts';
@@ -16,14 +15,15 @@ import { errorMessage, type Problem } from '../../model/errors.ts';
 import { writeAtomically } from '../../system/writing.ts';
 import { isStored, type StoredRow } from '../batch.ts';
 import { holdingsOf, labelFor } from '../holdings.ts';
+import { pathsOf } from '../locations.ts';
+import type { Progress } from '../plan.ts';
+import { sessionKey } from '../trash/bases.ts';
 import type { Entry, Holdings } from '../trash/entry.ts';
 import { newId, Trash } from '../trash/trash.ts';
 
 export const pinnedCopies = (dataDir: string): Trash => new Trash(dataDir, 'pinned');
 
-export function isCopyOf({ session, store }: Entry, { id, instance }: Row): boolean {
-  return session === id && store === instance.dir;
-}
+const keyOfRow = ({ id, instance }: Row): string => sessionKey({ store: instance.dir, session: id ?? '' });
 
 /** Says which state of the session a copy is of, and which prompts that had. */
 const notePath = (entryDir: string): string => `${entryDir}/pin.json`;
@@ -49,50 +49,89 @@ function holdsAllOf(old: Entry, copy: Entry): boolean {
   return copy.bytes >= old.bytes && Array.isArray(before) && asTexts(before).every((prompt) => present.has(prompt));
 }
 
-async function refreshCopy(copies: Trash, known: readonly Entry[], row: StoredRow, needs: string[]): Promise<void> {
+interface Copying {
+  row: StoredRow;
+  needs: string[];
+}
+
+/** The pinned sessions, and those whose history they continue. */
+async function wantedCopies(rows: readonly StoredRow[], fail: (row: Row, error: unknown) => void): Promise<Copying[]> {
+  const wanted: Copying[] = [];
+  for (const [instance, neighbours] of groupBy(rows, (row) => row.instance)) {
+    const own = new Set(neighbours.filter(({ pinned }) => pinned));
+    if (own.size === 0) continue;
+    try {
+      const sessions = neighbours.map(({ session }) => session);
+      const dependencies = (await instance.handler.dependencies?.(sessions, strictStoreOf(instance))) ?? [];
+      const basesOf = groupBy(dependencies, ({ session }) => session);
+      const byId = groupBy(neighbours, ({ session }) => session.id);
+      for (const row of own) {
+        const needs = (basesOf.get(row.session.id) ?? []).map((dependency) => dependency.needs);
+        for (const base of needs.flatMap((id) => byId.get(id) ?? [])) own.add(base);
+        wanted.push({ row, needs });
+      }
+    } catch (error) {
+      for (const row of own) fail(row, error);
+    }
+  }
+  return wanted;
+}
+
+const isOfState = (state: string, copies: readonly Entry[] = []): boolean =>
+  copies.some(({ dir }) => readOptionalObject(notePath(dir)).state === state);
+
+async function refreshCopy(copies: Trash, { row, needs }: Copying, earlier: readonly Entry[] = []): Promise<void> {
   const holdings = await holdingsOf(row);
   const state = stateOf(row, holdings);
-  const isCurrent = (entry: Entry): boolean =>
-    isCopyOf(entry, row) && readOptionalObject(notePath(entry.dir)).state === state;
-  if (known.some(isCurrent)) return;
-  await copies.locked(async () => {
-    copies.clearLitter();
-    const earlier = copies.entries().filter((entry) => isCopyOf(entry, row));
-    if (earlier.some(isCurrent)) return;
-    closeReaders();
-    const copy = await copies.save(
-      { ...labelFor(row), batch: newId(), reason: 'backup', needs },
-      holdings,
-      (dir): undefined => {
-        writeAtomically(notePath(dir), JSON.stringify({ state, prompts: [...promptsOf(row)] }), { durable: true });
-      },
-    );
-    for (const old of earlier) if (holdsAllOf(old, copy)) copies.destroy(old);
-  });
+  if (isOfState(state, earlier)) return;
+  closeReaders();
+  const copy = await copies.save(
+    { ...labelFor(row), batch: newId(), reason: 'backup', needs },
+    holdings,
+    (dir): undefined => {
+      writeAtomically(notePath(dir), JSON.stringify({ state, prompts: [...promptsOf(row)] }), { durable: true });
+    },
+  );
+  for (const old of earlier) if (holdsAllOf(old, copy)) copies.destroy(old);
 }
 
 /** Copies each pinned session that has changed, and those whose history it continues. Returns what went wrong. */
-export async function refreshCopies({ places }: Workspace, { rows }: Inventory): Promise<Problem[]> {
+export async function refreshCopies(
+  { places }: Workspace,
+  { rows }: Inventory,
+  progress?: Progress,
+): Promise<Problem[]> {
   const problems: Problem[] = [];
-  const pinned = rows.filter(isStored).filter((row) => row.pinned);
+  if (!rows.some(({ pinned }) => pinned)) return problems;
+  const fail = (row: Row, error: unknown): void => {
+    const message = `cannot keep a copy of the pinned session ${labelOf(row)}: ${errorMessage(error)}`;
+    problems.push({ agent: row.instance.name, message, incomplete: true });
+  };
   const copies = pinnedCopies(places.data);
-  const known = pinned.length > 0 ? copies.entries(problems) : [];
-  for (const [instance, own] of groupBy(pinned, (row) => row.instance)) {
-    const neighbours = rows.filter(isStored).filter((row) => row.instance === instance);
-    const sessions = neighbours.map(({ session }) => session);
-    let dependencies: readonly Dependency[] | undefined;
-    const wanted = new Set(own);
-    for (const row of wanted) {
-      try {
-        dependencies ??= (await instance.handler.dependencies?.(sessions, strictStoreOf(instance))) ?? [];
-        const needs = dependencies.filter(({ session }) => session === row.id).map((dependency) => dependency.needs);
-        for (const base of neighbours) if (needs.includes(base.session.id)) wanted.add(base);
-        await refreshCopy(copies, known, row, needs);
-      } catch (error) {
-        const message = `cannot keep a copy of the pinned session ${labelOf(row)}: ${errorMessage(error)}`;
-        problems.push({ agent: instance.name, message, incomplete: true });
-      }
+  const known = groupBy(copies.entries(problems), sessionKey);
+  const stale: Copying[] = [];
+  for (const copying of await wantedCopies(rows.filter(isStored), fail)) {
+    const { row } = copying;
+    try {
+      if (!isOfState(stateOf(row, await holdingsOf(row)), known.get(keyOfRow(row)))) stale.push(copying);
+    } catch (error) {
+      fail(row, error);
     }
+  }
+  if (stale.length === 0) return problems;
+  try {
+    await copies.locked(async () => {
+      copies.clearLitter();
+      const current = groupBy(copies.entries(), sessionKey);
+      for (const [at, copying] of stale.entries()) {
+        progress?.(at, stale.length);
+        await refreshCopy(copies, copying, current.get(keyOfRow(copying.row))).catch((error) =>
+          fail(copying.row, error),
+        );
+      }
+    });
+  } catch (error) {
+    for (const { row } of stale) fail(row, error);
   }
   return problems;
 }
@@ -111,14 +150,11 @@ export async function restorableCopies(workspace: Workspace): Promise<Copies> {
   const entries = pinnedCopies(workspace.places.data).entries();
   if (entries.length === 0) return NO_COPIES;
   const { rows } = await takeInventory(workspace);
-  const placeOf = (entry: Entry): string | undefined => rows.find((row) => isCopyOf(entry, row))?.session?.source.path;
-  const pathsOf = ({ files, rows }: Entry): (string | undefined)[] => [
-    ...files.map(({ path }) => path),
-    ...rows.map(({ database }) => database),
-  ];
+  const byKey = groupBy(rows, keyOfRow);
+  const placeOf = (entry: Entry): string | undefined => byKey.get(sessionKey(entry))?.[0].session?.source.path;
   entries.sort((a, b) => b.bytes - a.bytes);
   return {
     ofLost: entries.filter((entry) => placeOf(entry) === undefined),
-    ofPresent: entries.filter((entry) => pathsOf(entry).includes(placeOf(entry))),
+    ofPresent: entries.filter((entry) => pathsOf(entry).includes(placeOf(entry) ?? '')),
   };
 }

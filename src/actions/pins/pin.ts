@@ -2,7 +2,7 @@ import { takeInventory } from '../../inventory/inventory.ts';
 import { isPinOf, type Pin, readPins, writePins } from '../../inventory/pins.ts';
 import { idFinder, notFound, select } from '../../inventory/select.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
-import { unique } from '../../model/collections.ts';
+import { groupBy, unique } from '../../model/collections.ts';
 import { NO_FILTERS, type Selector } from '../../model/selection.ts';
 import { withLock } from '../../system/lock.ts';
 import { isStored } from '../batch.ts';
@@ -12,11 +12,13 @@ import {
   type Outcome,
   outcomeOf,
   type Plan,
+  type Progress,
   Refusal,
   setAside,
   type Target,
   targetOf,
 } from '../plan.ts';
+import { keysOfBases, sessionKey } from '../trash/bases.ts';
 import type { Entry } from '../trash/entry.ts';
 import { compareEntry, Trash } from '../trash/trash.ts';
 import { pinnedCopies, refreshCopies } from './copies.ts';
@@ -27,7 +29,13 @@ export interface PinStep extends Target {
 
 type IdSelector = Selector & { kind: 'id' };
 
-const isSame = (a: Pin, b: Pin): boolean => a.handler === b.handler && a.session === b.session;
+/** A pin goes with the conversation, whichever store holds it. */
+const conversationOf = ({ handler, session }: Pin): string => `${handler} ${session}`;
+
+function without(pins: readonly Pin[], others: readonly Pin[]): Pin[] {
+  const going = new Set(others.map(conversationOf));
+  return pins.filter((pin) => !going.has(conversationOf(pin)));
+}
 
 export async function planPin(workspace: Workspace, selectors: Selector[]): Promise<Plan<PinStep>> {
   const inventory = await takeInventory(workspace);
@@ -49,14 +57,19 @@ export async function planPin(workspace: Workspace, selectors: Selector[]): Prom
 }
 
 /** A pin holds even where its copy could not be made. */
-export async function applyPin(workspace: Workspace, plan: Plan<PinStep>): Promise<Outcome> {
+export async function applyPin(workspace: Workspace, plan: Plan<PinStep>, progress?: Progress): Promise<Outcome> {
   const { data } = workspace.places;
   const added = plan.planned.map(({ pin }) => pin);
   if (added.length === 0) return outcomeOf(plan);
-  await withLock(data, () =>
-    writePins(data, [...readPins(data).filter((pin) => !added.some((other) => isSame(pin, other))), ...added]),
+  await withLock(data, () => writePins(data, [...without(readPins(data), added), ...added]));
+  const inventory = await takeInventory(workspace);
+  const problems = await refreshCopies(workspace, inventory, progress);
+  // A session that could not be read this time has got no copy.
+  const seen = new Set(inventory.rows.map(({ instance, id }) => `${instance.name} ${id}`));
+  const missed = new Set(
+    plan.planned.flatMap(({ agent, session }) => (seen.has(`${agent} ${session}`) ? [] : [agent])),
   );
-  const problems = await refreshCopies(workspace, await takeInventory(workspace));
+  problems.push(...inventory.problems.filter(({ agent }) => missed.has(agent)));
   return { ...outcomeOf(plan), done: plan.planned, problems: [...plan.problems, ...problems] };
 }
 
@@ -64,8 +77,9 @@ export async function applyPin(workspace: Workspace, plan: Plan<PinStep>): Promi
 export async function planUnpin(workspace: Workspace, selectors: IdSelector[]): Promise<Plan<PinStep>> {
   const pins = readPins(workspace.places.data);
   const { rows } = await takeInventory(workspace);
+  const byId = groupBy(rows, ({ id }) => id);
   const steps = pins.map((pin): PinStep => {
-    const row = rows.find((row) => isPinOf(pin, row) && row.instance.dir === pin.store);
+    const row = byId.get(pin.session)?.find((row) => isPinOf(pin, row) && row.instance.dir === pin.store);
     const agent = workspace.instances.findLast(({ dir }) => dir === pin.store)?.name ?? pin.handler;
     const lost = { agent, session: pin.session, pids: [], title: null, cwd: null, bytes: null, trashId: null };
     return { ...(row ? targetOf(row, true) : lost), named: true, pin };
@@ -80,39 +94,42 @@ export async function planUnpin(workspace: Workspace, selectors: IdSelector[]): 
   return { ...plan, planned: unique(plan.planned) };
 }
 
-export async function applyUnpin({ places }: Workspace, plan: Plan<PinStep>): Promise<Outcome> {
+export async function applyUnpin(
+  { places, config }: Workspace,
+  plan: Plan<PinStep>,
+  progress?: Progress,
+): Promise<Outcome> {
   const outcome = outcomeOf(plan);
   if (plan.planned.length === 0) return outcome;
   const [copies, trash] = [pinnedCopies(places.data), new Trash(places.data)];
   await trash.locked(() => {
-    let pins = readPins(places.data);
-    for (const step of plan.planned) {
-      pins = pins.filter((pin) => !isSame(pin, step.pin));
-      const entries = copies.entries();
-      const stillWanted = copiesFor(pins, entries);
-      let trashId: string | null = null;
-      // The fullest goes last, and so is the one that `restore` picks.
-      for (const entry of [...copiesFor([step.pin], entries)].sort((a, b) => a.bytes - b.bytes)) {
-        if (stillWanted.has(entry)) continue;
-        if (isRedundant(entry)) copies.destroy(entry);
-        else {
-          trash.adopt(entry);
-          if (entry.session === step.session) trashId = entry.id;
-        }
+    const going = plan.planned.map(({ pin }) => pin);
+    const staying = without(readPins(places.data), going);
+    const entries = copies.entries();
+    const stillWanted = copiesFor(staying, entries);
+    const unwanted = [...copiesFor(going, entries)].filter((entry) => !stillWanted.has(entry));
+    const trashIds = new Map<string, string>();
+    // The fullest goes last, and so is the one that `restore` picks.
+    for (const [at, entry] of unwanted.sort((a, b) => a.bytes - b.bytes).entries()) {
+      progress?.(at, unwanted.length);
+      if (isRedundant(entry)) copies.destroy(entry);
+      else {
+        trash.adopt(entry, config.trashDays);
+        trashIds.set(conversationOf(entry), entry.id);
       }
-      writePins(places.data, pins);
-      outcome.done.push({ ...step, trashId });
     }
+    writePins(places.data, staying);
+    outcome.done = plan.planned.map((step) => ({ ...step, trashId: trashIds.get(conversationOf(step.pin)) ?? null }));
   });
   return outcome;
 }
 
 /** With those of the sessions that they continue. */
 function copiesFor(pins: readonly Pin[], entries: readonly Entry[]): Set<Entry> {
-  const found = new Set(entries.filter((entry) => pins.some((pin) => isSame(pin, entry))));
-  for (const { needs, store } of found) {
-    for (const base of entries) if (base.store === store && needs.includes(base.session)) found.add(base);
-  }
+  const [pinned, byKey] = [new Set(pins.map(conversationOf)), groupBy(entries, sessionKey)];
+  const found = new Set(entries.filter((entry) => pinned.has(conversationOf(entry))));
+  for (const entry of found)
+    for (const base of keysOfBases(entry).flatMap((key) => byKey.get(key) ?? [])) found.add(base);
   return found;
 }
 

@@ -1,11 +1,12 @@
 // From what a handler asks for to a list of single files, each checked to lie inside the store.
+
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Row } from '../../inventory/row.ts';
 import { directoriesOf } from '../../inventory/store.ts';
 import type { FileChange, Rewrite } from '../../kit/rewrite.ts';
 import { Refusal } from '../plan.ts';
-import { isInsideStore, listFiles, lstatIfThere, type OwnedFile } from '../trash/files.ts';
+import { isInsideStore, isStaged, listFiles, lstatIfThere, type OwnedFile } from '../trash/files.ts';
 
 export interface Change extends FileChange {
   file: OwnedFile;
@@ -46,5 +47,5 @@ export function changesOf({ instance }: Row, rewrite: Rewrite): Changes {
       throw new Refusal('conflict', `would replace ${to}, so both stay`);
     }
   }
-  return { files: changes, rows, markers, staleMarks };
+  return { files: changes, rows, markers: markers.filter(({ path }) => !isStaged(path)), staleMarks };
 }

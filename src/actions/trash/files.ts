@@ -35,6 +35,14 @@ export interface OwnedFile {
   target?: string;
 }
 
+/** No agent takes this name for a session of its own. It is always the same, so that one left by a crash goes. */
+const STAGED = '.agentps-restoring.tmp';
+
+export const stagingPath = (path: string): string => `${dirname(path)}/${STAGED}`;
+
+/** Such a file is no part of a session, even where an older entry lists it. */
+export const isStaged = (path: string): boolean => path.endsWith(`/${STAGED}`);
+
 export function lstatIfThere(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
@@ -49,10 +57,11 @@ export function isInsideStore(path: string, storeDir: string): boolean {
   return !['.', '..'].includes(basename(path)) && isWithin(realPath(dirname(path)), realPath(storeDir));
 }
 
-/** All that is at or under these paths, each directory before its content. A git checkout among them is left out. */
+/** All that is at or under these paths, each directory before its content. Git checkouts and staged files are left out. */
 export function listFiles(paths: readonly string[]): OwnedFile[] {
   const found = new Map<string, OwnedFile>();
   const visit = (path: string): void => {
+    if (isStaged(path)) return;
     const stats = lstatIfThere(path);
     const mode = (stats?.mode ?? 0) & 0o777;
     if (stats?.isFile()) found.set(path, { path, kind: 'file', mode, size: stats.size });
@@ -116,8 +125,10 @@ export function removeFiles(files: readonly OwnedFile[]): void {
   const directories = files.filter(({ kind }) => kind === 'directory').reverse();
   for (const { path, kind } of [...files.filter(({ kind }) => kind !== 'directory'), ...directories]) {
     try {
-      if (kind === 'directory') rmdirSync(path);
-      else unlinkSync(path);
+      if (kind === 'directory') {
+        rmSync(`${path}/${STAGED}`, { force: true });
+        rmdirSync(path);
+      } else unlinkSync(path);
     } catch (error) {
       if (!isAbsent(error) && errorCode(error) !== 'ENOTEMPTY') throw error;
     }
@@ -137,6 +148,7 @@ export type Comparison = 'absent' | 'same' | 'differs';
 
 /** How what stands at a file's path now compares with the saved copy. */
 export function compare(file: OwnedFile, slot: string): Comparison {
+  if (isStaged(file.path)) return 'same';
   const present = lstatIfThere(file.path);
   if (!present) return 'absent';
   if (file.kind === 'directory') return present.isDirectory() ? 'same' : 'differs';
@@ -168,7 +180,9 @@ export function startsWith(path: string, prefix: string): boolean {
  * side files.
  */
 export function putBackFiles(files: readonly OwnedFile[], entryDir: string, replaced?: ReadonlySet<string>): void {
-  const missing = [...files.entries()].filter(([, { path }]) => replaced?.has(path) || !lstatIfThere(path));
+  const missing = [...files.entries()].filter(
+    ([, { path }]) => !isStaged(path) && (replaced?.has(path) || !lstatIfThere(path)),
+  );
   for (const [, { path, kind, mode }] of missing) {
     mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY });
     if (kind === 'directory') mkdirSync(path, { recursive: true, mode: mode | PRIVATE_DIRECTORY });
@@ -180,11 +194,8 @@ export function putBackFiles(files: readonly OwnedFile[], entryDir: string, repl
   for (const directory of new Set(missing.map(([, { path }]) => dirname(path)))) flush(directory);
 }
 
-/** No agent takes this name for a session of its own. It is always the same, so that one left by a crash goes. */
-export const stagingPath = (path: string): string => `${dirname(path)}/.agentps-restoring.tmp`;
-
 /** Has `stage` make a file beside `path`, and then gives it that name in one step. */
-function install(path: string, replace: boolean, stage: (staged: string) => void): void {
+export function install(path: string, replace: boolean, stage: (staged: string) => void): void {
   const staged = stagingPath(path);
   rmSync(staged, { force: true });
   try {

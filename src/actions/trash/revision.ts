@@ -1,4 +1,5 @@
 // The part of an entry that records a move or a compaction: what was put in the originals' place.
+
 import { closeSync, mkdirSync, readdirSync, readlinkSync, readSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openFile } from '../../kit/files.ts';
@@ -9,6 +10,7 @@ import type { Entry, MADE_KINDS } from './entry.ts';
 import {
   type Comparison,
   compare,
+  isStaged,
   lstatIfThere,
   putBackFiles,
   removeFiles,
@@ -81,7 +83,14 @@ function isAsMade({ path, hash, target }: MadeFile): boolean {
   return stats?.isFile() === true && hashOf(path) === hash;
 }
 
-const ownFiles = ({ made }: Revision): MadeFile[] => made.filter(({ kind }) => kind === 'file' || kind === 'symlink');
+const ownFiles = ({ made }: Revision): MadeFile[] =>
+  made.filter(({ path, kind }) => (kind === 'file' || kind === 'symlink') && !isStaged(path));
+
+/** False once the session's files are neither where they were nor where they were put. */
+export function isInPlace({ files }: Entry, revision: Revision): boolean {
+  const paths = [...files.filter(({ kind }) => kind !== 'directory'), ...ownFiles(revision)].map(({ path }) => path);
+  return paths.length === 0 || paths.some(lstatIfThere);
+}
 
 /** 'absent' for each part that is to be taken back, and 'differs' for each that is neither as it was nor as it was made. */
 export function compareRevision({ dir, files }: Entry, revision: Revision): Comparison[] {

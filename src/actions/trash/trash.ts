@@ -1,6 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { readOptional } from '../../kit/files.ts';
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import type { Awaitable } from '../../kit/handler.ts';
 import { errorMessage, isAbsent, type Problem } from '../../model/errors.ts';
 import { DAY } from '../../model/time.ts';
@@ -17,7 +15,17 @@ import {
   unfinishedMark,
   writeManifest,
 } from './entry.ts';
-import { type Comparison, compare, lstatIfThere, makeSavedPrivate, putBackFiles, saveFiles, slotOf } from './files.ts';
+import {
+  type Comparison,
+  compare,
+  isStaged,
+  lstatIfThere,
+  makeSavedPrivate,
+  putBackFiles,
+  saveFiles,
+  slotOf,
+} from './files.ts';
+import { putBackLines } from './lines.ts';
 import { compareRevision, type Revision, takeBack } from './revision.ts';
 import { compareRows, putBackRows, saveRows } from './rows.ts';
 
@@ -51,7 +59,7 @@ export class Trash {
     });
   }
 
-  private ids(): string[] {
+  ids(): string[] {
     return existsSync(this.dir) ? readdirSync(this.dir) : [];
   }
 
@@ -102,7 +110,7 @@ export class Trash {
     }
   }
 
-  /** Saves a session and leaves it in place. Unless that is a mere backup, `settle` must follow. */
+  /** Saves a session and leaves it in place. Unless that is a mere backup, `finish` must follow its change. */
   async save(
     label: Label,
     saved: Saved,
@@ -122,26 +130,30 @@ export class Trash {
     }
   }
 
-  /** Makes the change that an entry was saved for, or else takes it back. */
-  async settle(entry: Entry, change: () => Promise<void>): Promise<void> {
+  /** Makes the change that an entry was saved for, or a part of it, or else takes all of it back. */
+  async attempt<T>(entry: Entry, change: () => Awaitable<T>): Promise<T> {
     try {
-      await change();
+      return await change();
     } catch (error) {
-      this.undo(entry);
-      throw error;
+      throw this.undo(entry) ? error : bothStay(entry, error);
     }
+  }
+
+  /** Ends a change that is complete. */
+  finish(entry: Entry): void {
     makeSavedPrivate(entry.files, entry.dir);
     rmSync(unfinishedMark(entry.dir));
   }
 
   /** Takes back a change that did not get to its end. If the session has moved on since, both versions stay. */
-  private undo(entry: Entry): void {
+  private undo(entry: Entry): boolean {
     if (compareEntry(entry) === 'differs') {
       rmSync(unfinishedMark(entry.dir));
-      return;
+      return false;
     }
     putBack(entry);
     this.destroy(entry);
+    return true;
   }
 
   unfinishedIds(): string[] {
@@ -152,8 +164,8 @@ export class Trash {
   async recover(check: (entry: Entry) => Promise<void>): Promise<void> {
     if (this.unfinishedIds().length === 0) return;
     await this.locked(async () => {
-      const unfinished = this.unfinishedIds();
-      for (const entry of this.entries().filter(({ id }) => unfinished.includes(id))) {
+      const unfinished = new Set(this.unfinishedIds());
+      for (const entry of this.entries().filter(({ id }) => unfinished.has(id))) {
         try {
           await check(entry);
           this.undo(entry);
@@ -173,8 +185,8 @@ export class Trash {
   }
 
   /** Takes over an entry from another folder. Its days begin now. */
-  adopt({ id, dir, ...manifest }: Entry): void {
-    writeManifest(dir, { ...manifest, ...this.dated() });
+  adopt({ id, dir, ...manifest }: Entry, days: number): void {
+    writeManifest(dir, { ...manifest, ...this.dated(), days });
     rmSync(unfinishedMark(dir), { force: true });
     makePrivateDirectory(this.dir);
     renameSync(dir, `${this.dir}/${id}`);
@@ -187,24 +199,20 @@ export class Trash {
     for (const name of readdirSync(dir)) if (`${dir}/${name}` !== unfinishedMark(dir)) rmSync(`${dir}/${name}`);
     rmSync(dir, { recursive: true });
   }
-
-  async expire(days: number): Promise<void> {
-    const expired = (): Entry[] => this.entries().filter((entry) => expiryOf(entry, days) < Date.now());
-    if (expired().length === 0) return;
-    await this.locked(() => {
-      for (const entry of expired()) this.destroy(entry);
-    });
-  }
 }
 
-export function expiryOf({ created }: Entry, days: number): number {
-  return created + days * DAY;
+/** A change that could not be taken back, since the session had been written to. */
+function bothStay({ dir, revision }: Entry, cause: unknown): unknown {
+  if (!revision) return cause;
+  return new Refusal('conflict', `was written to during the change, so both versions stay: the older is in ${dir}`);
 }
 
 /** 'differs' if any part has changed since it was saved, else 'absent' if any part is to be put back. */
 export function compareEntry(entry: Entry): Comparison {
   const { dir, files, rows, revision } = entry;
-  const lost = files.find((file, index) => file.kind === 'file' && !existsSync(slotOf(dir, index, file)));
+  const lost = files.find(
+    (file, index) => file.kind === 'file' && !isStaged(file.path) && !existsSync(slotOf(dir, index, file)),
+  );
   if (lost) throw new Refusal('error', `has lost its copy of ${lost.path}`);
   const parts = revision
     ? compareRevision(entry, revision)
@@ -229,13 +237,4 @@ export function putBack(entry: Entry): void {
   for (const [index, saved] of rows.entries()) if (saved.expendable) putBackRows(saved, rowsPath(dir, index));
   putBackFiles(files, dir);
   for (const [index, saved] of rows.entries()) if (!saved.expendable) putBackRows(saved, rowsPath(dir, index));
-}
-
-function putBackLines(path: string, lines: readonly string[]): void {
-  const present = readOptional(path);
-  const missing = lines.filter((line) => !present.includes(line));
-  if (missing.length === 0) return;
-  const separator = present === '' || present.endsWith('\n') ? '' : '\n';
-  makePrivateDirectory(dirname(path));
-  appendFileSync(path, `${separator}${missing.join('\n')}\n`, { mode: PRIVATE_FILE });
 }

@@ -31,7 +31,8 @@ export const run: Run = async (args, workspace) => {
   if (plan.planned.length + plan.skipped.length + plan.failed.length === 0) warn(`no session is at or under ${old}`);
   const action: Action = {
     plan,
-    apply: () => applyRewrites(workspace, plan),
+    apply: (progress) => applyRewrites(workspace, plan, progress),
+    doing: 'Moving',
     question: (count) => printable(`Move ${count} to ${move.to}?`),
     result: (count) => printable(`Moved ${count} to ${move.to}. "agentps restore --last" undoes this.`),
   };

@@ -5,6 +5,11 @@ import { parseIds } from '../selection.ts';
 
 export const run: Run = async (args, workspace) => {
   const plan = await planPin(workspace, parseIds(args, workspace));
-  const action: Action = { plan, apply: () => applyPin(workspace, plan), result: (count) => `Pinned ${count}.` };
+  const action: Action = {
+    plan,
+    apply: (progress) => applyPin(workspace, plan, progress),
+    doing: 'Copying',
+    result: (count) => `Pinned ${count}.`,
+  };
   return carryOut(action, args, workspace);
 };

@@ -1,5 +1,5 @@
 import { restorableCopies } from '../../actions/pins/copies.ts';
-import { applyRestore, planRestore } from '../../actions/restore.ts';
+import { applyRestore, planRestore, withoutDoubles } from '../../actions/restore.ts';
 import { Trash } from '../../actions/trash/trash.ts';
 import { UsageError } from '../../model/errors.ts';
 import { type Action, carryOut } from '../confirm.ts';
@@ -16,11 +16,13 @@ export const run: Run = async (args, workspace) => {
   }
   checkPrefixes(selectors);
   const trash = new Trash(workspace.places.data);
-  const plan = last ? planRestore(trash, 'last') : planRestore(trash, selectors, await restorableCopies(workspace));
+  const found = last ? planRestore(trash, 'last') : planRestore(trash, selectors, await restorableCopies(workspace));
+  const plan = await withoutDoubles(workspace, found);
   if (plan.planned.length + plan.skipped.length + plan.failed.length === 0) warn('the trash holds nothing of the kind');
   const action: Action = {
     plan,
-    apply: () => applyRestore(workspace, trash, plan),
+    apply: (progress) => applyRestore(workspace, trash, plan, progress),
+    doing: 'Restoring',
     question: (count) => `Restore ${count}?`,
     result: (count) => `Restored ${count}.`,
     unasked: !last && selectors.every(({ kind }) => kind === 'id'),

@@ -1,5 +1,7 @@
 import { recoverTrash } from '../../actions/recover.ts';
 import { applyEmptying, planEmptying } from '../../actions/restore.ts';
+import { expiriesOf } from '../../actions/trash/expiry.ts';
+import { restoredIds } from '../../actions/trash/restored.ts';
 import { Trash } from '../../actions/trash/trash.ts';
 import type { Workspace } from '../../inventory/workspace.ts';
 import { type Problem, UsageError } from '../../model/errors.ts';
@@ -17,9 +19,14 @@ export const run: Run = async (args, workspace) => {
     throw new UsageError(`trash does not know "${verb}": use "trash" or "trash empty"`);
 
   const problems: Problem[] = [];
-  const entries = trash.entries(problems);
-  const { trashDays } = workspace.config;
-  if (args.flag('json')) printJson(entries.map((entry) => entryJson(entry, trashDays)));
+  const all = trash.entries(problems);
+  const [expiries, restored] = [expiriesOf(all, workspace.config.trashDays), restoredIds(workspace.places.data)];
+  const entries = all.map((entry) => ({
+    ...entry,
+    expires: expiries.get(entry) ?? 0,
+    restored: restored.has(entry.id),
+  }));
+  if (args.flag('json')) printJson(entries.map(entryJson));
   else if (entries.length > 0) print(trashLines(entries, workspace, tableOptionsFor(process.stdout)));
   else if (problems.length === 0) warn('the trash is empty');
   return reportProblems(problems);
@@ -31,7 +38,8 @@ async function empty(trash: Trash, args: Arguments, workspace: Workspace): Promi
   const plan = planEmptying(trash);
   const action: Action = {
     plan,
-    apply: () => applyEmptying(trash, plan),
+    apply: (progress) => applyEmptying(trash, plan, progress),
+    doing: 'Destroying',
     question: (count) => `Destroy ${count} for good?`,
     result: (count) => `Destroyed ${count}.`,
   };

@@ -7,7 +7,8 @@ export const run: Run = async (args, workspace) => {
   const plan = await planUnpin(workspace, parseIds(args, workspace));
   const action: Action = {
     plan,
-    apply: () => applyUnpin(workspace, plan),
+    apply: (progress) => applyUnpin(workspace, plan, progress),
+    doing: 'Unpinning',
     result: (count, done) =>
       `Unpinned ${count}.${done.some(({ trashId }) => trashId) ? ' A copy that differs from the store is now in the trash.' : ''}`,
   };
