@@ -1,5 +1,6 @@
 // A thread's log. It has times, states and tool calls, and no prompts, replies or tokens.
-import { asTime, type Fields, findRecord, withLines } from '../../src/kit/index.ts';
+import type { Line } from '../../src/kit/index.ts';
+import { asTime, type Fields, findRecord, latestTimeIn, withLines } from '../../src/kit/index.ts';
 
 export interface LogEntry {
   time: number;
@@ -18,5 +19,7 @@ export function lastEntry(path: string, needle: string): LogEntry | undefined {
 
 /** When the thread last moved. The other entries are about the connection. */
 export function lastActivity(path: string): number | undefined {
-  return lastEntry(path, '"[observer] ')?.time;
+  const timeOf = (line: Line): number | undefined =>
+    line.includes('"[observer] ') ? asTime(line.record()?.['@timestamp']) : undefined;
+  return withLines(path, (file) => latestTimeIn(file, timeOf));
 }

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { asObject, asObjects, asText, type Fields, type Summary } from '../../src/kit/index.ts';
+import { asObject, asObjects, asText, type Fields, latestOf, type Summary } from '../../src/kit/index.ts';
 import { lastActivity, lastEntry } from './log.ts';
 import type { AmpSource } from './store.ts';
 import { environmentOf, readThread, timeOf, typedPrompt } from './thread.ts';
@@ -16,7 +16,7 @@ export function summarise({ files, log }: AmpSource): Summary {
     title: asText(thread.title) ?? messages.map(typedPrompt).findLast(Boolean),
     model: messages.map(({ usage }) => asText(asObject(usage).model)).findLast(Boolean),
     branch: asText(asObject(tree?.repository).ref)?.match(/^refs\/heads\/(.+)/)?.[1],
-    lastUsed: Math.max(logged ?? 0, messages.map(timeOf).findLast(Boolean) ?? 0) || undefined,
+    lastUsed: latestOf([logged, ...messages.map(timeOf)]),
     parent: asText(thread.mainThreadID),
     // A thread may have gone on since it was exported.
     hidden: messages.length === 0 && !(log && lastEntry(log.path, 'onMessageAdded')) ? 'empty' : undefined,

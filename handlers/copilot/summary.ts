@@ -3,6 +3,7 @@ import {
   asText,
   asTime,
   findRecord,
+  LatestTime,
   NotUnderstood,
   type Source,
   type Summary,
@@ -17,25 +18,34 @@ const CONVERSATION = /^(user\.message|assistant\.message|tool\.execution_)/;
 export function summarise({ path }: Source): Summary {
   const { cwd, branch, name } = readWorkspace(workspacePath(path));
   return withLines(path, (file) => {
+    const first = findRecord(file.head(), '"session.start"', (record) => record);
+    const used = new LatestTime(asTime(first?.timestamp));
     const summary: Summary = { title: name };
+    let lastCwd: string | undefined;
     for (const line of file.tail()) {
-      const record = CONVERSATION.test(typeOf(line) ?? '') ? line.record() : undefined;
-      summary.lastUsed ??= asTime(record?.timestamp);
+      const type = typeOf(line) ?? '';
+      if (type === 'session.context_changed') lastCwd ??= asText(asObject(line.record()?.data).cwd);
+      if (type === 'session.resume') lastCwd ??= asText(asObject(asObject(line.record()?.data).context).cwd);
+      const record = CONVERSATION.test(type) ? line.record() : undefined;
+      used.note(asTime(record?.timestamp));
       if (!record || isDelegated(record)) continue;
       summary.model ??= asText(asObject(record.data).model);
       summary.title ??= typedPrompt(record);
-      if (summary.model && summary.title) break;
+      if (summary.model && summary.title && used.isSettled) break;
     }
 
-    const start = findRecord(file.head(), '"session.start"', ({ data }) => asObject(data));
-    if (!start && !summary.lastUsed && file.size > 0) throw new NotUnderstood('not a Copilot transcript');
-    const context = asObject(start?.context);
+    if (!first && !used.time && file.size > 0) throw new NotUnderstood('not a Copilot transcript');
+    const start = asObject(first?.data);
+    const context = asObject(start.context);
+    const directory = cwd ?? asText(context.cwd);
     return {
       ...summary,
-      cwd: cwd ?? asText(context.cwd),
+      lastUsed: used.time,
+      cwd: directory,
+      lastCwd: lastCwd === directory ? undefined : lastCwd,
       branch: branch ?? asText(context.branch),
-      model: summary.model ?? asText(start?.selectedModel),
-      hidden: summary.lastUsed || summary.title ? undefined : 'empty',
+      model: summary.model ?? asText(start.selectedModel),
+      hidden: used.time || summary.title ? undefined : 'empty',
     };
   });
 }

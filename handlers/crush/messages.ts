@@ -3,6 +3,8 @@ import {
   asObjects,
   asText,
   type Fields,
+  LatestTime,
+  latestOf,
   parseJson,
   query,
   type Source,
@@ -57,11 +59,13 @@ export function textIn(message: Message): string | undefined {
 /** The session's row gives the rest, at discovery. */
 export function summarise(source: Source): Summary {
   const summary: Summary = {};
+  const [row] = query(source.path, 'SELECT created_at FROM sessions WHERE id = ?', source.id);
+  const used = new LatestTime(timeOf(row?.created_at));
   for (const message of latestMessages(source)) {
-    summary.lastUsed ??= message.updated;
+    used.note(latestOf([message.created, message.updated]));
     summary.model ??= message.model;
     if (message.role === 'user') summary.title ??= textIn(message);
-    if (summary.model && (summary.title ?? source.known?.title)) break;
+    if (summary.model && (summary.title ?? source.known?.title) && used.isSettled) break;
   }
-  return summary;
+  return { ...summary, lastUsed: used.time };
 }

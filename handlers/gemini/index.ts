@@ -1,7 +1,8 @@
 // Gemini CLI. This reads sessions back to 0.22.
 // Its own --delete-session is never used: given an id that it does not list, it deletes an unrelated session.
+
 import { basename, dirname } from 'node:path';
-import { DAY, Failure, type Handler, realPath, replayOption } from '../../src/kit/index.ts';
+import { asTime, DAY, Failure, type Handler, realPath, replayOption } from '../../src/kit/index.ts';
 import { readChat } from './chat.ts';
 import { events, type GeminiTranscript, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
@@ -50,8 +51,10 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
       return { program: 'gemini', args: ['--session-file', source.path, ...modelOption], warning };
     }
     // At start-up Gemini removes old sessions, and every file of one that has a file it cannot use.
+    // It goes by the last record, even one that a wrong clock has dated.
+    const ends = [lastUsed, ...chats.map(({ latest }) => asTime(latest[0]?.timestamp) ?? lastUsed)];
     const mayPrune =
-      Date.now() - lastUsed > SAFE_AGE || chats.some(({ header, hasMessages }) => !header || !hasMessages);
+      Date.now() - Math.min(...ends) > SAFE_AGE || chats.some(({ header, hasMessages }) => !header || !hasMessages);
     return { program: 'gemini', args: ['--resume', id, ...modelOption], mayPrune };
   },
 };

@@ -1,4 +1,4 @@
-import { asText, asTime, type Fields, type Summary } from '../../src/kit/index.ts';
+import { asText, asTime, type Fields, latestOf, type Summary } from '../../src/kit/index.ts';
 import { type Chat, isConversation, readChat, typedPrompt } from './chat.ts';
 import type { GeminiSource } from './store.ts';
 
@@ -17,7 +17,7 @@ export function summarise({ files }: GeminiSource): Summary {
     title: chats.find(({ summary }) => summary)?.summary ?? messages.map(typedPrompt).find(Boolean),
     model: messages.map(({ model }) => asText(model)).find(Boolean),
     // Another session's start-up writes this one's summary, so the mtime says nothing.
-    lastUsed: asTime(messages[0]?.timestamp) ?? asTime(header?.lastUpdated),
+    lastUsed: latestOf(messages.map(({ timestamp }) => asTime(timestamp))) ?? asTime(header?.lastUpdated),
     parent: header?.kind === 'subagent' ? 'unknown' : undefined,
     hidden: chats.some(({ hasMessages }) => hasMessages) ? undefined : 'empty',
   };

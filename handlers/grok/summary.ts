@@ -1,3 +1,4 @@
+import type { Line } from '../../src/kit/index.ts';
 import {
   asNumber,
   asObject,
@@ -7,6 +8,8 @@ import {
   findRecord,
   isObject,
   type LineFile,
+  latestOf,
+  latestTimeIn,
   NotUnderstood,
   parseJson,
   readText,
@@ -32,9 +35,19 @@ export function summarise({ path, folder }: GrokSource): Summary {
     title,
     model: asText(about.current_model_id),
     branch: asText(about.head_branch),
-    lastUsed: asTime(about.last_active_at) ?? asTime(about.updated_at),
+    repo: asText(about.source_workspace_dir)?.replace(/(?<=.)\/$/, ''),
+    lastUsed: lastUsedOf(about, path),
     hidden: (about.hidden ?? isSubagent(about)) ? 'archived' : hidden,
   };
+}
+
+/** The summary has the time of the last write, even one that a wrong clock has dated. */
+function lastUsedOf(about: Fields, path: string): number | undefined {
+  const stated = asTime(about.last_active_at) ?? asTime(about.updated_at);
+  const timeOf = (line: Line): number | undefined =>
+    line.includes('_message_chunk"') ? updateOf(line.record()).time : undefined;
+  const read = (file: LineFile): number | undefined => latestTimeIn(file, timeOf, asTime(about.created_at));
+  return latestOf([stated, hasUpdates(path) ? withLines(path, read) : undefined]);
 }
 
 /** Every launch makes a session, whether or not a prompt follows. */

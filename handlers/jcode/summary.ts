@@ -1,4 +1,4 @@
-import { asObject, asText, asTime, type Source, type Summary } from '../../src/kit/index.ts';
+import { asObject, asText, asTime, latestOf, type Source, type Summary } from '../../src/kit/index.ts';
 import { readDocument, typedPrompt } from './document.ts';
 
 /** Forks, reviews and recoveries have a parent too, and are sessions of their own. */
@@ -15,7 +15,7 @@ export function summarise({ id, path }: Source): Summary {
     title: asText(meta.custom_title) ?? asText(meta.title) ?? prompt,
     model: asText(meta.model),
     branch: environments.map(({ working_git }) => asText(asObject(working_git).branch)).findLast(Boolean),
-    lastUsed: asTime(messages.at(-1)?.timestamp) ?? asTime(meta.updated_at),
+    lastUsed: latestOf(messages.map(({ timestamp }) => asTime(timestamp))) ?? asTime(meta.updated_at),
     parent: SWARM_TITLE.test(asText(meta.title) ?? '') ? asText(meta.parent_id) : undefined,
     hidden: meta.is_debug || IMPORTED.test(id) ? 'archived' : isEmpty ? 'empty' : undefined,
   };

@@ -1,6 +1,7 @@
 import {
   asText,
   asTime,
+  LatestTime,
   type LineFile,
   requireRecords,
   type Store,
@@ -15,7 +16,8 @@ const CONVERSATION: ReadonlySet<unknown> = new Set(['turn.prompt', 'turn.steer',
 
 export function summarise({ folder, path }: KimiSource, store: Store): Summary {
   const state = stateOf(folder);
-  const latest: Summary = path === wireOf(folder) ? withLines(path, readTail) : { hidden: 'empty' };
+  const latest: Summary =
+    path === wireOf(folder) ? withLines(path, (file) => readTail(file, asTime(state.createdAt))) : { hidden: 'empty' };
   // A fork of an untitled session is named after the other's id, which says less than a prompt.
   const title = state.title === `Fork: ${asText(state.forkedFrom)}` ? undefined : asText(state.title);
   return {
@@ -26,17 +28,18 @@ export function summarise({ folder, path }: KimiSource, store: Store): Summary {
   };
 }
 
-function readTail(file: LineFile): Summary {
+function readTail(file: LineFile, began: number | undefined): Summary {
   const latest: Summary = {};
+  const used = new LatestTime(began);
   for (const line of file.tail()) {
-    if (latest.title && latest.model) break;
+    if (latest.title && latest.model && used.isSettled) break;
     const record = recordOf(line) ?? {};
-    if (CONVERSATION.has(record.type)) latest.lastUsed ??= asTime(record.time);
+    if (CONVERSATION.has(record.type)) used.note(asTime(record.time));
     latest.title ??= typedPrompt(record);
     latest.model ??= modelOf(record);
   }
   // /new makes a session at once, and it can stay empty.
-  const isEmpty = !latest.lastUsed && !latest.title && file.size <= SUMMARY_REACH;
+  const isEmpty = !used.time && !latest.title && file.size <= SUMMARY_REACH;
   if (isEmpty) requireRecords(file);
-  return isEmpty ? { hidden: 'empty' } : latest;
+  return isEmpty ? { hidden: 'empty' } : { ...latest, lastUsed: used.time };
 }

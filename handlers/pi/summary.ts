@@ -3,6 +3,7 @@ import {
   asTime,
   type Fields,
   findRecord,
+  LatestTime,
   type LineFile,
   NotUnderstood,
   type Source,
@@ -17,24 +18,25 @@ export function summarise({ path }: Source): Summary {
     if (file.size === 0) return { hidden: 'empty' };
     const header = headerOf(file);
     if (!header) throw new NotUnderstood('it does not begin with a session header');
-    const latest = readTail(file);
+    const latest = readTail(file, asTime(header.timestamp));
     return { ...latest, cwd: asText(header.cwd), title: nameOf(file) ?? latest.title };
   });
 }
 
-function readTail(file: LineFile): Summary {
+function readTail(file: LineFile, began: number | undefined): Summary {
   const latest: Summary = {};
+  const used = new LatestTime(began);
   for (const line of file.tail()) {
-    if (latest.title && latest.model) break;
+    if (latest.title && latest.model && used.isSettled) break;
     const role = roleOf(line);
-    if (latest.lastUsed && role && role !== 'user' && (role !== 'assistant' || latest.model)) continue;
+    if (used.isSettled && role && role !== 'user' && (role !== 'assistant' || latest.model)) continue;
     const record = line.record();
     const message = messageOf(record);
-    if (message.role) latest.lastUsed ??= asTime(record?.timestamp);
+    if (message.role) used.note(asTime(record?.timestamp));
     latest.title ??= typedPrompt(message);
     latest.model ??= asText(record?.type === 'model_change' ? record.modelId : message.model);
   }
-  return latest;
+  return { ...latest, lastUsed: used.time };
 }
 
 /** The last name in the file counts, and an empty one clears it. It is written once, so it may be near the head. */

@@ -9,13 +9,13 @@ import {
   type Store,
 } from '../../src/kit/index.ts';
 import { transcripts } from './events.ts';
-import { owns } from './store.ts';
+import { folderNameOf, owns, projectFolderOf } from './store.ts';
 
 /** Directories can share a folder, so Qwen goes by the records' `cwd` as well. */
 export function move(session: Session, { cwd, relocate }: MoveOptions, store: Store): Rewrite {
   const { source } = session;
-  const from = source.path.slice(0, source.path.lastIndexOf('/chats/'));
-  const to = `${dirname(from)}/${cwd.replace(/[^a-zA-Z0-9]/g, '-')}`;
+  const from = projectFolderOf(source);
+  const to = `${dirname(from)}/${folderNameOf(cwd)}`;
   const moved = owns(session, store).paths.filter((path) => isWithin(path, from));
   return {
     files: [

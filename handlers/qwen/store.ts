@@ -21,8 +21,12 @@ export function runtimeDirs({ env }: Store): string[] {
   return dir && isAbsolute(dir) ? [resolve(dir)] : [];
 }
 
-export function subagentsFolderOf({ id, path }: Source): string {
-  return `${path.slice(0, path.lastIndexOf('/chats/'))}/subagents/${id}`;
+/** Several directories can share one name. */
+export const folderNameOf = (cwd: string): string => cwd.replace(/[^a-zA-Z0-9]/g, '-');
+export const projectFolderOf = ({ path }: Source): string => path.slice(0, path.lastIndexOf('/chats/'));
+
+export function subagentsFolderOf(source: Source): string {
+  return `${projectFolderOf(source)}/subagents/${source.id}`;
 }
 
 function chatsIn(folder: string, store: Store, wanted: (id: string) => boolean): Source[] {

@@ -181,3 +181,46 @@ export function findRecord<T>(
   }
   return undefined;
 }
+
+/** No agent is older than this, so an earlier time comes from a clock that was not set. */
+const EARLIEST_SESSION = Date.UTC(2023, 0);
+const RECORDS_COMPARED = 8;
+
+/** Finds the latest date among records that are read last first. A wrong clock can date the last ones too early. */
+export class LatestTime {
+  time: number | undefined;
+  private count = 0;
+
+  /** `began` is the time of the session's first record. */
+  constructor(private readonly began = 0) {}
+
+  note(time: number | undefined): void {
+    if (time === undefined) return;
+    this.time = Math.max(this.time ?? 0, time);
+    this.count++;
+  }
+
+  /** Whether the records before those that were noted need not be read. */
+  get isSettled(): boolean {
+    return this.count >= RECORDS_COMPARED && (this.time ?? 0) >= Math.max(this.began, EARLIEST_SESSION);
+  }
+}
+
+/** The latest of the times that `timeOf` finds in a file's last lines. */
+export function latestTimeIn(
+  file: LineFile,
+  timeOf: (line: Line) => number | undefined,
+  began?: number,
+): number | undefined {
+  const latest = new LatestTime(began);
+  for (const line of file.tail()) {
+    latest.note(timeOf(line));
+    if (latest.isSettled) break;
+  }
+  return latest.time;
+}
+
+/** The latest of any number of times. */
+export function latestOf(times: readonly (number | undefined)[]): number | undefined {
+  return times.reduce((latest: number, time) => Math.max(latest, time ?? 0), 0) || undefined;
+}
