@@ -1,22 +1,14 @@
 // Qwen Code. It descends from Gemini CLI, and shares nothing of its store.
+
 import { dirname } from 'node:path';
-import {
-  Failure,
-  type Fields,
-  findRecord,
-  type Handler,
-  realPath,
-  replayOption,
-  withLines,
-} from '../../src/kit/index.ts';
+import { Failure, findRecord, type Handler, realPath, replayOption, withLines } from '../../src/kit/index.ts';
+import { safeMode } from './approval.ts';
 import { events, transcripts } from './events.ts';
 import { claims, recognise } from './processes.ts';
-import { modelOf, telemetryOf } from './records.ts';
+import { modelOf } from './records.ts';
 import { move } from './rewrites.ts';
 import { discover, owns, runtimeDirs } from './store.ts';
 import { summarise } from './summary.ts';
-
-const USER_DECISIONS: ReadonlySet<unknown> = new Set(['accept', 'reject', 'modify']);
 
 export const qwen: Handler = {
   name: 'qwen',
@@ -46,11 +38,9 @@ export const qwen: Handler = {
     if (cwd !== null && realPath(options.cwd) !== realPath(cwd)) {
       throw new Failure(`qwen resumes a session only in its own directory, ${cwd}`);
     }
-    const last = <T>(needle: string, pick: (record: Fields) => T | undefined): T | undefined =>
-      withLines(source.path, (file) => findRecord(file.tail(Infinity), needle, pick));
-    // The approval mode is not recorded, and the one that Qwen starts in asks for little. A session that asked, asks.
-    const hasAsked = last('"decision"', (record) => USER_DECISIONS.has(telemetryOf(record).decision) || undefined);
-    const mode = hasAsked ? ['--approval-mode', 'default'] : [];
-    return { program: 'qwen', args: ['--resume', id, ...replayOption('-m', last('"model"', modelOf)), ...mode] };
+    return withLines(source.path, (file) => {
+      const model = replayOption('-m', findRecord(file.tail(Infinity), '"model"', modelOf));
+      return { program: 'qwen', args: ['--resume', id, ...model, '--approval-mode', safeMode(file)] };
+    });
   },
 };

@@ -1,3 +1,4 @@
+import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { about, useDesk } from './support/desk.ts';
 import { essentials, takesHandoff } from './support/essentials.ts';
@@ -30,4 +31,38 @@ test('a headless run is paired, and killed', async () => {
   await desk.agentps('kill', '-y', row.short_id);
   await job.ended;
   await desk.eventually(() => desk.model.dropped()).toContain('batch');
+});
+
+test('a session that was planning still changes nothing when it is resumed', async () => {
+  const terminal = await (await desk.terminal('planning')).launch('qwen --approval-mode plan');
+  await terminal.ask('topic-plan run: touch forbidden');
+  const { session } = await terminal.listed({ title: about('topic-plan'), status: 'idle' });
+  await desk.agentps('kill', '-y', session);
+
+  const resumed = await (await desk.terminal('planning-again')).launch(`agentps resume ${session}`);
+  expect(desk.commands()).toContain(`--resume ${session} -m mock-large --approval-mode plan`);
+  await resumed.ask('topic-still run: touch forbidden');
+  expect(existsSync(`${desk.project}/forbidden`)).toBe(false);
+  await desk.agentps('kill', '-y', session);
+});
+
+test('a menu is no question, and a session that /cd has moved resumes in its new directory', async () => {
+  const cwd = desk.machine.mkdir('src/depot');
+  const terminal = await (await desk.terminal('moving', desk.machine.mkdir('src/scratch'))).launch();
+  await terminal.ask('topic-moved remember the word sloe');
+  const { session } = await terminal.listed({ title: about('topic-moved'), status: 'idle' });
+  await terminal.enter(`/cd ${cwd}/`);
+  // The first Enter only accepts the completion.
+  await terminal.answer('Enter', /> \S+depot\/\s*$/);
+  await terminal.listed({ session, cwd });
+  await terminal.enter('/model');
+  await terminal.shows('Select Model');
+  await terminal.listed({ session, status: 'idle' });
+  await desk.agentps('kill', '-y', session);
+
+  rmSync(desk.machine.path('src/scratch'), { recursive: true });
+  expect(await desk.row(session)).toMatchObject({ cwd, cwd_missing: false });
+  const resumed = await (await desk.terminal('moved')).launch(`agentps resume ${session}`);
+  expect(await resumed.ask('later-on which word')).toContain('the word sloe');
+  await desk.agentps('kill', '-y', session);
 });

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { expect } from 'vitest';
 import { session } from '../support/agents/qwen.ts';
 import { test } from '../support/machine.ts';
@@ -55,12 +55,34 @@ test('the registry counts only for the process that wrote it, and its token is n
   expect(await machine.json('delete', '-y', contained.cwd)).toMatchObject({ skipped: [{ code: 'other_namespace' }] });
 });
 
-test('resume replays the model, and makes a session ask that had to ask', async ({ machine }) => {
-  const decided = (decision) => (make) => [make.telemetry('qwen-code.tool_call', { decision })];
-  const free = session(machine, { records: decided('auto_accept') });
-  const asking = session(machine, { records: decided('accept') });
+test('resume replays the model, and plans unless the last turn was free to make changes', async ({ machine }) => {
+  const call = (make, function_name, fields) => make.telemetry('qwen-code.tool_call', { function_name, ...fields });
+  const edit = (make) => call(make, 'write_file', { success: true, decision: 'auto_accept' });
+  const run = (make, command) => call(make, 'run_shell_command', { function_args: { command }, decision: 'accept' });
+  const typed = (make, rawCommand) => make.line('system', { subtype: 'slash_command', systemPayload: { rawCommand } });
+  const cases = [
+    ['plan', () => []],
+    ['default', (make) => [edit(make)]],
+    ['default', (make) => [run(make, 'touch done')]],
+    ['plan', (make) => [run(make, './report')]],
+    ['plan', (make) => [call(make, 'write_file', { success: false })]],
+    ['plan', (make) => [edit(make), make.user('Now only think'), make.reply('Thought.')]],
+    ['plan', (make) => [edit(make), typed(make, '/approval-mode plan')]],
+    ['plan', (make) => [edit(make), call(make, 'enter_plan_mode')]],
+  ];
   installRecorder(machine, 'qwen');
-  const optionsFor = async ({ id }) => (await machine.json('resume', id)).argv.slice(3).join(' ');
-  expect(await optionsFor(free)).toBe('-m qwen3-coder-plus');
-  expect(await optionsFor(asking)).toBe('-m qwen3-coder-plus --approval-mode default');
+  for (const [mode, records] of cases) {
+    const { argv } = await machine.json('resume', session(machine, { records }).id);
+    expect(argv.slice(3).join(' '), `${records}`).toBe(`-m qwen3-coder-plus --approval-mode ${mode}`);
+  }
+});
+
+test.for(['a later record', 'its runtime file'])('%s tells where /cd took a session', async (sign, { machine }) => {
+  const cwd = machine.mkdir('src/shop');
+  const records = (make) => (sign === 'a later record' ? [make.user('Go on', { cwd })] : []);
+  const { id, path } = session(machine, { cwd: 'src/scratch', records });
+  const chats = `.qwen/projects/${cwd.replace(/[^a-zA-Z0-9]/g, '-')}/chats`;
+  renameSync(path, `${machine.mkdir(chats)}/${id}.jsonl`);
+  if (sign === 'its runtime file') machine.write(`${chats}/${id}.runtime.json`, JSON.stringify({ work_dir: cwd }));
+  expect(await machine.json('list')).toMatchObject([{ session: id, cwd }]);
 });
