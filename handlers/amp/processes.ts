@@ -5,6 +5,7 @@ import {
   type Claim,
   type Hold,
   hasOption,
+  holdByMarker,
   isAfterStart,
   type Process,
   type Recognition,
@@ -12,6 +13,7 @@ import {
   type Source,
   type Store,
   subcommandOf,
+  withHolds,
 } from '../../src/kit/index.ts';
 import { lastEntry } from './log.ts';
 import { filesIn, logsOf, THREAD_ID } from './store.ts';
@@ -21,6 +23,8 @@ const OPTIONS_WITH_VALUE = [
   ...['-x', '--execute', '-m', '--mode', '-l', '--label', '--visibility'],
   ...['--settings-file', '--mcp-config', '--log-level', '--log-file'],
 ];
+/** An open thread keeps logging, so its log is among the latest. */
+const LATEST_LOGS = 32;
 const BUSY = ['working', 'streaming', 'tool_use', 'running_tools', 'compacting'];
 
 const continues = (args: readonly string[]): boolean => args.includes('continue') || args.includes('c');
@@ -36,12 +40,12 @@ export function recognise(process: Process): Recognition | null {
   return { role: opensThread && !isHelper ? 'agent' : 'helper', args };
 }
 
-export function claims({ agents, helpers }: Running, store: Store): (Claim | Hold)[] {
+export function claims(running: Running, store: Store): (Claim | Hold)[] {
+  const { agents, helpers } = running;
   const runners = helpers.filter(({ args }) => hasOption(args, '--no-tui'));
-  if (agents.length + runners.length === 0) return [];
   const logs = filesIn(store, logsOf(store), '.log', () => true).sort((a, b) => b.modified - a.modified);
 
-  return [...agents, ...runners].flatMap((agent): (Claim | Hold)[] => {
+  const known = [...agents, ...runners].flatMap((agent): (Claim | Hold)[] => {
     const { pid } = agent.process;
     const isRunner = runners.includes(agent);
     const open = agent.processes.flatMap((process) => process.openFiles());
@@ -54,6 +58,19 @@ export function claims({ agents, helpers }: Running, store: Store): (Claim | Hol
         : { session: thread.session, held: `may still be open in PID ${pid}`, certain: true },
     );
   });
+  const named = logs.slice(0, LATEST_LOGS).flatMap((log) => heldByWriter(log, running));
+  return withHolds(known, named);
+}
+
+/** The log names its writer, whatever that is called. */
+function heldByWriter({ id, path }: Source, running: Running): Hold[] {
+  try {
+    const entry = lastEntry(path, '"pid"');
+    return holdByMarker(id, entry?.record.pid, entry?.time, running);
+  } catch {
+    // Listing the store reports the file.
+    return [];
+  }
 }
 
 type Thread = Omit<Claim, 'pids'> & { session: string };

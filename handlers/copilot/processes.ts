@@ -1,5 +1,6 @@
 // A process keeps a file open in the folder of each session that it has loaded. Those files outlive a SIGKILL,
-// so only the descriptors count.
+// so only a descriptor makes a session live.
+
 import { existsSync } from 'node:fs';
 import {
   type Agent,
@@ -7,11 +8,15 @@ import {
   type Claim,
   type Hold,
   hasOption,
+  holdByMarker,
+  listNames,
   type Process,
   type Recognition,
   type Running,
   type Store,
+  statFile,
   unique,
+  withHolds,
   withLines,
 } from '../../src/kit/index.ts';
 import { stateOf } from './status.ts';
@@ -19,6 +24,7 @@ import { transcriptPath } from './store.ts';
 
 const PROGRAM = /(^|\/)copilot$/;
 const HOLD_FILE = /^(.*)\/session-state\/([^/]+)\/inuse\.\d+\.hold$/;
+const IN_USE = /^inuse\.(\d+)\.(lock|hold)$/;
 const LOG_FILE = /\/process-\d+-\d+\.log$/;
 const FOREGROUND = /^\S+ \[INFO\] (Unr|R)egistering foreground session: ([\w-]+)$/;
 
@@ -33,11 +39,23 @@ export function recognise(process: Process): Recognition | null {
   return { role: isHelper ? 'helper' : 'agent', args, dir };
 }
 
-export function claims({ agents, helpers }: Running, store: Store): (Claim | Hold)[] {
-  return [
-    ...agents.flatMap((agent) => claimsOf(agent, { pids: [agent.process.pid] }, store)),
-    ...helpers.flatMap((server) => claimsOf(server, { pids: [], daemonPid: server.process.pid }, store)),
+export function claims(running: Running, store: Store): (Claim | Hold)[] {
+  const known = [
+    ...running.agents.flatMap((agent) => claimsOf(agent, { pids: [agent.process.pid] }, store)),
+    ...running.helpers.flatMap((server) => claimsOf(server, { pids: [], daemonPid: server.process.pid }, store)),
   ];
+  return withHolds(known, lockedSessions(running, store));
+}
+
+/** A program that embeds Copilot, or has another name, leaves the same files. */
+function lockedSessions(running: Running, store: Store): Hold[] {
+  const root = `${store.dir}/session-state`;
+  return listNames(store, root).flatMap((session) =>
+    listNames(store, `${root}/${session}`).flatMap((name) => {
+      const pid = IN_USE.exec(name)?.[1];
+      return pid ? holdByMarker(session, pid, statFile(store, `${root}/${session}/${name}`)?.mtimeMs, running) : [];
+    }),
+  );
 }
 
 /** After /fork or /clear the session that was left may stay loaded. It is a row only while it is busy. */

@@ -1,4 +1,5 @@
 // What one project's folder shows of the time since its agents started.
+
 import { basename } from 'node:path';
 import {
   type Agent,
@@ -12,6 +13,7 @@ import {
   parseJson,
   readOptional,
   type Store,
+  statFile,
 } from '../../src/kit/index.ts';
 import { type Chat, readChat } from './chat.ts';
 import { chatsIn } from './store.ts';
@@ -43,13 +45,22 @@ export function recentSessions(store: Store, folders: readonly string[], agents:
     if (!agents.some((agent) => isAfterStart(modified, agent))) return [];
     const chats = group.flatMap(({ path }) => readIfPossible(path));
     const headers = chats.flatMap(({ header }) => (header ? [header] : []));
-    const resumptions = chats.flatMap((chat) => chat.resumed ?? []).map((time) => Math.min(time, modified));
+    const resumptions = chats
+      .flatMap((chat) => chat.resumed ?? [])
+      .filter((time) => time < Infinity || group.some(({ path }) => wasWrittenLast(store, path)))
+      .map((time) => Math.min(time, modified));
     const common = { resumed: Math.max(0, ...resumptions), latest: latestMessages(chats) };
     const id = asText(headers[0]?.sessionId);
     if (!id) return [{ ...common, id: group[0].id, began: minuteInName(group[0].path), headerless: true }];
     const began = Math.min(...headers.map(({ startTime }) => asTime(startTime) ?? 0));
     return [{ ...common, id, began, headerless: false }];
   });
+}
+
+/** Whether a file's time is that of a write. A restore sets it, which leaves the time of the change apart from it. */
+function wasWrittenLast(store: Store, path: string): boolean {
+  const stats = statFile(store, path);
+  return stats !== null && stats.mtimeMs === stats.ctimeMs;
 }
 
 export function mayHaveBegun({ began, headerless }: Recent, from: number, until: number): boolean {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import type { Hold } from '../../src/kit/index.ts';
 import {
   type Agent,
   argumentsOf,
@@ -9,6 +10,7 @@ import {
   type Claim,
   type Fields,
   hasOption,
+  holdByMarker,
   isAfterStart,
   optionValue,
   type Process,
@@ -23,6 +25,7 @@ import {
   subcommandOf,
   unique,
   unpackaged,
+  withHolds,
   withLines,
 } from '../../src/kit/index.ts';
 import { discover, type GrokSource } from './store.ts';
@@ -55,19 +58,23 @@ export function recognise(process: Process): Recognition | null {
 
 type Tie = Pick<Claim, 'match' | 'evidence' | 'cwd'> & { session: string };
 
-export function claims(running: Running, store: Store): Claim[] {
+export function claims(running: Running, store: Store): (Claim | Hold)[] {
   const hosts = running.helpers.filter(({ args }) => subcommandOf(args, OPTIONS_WITH_VALUE) === 'agent');
   const all = [...running.agents, ...hosts];
-  if (all.length === 0) return [];
   const registry = asObjects(parseJson(readOptional(`${store.dir}/active_sessions.json`)));
+  const named = registry.flatMap(({ session_id, pid, opened_at }) =>
+    holdByMarker(asText(session_id) ?? '', pid, asTime(opened_at), running),
+  );
+  if (all.length === 0) return named;
   const ties = all.flatMap((agent) => tiesOf(agent, registry).map((tie) => ({ agent, tie })));
   const sources = discover(store, (id) => ties.some(({ tie }) => tie.session === id));
-  return ties.map(({ agent, tie }) => {
+  const claimed = ties.map(({ agent, tie }): Claim => {
     const { pid } = agent.process;
     const isLeader = hosts.includes(agent) && agent.args.includes('leader');
     const source = sources.find(({ id }) => id === tie.session);
     return { ...tie, ...(isLeader ? { pids: [], daemonPid: pid } : { pids: [pid] }), ...stateOf(source, agent) };
   });
+  return withHolds(claimed, named);
 }
 
 /** A headless run does not register. */

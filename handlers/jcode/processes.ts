@@ -1,4 +1,5 @@
 // One server runs every session, and each terminal has a client. A signal to the server would stop them all.
+
 import { existsSync } from 'node:fs';
 import {
   type Agent,
@@ -6,6 +7,7 @@ import {
   type Claim,
   type Hold,
   hasOption,
+  holdByMarker,
   isAfterStart,
   listNames,
   optionValue,
@@ -19,6 +21,7 @@ import {
   type Store,
   statFile,
   subcommandOf,
+  withHolds,
 } from '../../src/kit/index.ts';
 
 const PROGRAM = /(^|\/)jcode$/;
@@ -59,9 +62,21 @@ function ownerIn(store: Store, name: string, all: readonly Agent[]): { owner: Ag
   return owner && isAfterStart(written, owner) ? { owner, since: written } : undefined;
 }
 
+/** All that the markers tie to a running process, whether or not that is known as JCode. */
+function markedSessions(running: Running, store: Store): Hold[] {
+  const markersIn = (folder: string): { name: string; text: string; written: number }[] =>
+    listNames(store, `${store.dir}/${folder}`).map((name) => ({ name, ...readMarker(store, `${folder}/${name}`) }));
+  const owners = ['active_pids', 'streaming_pids'].flatMap(markersIn);
+  return [
+    ...owners.flatMap(({ name, text, written }) => holdByMarker(name, text, written, running)),
+    ...markersIn('client_sessions').flatMap(({ name, text, written }) => holdByMarker(text, name, written, running)),
+  ];
+}
+
 export async function claims(running: Running, store: Store): Promise<(Claim | Hold)[]> {
   const all = [...running.agents, ...running.helpers];
-  if (all.length === 0) return [];
+  const marked = markedSessions(running, store);
+  if (all.length === 0) return marked;
   const written = await running.writtenSince(Math.min(...all.map(({ process }) => process.started)));
   const saved = new Map(written.flatMap((session) => [session, ...session.subagents]).map((one) => [one.id, one]));
   const active = listNames(store, `${store.dir}/active_pids`).flatMap((id): Active | [] => {
@@ -93,7 +108,7 @@ export async function claims(running: Running, store: Store): Promise<(Claim | H
     held: "has a worker that JCode's server is running",
     certain: true,
   }));
-  return [...paired, ...owned, ...held];
+  return withHolds([...paired, ...owned, ...held], marked);
 }
 
 type Pairing = Pick<Claim, 'pids' | 'match' | 'evidence'> & { session: string };

@@ -1,11 +1,18 @@
 // Kimi keeps no registry and wipes its arguments. Its terminal's title and the times of its writes are all there is.
+
+import type { Turn } from '../../src/kit/index.ts';
 import {
   type Agent,
   argumentsOf,
   asText,
+  asTime,
   type Claim,
   groupBy,
+  hasRun,
   isAfterStart,
+  isNamedByParent,
+  isSilentSince,
+  latestOf,
   only,
   type Process,
   type Recognition,
@@ -13,7 +20,7 @@ import {
   type Session,
   type Store,
 } from '../../src/kit/index.ts';
-import { stateIn } from './status.ts';
+import { lastTime, PROMPT, stateIn } from './status.ts';
 import { type KimiSource, stateOf } from './store.ts';
 
 type KimiSession = Session<KimiSource>;
@@ -22,6 +29,7 @@ const PROGRAM = /(^|\/)kimi(-code)?$/;
 /** The terminal's title while there is no session, or one without a title. */
 const UNTITLED = 'Kimi Code';
 const TITLE_LENGTH = 32;
+const STEP = '"type":"context.append_loop_event"';
 
 export function recognise(process: Process): Recognition | null {
   const args = argumentsOf(process, PROGRAM);
@@ -39,7 +47,7 @@ export async function claims(running: Running<KimiSource>, store: Store): Promis
       const claim = { pids: [agent.process.pid], match: 'inferred', leavesTools: true } as const;
       const titled = byTitle(agent, sessions);
       // Of two in one directory, either could have written any of its sessions.
-      const session = titled ?? (only(neighbours) && byWrites(agent, sessions, store));
+      const session = titled ?? (only(neighbours) && byWrites(agent, sessions, running, store));
       if (!session) return { ...claim, session: null, evidence: 'no session found', status: 'unknown' };
       const evidence = titled ? 'terminal title' : 'only session written in its directory since it started';
       return { ...claim, session: session.id, evidence, ...stateIn(session.source.folder, agent, store) };
@@ -51,20 +59,40 @@ export async function claims(running: Running<KimiSource>, store: Store): Promis
 function byTitle(agent: Agent, sessions: readonly KimiSession[]): KimiSession | undefined {
   const shown = agent.title?.trim();
   if (!shown || shown === UNTITLED) return undefined;
-  const labelOf = (folder: string): string | undefined =>
-    asText(stateOf(folder).title)?.trim().slice(0, TITLE_LENGTH).trim();
-  return only(
-    sessions.filter(({ source }) => isAfterStart(source.modified, agent) && labelOf(source.folder) === shown),
-  );
+  const isShown = ({ source: { folder } }: KimiSession): boolean => {
+    const { title, updatedAt } = stateOf(folder);
+    if (asText(title)?.trim().slice(0, TITLE_LENGTH).trim() !== shown) return false;
+    const written = Math.max(lastTime(folder, '"time"') ?? 0, asTime(updatedAt) ?? 0);
+    return isAfterStart(written, agent) && !isSilentSince(lastTime(folder, PROMPT) ?? 0, agent);
+  };
+  return only(sessions.filter(isShown));
 }
 
-function byWrites(agent: Agent, sessions: readonly KimiSession[], store: Store): KimiSession | undefined {
+function byWrites(
+  agent: Agent,
+  sessions: readonly KimiSession[],
+  running: Running,
+  store: Store,
+): KimiSession | undefined {
   if (agent.title === UNTITLED) return undefined;
   // Only the terminal interface records a last prompt. A run of `kimi -p` is gone once its turn has ended.
   const mayBeOpen = ({ folder }: KimiSource): boolean =>
     stateOf(folder).lastPrompt !== undefined || stateIn(folder, agent, store).status !== 'idle';
-  const possible = sessions.filter(
-    ({ lastUsed, hidden, source }) => isAfterStart(lastUsed, agent) && (hidden === 'empty' || mayBeOpen(source)),
-  );
-  return only(possible);
+  const possible = sessions
+    .map((session) => ({ session, turn: lastTurnOf(session, agent, store) }))
+    .filter(
+      ({ session, turn }) =>
+        isAfterStart(turn.active, agent) && (session.hidden === 'empty' || mayBeOpen(session.source)),
+    );
+  const last = only(possible);
+  return last && (hasRun(last.turn, agent) || isNamedByParent(last.session.id, agent, running))
+    ? last.session
+    : undefined;
+}
+
+/** For a session that has had no turn, its making stands in. */
+function lastTurnOf({ source: { folder } }: KimiSession, agent: Agent, store: Store): Turn {
+  const prompted = lastTime(folder, PROMPT);
+  const active = latestOf([prompted, lastTime(folder, STEP)]) ?? asTime(stateOf(folder).createdAt) ?? 0;
+  return { prompted: prompted ?? active, active, isMidTurn: stateIn(folder, agent, store).status !== 'idle' };
 }

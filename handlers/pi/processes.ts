@@ -10,6 +10,7 @@ import {
   type Recognition,
   type Running,
   readOptionalObject,
+  unpackaged,
 } from '../../src/kit/index.ts';
 import { pairSessions } from './pairing.ts';
 import { type Recent, recentOf } from './recent.ts';
@@ -26,7 +27,7 @@ export function recognise(process: Process): Recognition | null {
 
 /** Other programs are called pi too. This one is a script, or a binary that stands beside its manifest. */
 function runsPi(executable: string | null): boolean {
-  if (executable === null || /^(node|bun)/.test(basename(executable))) return true;
+  if (executable === null || /^(node|bun)/.test(basename(unpackaged(executable)))) return true;
   return asText(readOptionalObject(`${dirname(executable)}/package.json`).name)?.endsWith('/pi-coding-agent') ?? false;
 }
 
@@ -40,7 +41,7 @@ export async function claims(running: Running): Promise<Claim[]> {
   // Not `agent.cwd`: a pi that an extension starts as a sub-agent looks like a relaunch, and may work elsewhere.
   return [...groupBy(agents, ({ process }) => process.cwd())].flatMap(([cwd, neighbours]) => {
     const here = recent.filter((session) => session.cwd === cwd);
-    const pairings = pairSessions(neighbours, here);
+    const pairings = pairSessions(neighbours, here, running);
     return neighbours.flatMap((agent): Claim[] => {
       const pids = [agent.process.pid];
       const told = named.get(agent);

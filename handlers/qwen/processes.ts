@@ -11,6 +11,7 @@ import {
   groupBy,
   type Hold,
   hasOption,
+  holdByMarker,
   listNames,
   optionValue,
   type Process,
@@ -18,12 +19,17 @@ import {
   type Recognition,
   type Running,
   readOptionalObject,
+  SECOND,
   type Session,
   type Store,
+  statFile,
   subcommandOf,
+  unique,
+  withHolds,
   withLines,
 } from '../../src/kit/index.ts';
 import { statusOf } from './status.ts';
+import { runtimeDirs } from './store.ts';
 
 const PROGRAM = /(^|\/)qwen$|\/qwen-code\/(dist\/)?(cli|cli-entry|index)\.js$/;
 const OPTIONS_WITH_VALUE = [
@@ -55,11 +61,15 @@ function isLauncher(process: Process): boolean {
 
 export async function claims(running: Running, store: Store): Promise<(Claim | Hold)[]> {
   const { agents } = running;
-  const entries = listNames(store, `${store.dir}/sessions`).filter((name) => /^\d[\w-]*\.json$/.test(name));
-  const registered = entries.flatMap(
-    (name) => fromRegistry(readOptionalObject(`${store.dir}/sessions/${name}`), running) ?? [],
+  const registered = recordsIn(store, `${store.dir}/sessions`, /^\d[\w-]*\.json$/).flatMap(
+    ({ record, written }) => fromRegistry(record, written, running) ?? [],
   );
-  if (agents.length === 0) return registered;
+  // An editor's Qwen, or its server, locks the sessions that it writes.
+  const locked = unique([store.dir, ...runtimeDirs(store)])
+    .flatMap((root) => recordsIn(store, `${root}/tmp/session-writer-locks`, /\.lock$/))
+    .filter(({ record }) => record.state === 'active' || record.state === undefined)
+    .flatMap(({ record, written }) => holdByMarker(asText(record.session_id) ?? '', record.pid, written, running));
+  if (agents.length === 0) return withHolds(registered, locked);
 
   const written = await running.writtenSince(Math.min(...agents.map(({ process }) => process.started)));
   const agentOf = (claim: Claim | Hold): Agent | undefined =>
@@ -68,23 +78,33 @@ export async function claims(running: Running, store: Store): Promise<(Claim | H
     agents.filter((agent) => !registered.map(agentOf).includes(agent)),
     written.filter(({ id }) => !registered.some(({ session }) => session === id)),
   );
-  return [...registered, ...inferred].map((claim) => {
+  return withHolds([...registered, ...inferred], locked).map((claim) => {
     const agent = agentOf(claim);
     const session = written.find(({ id }) => id === claim.session);
     return agent ? { ...claim, status: statusOf(agent, session) } : claim;
   });
 }
 
+function recordsIn(store: Store, folder: string, pattern: RegExp): { record: Fields; written: number }[] {
+  const paths = listNames(store, folder).flatMap((name) => (pattern.test(name) ? `${folder}/${name}` : []));
+  return paths.map((path) => ({ record: readOptionalObject(path), written: statFile(store, path)?.mtimeMs ?? 0 }));
+}
+
 /** An entry can outlive its process. It also holds a token, which is not taken from it. */
-function fromRegistry({ pid, procStart, pidNs, sessionId, cwd }: Fields, running: Running): Claim | Hold | null {
+function fromRegistry(
+  { pid, procStart, pidNs, sessionId, cwd }: Fields,
+  written: number,
+  running: Running,
+): Claim | Hold | null {
   const session = asText(sessionId);
   if (!session) return null;
   if (asNumber(pidNs) && `pid:[${pidNs}]` !== running.pidNamespace) {
     return { session, held: 'is registered from another PID namespace, such as a container', certain: false };
   }
   const process = running.process(asNumber(pid) ?? 0);
+  if (!process || !asText(procStart)?.endsWith(`:${process.startTicks}`)) return null;
   // The ticks count from a boot, and after another one some other program may have both them and the PID.
-  if (!process || !asText(procStart)?.endsWith(`:${process.startTicks}`) || !recognise(process)) return null;
+  if (!recognise(process) && written < process.started - SECOND) return null;
   const evidence = 'session registry';
   return { session, pids: [process.pid], match: 'exact', evidence, status: 'unknown', cwd: asText(cwd) };
 }

@@ -1,7 +1,8 @@
 // Pairing processes with sessions where the agent does not say. When in doubt, these leave a process unpaired.
+import { readlinkSync, statSync } from 'node:fs';
 import { groupBy, only } from '../model/collections.ts';
 import { SECOND } from '../model/time.ts';
-import type { Agent } from './handler.ts';
+import type { Agent, Claim, Hold, Running } from './handler.ts';
 
 /** Pairs each key whose candidates come down to one that no other key equally depends on. */
 export function pairUniquely<K, V>(candidates: ReadonlyMap<K, readonly V[]>): Map<K, V> {
@@ -26,10 +27,28 @@ const USUAL_START_UP = 6 * SECOND;
 const LONGEST_START_UP = 30 * SECOND;
 /** The error in a process's start time. */
 const CLOCK_SLACK = 30;
+/** Some file systems keep only whole seconds. */
+const MARKER_SLACK = SECOND;
 
 /** Whether something that happened at `time` can be the doing of this agent. */
 export function isAfterStart(time: number, agent: Agent): boolean {
   return time >= agent.process.started - CLOCK_SLACK;
+}
+
+/**
+ * Protects a session whose marker names a process, whatever that is called. A marker outlives a crash, and its PID
+ * may be another's by now, so it speaks only for a process that started before it was `written`.
+ */
+export function holdByMarker(session: string, pid: unknown, written: number | undefined, running: Running): Hold[] {
+  const process = running.process(Number(pid));
+  // A marker that names PID 1 comes from a container, and our own PID 1 never ends.
+  if (!process || process.pid === 1 || (written ?? 0) < process.started - MARKER_SLACK) return [];
+  return [{ session, held: `is open in PID ${process.pid}`, certain: true }];
+}
+
+/** Adds the holds on those sessions that nothing else speaks of. */
+export function withHolds(known: readonly (Claim | Hold)[], holds: readonly Hold[]): (Claim | Hold)[] {
+  return [...known, ...holds.filter((hold) => !known.some(({ session }) => session === hold.session))];
 }
 
 /** An agent may relaunch itself, after a dialog for instance, and it is the innermost process that leaves the mark. */
@@ -91,4 +110,62 @@ function areInStep(starts: readonly number[], markTimes: readonly number[]): boo
 
 function areApart(times: readonly number[]): boolean {
   return times.every((time, at) => at === 0 || time - (times[at - 1] ?? 0) >= CLEAR_GAP);
+}
+
+/** A terminal's times move on only with its first use in each span of this length. */
+const TERMINAL_TICK = 8 * SECOND;
+/** How far a record's time can be from the key that caused it, or from its being drawn. */
+const ECHO_DELAY = SECOND;
+const TERMINAL = /^\/dev\/(pts\/|tty)\d+$/;
+
+/** A session's last turn. */
+export interface Turn {
+  prompted: number;
+  /** The time of its last record. */
+  active: number;
+  isMidTurn: boolean;
+}
+
+/** When an agent's terminal was last read from and written to, as `w` tells idle time. */
+function terminalOf({ process }: Agent): { input: number; output: number } | undefined {
+  const output = `/proc/${process.pid}/fd/1`;
+  try {
+    const stats = TERMINAL.test(readlinkSync(output)) ? statSync(output) : undefined;
+    return stats && { input: stats.atimeMs, output: stats.mtimeMs };
+  } catch {
+    // It has ended, or is not ours to look into.
+    return undefined;
+  }
+}
+
+function wasUnusedSince(time: number, lastUse: number): boolean {
+  return (Math.floor(lastUse / TERMINAL_TICK) + 1) * TERMINAL_TICK < time - ECHO_DELAY;
+}
+
+/** Whether the agent has a terminal, and has drawn nothing on it since this time. */
+export function isSilentSince(time: number, agent: Agent): boolean {
+  const terminal = terminalOf(agent);
+  return terminal !== undefined && wasUnusedSince(time, terminal.output);
+}
+
+/**
+ * Whether this agent is seen to have run a turn. That it is alone in the directory does not show it, since another
+ * process may have run the turn and left. Its terminal was then unused at the time, or has been used since.
+ */
+export function hasRun({ prompted, active, isMidTurn }: Turn, agent: Agent): boolean {
+  const terminal = terminalOf(agent);
+  if (!terminal) return isMidTurn && isAfterStart(prompted, agent);
+  const { input, output } = terminal;
+  // Every agent uses its terminal as it starts.
+  const hasDrawn = output > agent.process.started + USUAL_START_UP && !wasUnusedSince(active, output);
+  return hasDrawn && !wasUnusedSince(prompted, input) && (isMidTurn || input <= active);
+}
+
+/** Whether the command that started this agent, and nothing else, names the session, as `agentps resume ID` does. */
+export function isNamedByParent(id: string, { process }: Agent, running: Running): boolean {
+  const parent = running.process(process.parentPid);
+  if (!parent || running.children(parent.pid).length > 1 || process.started - parent.started > LONGEST_START_UP)
+    return false;
+  const words = parent.argv.slice(1).flatMap((arg) => arg.split(/[\s:]/));
+  return words.some((word) => word.includes(id) || (/^[0-9a-f][0-9a-f-]{7,}$/.test(word) && id.includes(word)));
 }

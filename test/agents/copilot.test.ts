@@ -58,3 +58,15 @@ test('a session in plan mode resumes in it, and a handoff starts a new one', asy
   await (await desk.terminal('handed')).run(`agentps handoff ${session} --to copilot`);
   expect(await desk.model.receives('This session continues one from copilot')).toContain('handoff.md');
 });
+
+test('a session follows /cwd, and a menu is no question', async () => {
+  const cwd = desk.machine.mkdir('src/shop/depot');
+  const terminal = await (await desk.terminal('moving')).launch();
+  await terminal.ask('topic-moved hello');
+  const { session } = await terminal.listed({ title: about('topic-moved'), status: 'idle' });
+  await terminal.enter(`/cwd ${cwd}`);
+  await terminal.listed({ session, cwd });
+  await terminal.enter('/theme');
+  await terminal.listed({ session, status: 'idle' });
+  await desk.agentps('kill', '-y', session);
+});

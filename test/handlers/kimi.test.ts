@@ -30,7 +30,7 @@ test('undone turns and injected text are no part of the conversation, and an arc
   });
 });
 
-test('a lone process gets the one session typed in since it started, and its status', async ({ machine }) => {
+test('a lone process gets the one session whose turn it is running, and its status', async ({ machine }) => {
   const older = session(machine, { state: { lastPrompt: 'Fix the build' } });
   const { pid } = await startKimi(machine);
   // What `kimi -p` leaves.
@@ -42,14 +42,18 @@ test('a lone process gets the one session typed in since it started, and its sta
   const steps = [
     [[make.user('List it'), asking], 'blocked'],
     [[make.line('interaction.resolved', { id: 'one' })], 'working'],
-    [[make.line('turn.ended')], 'idle'],
   ];
   for (const [records, status] of steps) {
     append(older.path, records);
     expect(await machine.json('list', '--live')).toMatchObject([{ pid, session: older.id, match: 'inferred', status }]);
   }
 
+  // Another process could have run a turn that has ended, and this one has no terminal to show otherwise.
+  append(older.path, [make.line('turn.ended')]);
+  expect(await machine.json('list', '--live')).toMatchObject([{ pid, session: null }]);
+
   await startKimi(machine);
+  append(older.path, [kimiRecords().user('Once more')]);
   expect(await machine.ids('--live')).toEqual([null, null]);
 });
 
@@ -65,4 +69,17 @@ test('resume says when the session never asks, and a handoff to Kimi is refused'
     stderr: expect.stringContaining('takes no first prompt'),
   });
   expect(calls()).toMatchObject([{ args: ['--session', id] }]);
+});
+
+test("a sub-agent's question from an earlier turn is not what it waits for", async ({ machine }) => {
+  const { id, path } = session(machine, { state: { lastPrompt: 'Fix the build' } });
+  await startKimi(machine);
+  const at = Date.now();
+  const ask = (at, action) => kimiRecords({ at }).line('interaction.request', { id: action, request: { action } });
+  const delegated = machine.write(path.replace('/main/', '/agent-0/'), '');
+  append(delegated, [ask(at, 'Running: old')]);
+  append(path, [kimiRecords({ at: at + 10 }).user('Never mind')]);
+  expect(await machine.json('show', id)).toMatchObject({ status: 'working', waiting_for: null });
+  append(delegated, [ask(at + 20, 'Running: new')]);
+  expect(await machine.json('show', id)).toMatchObject({ status: 'blocked', waiting_for: 'Running: new' });
 });

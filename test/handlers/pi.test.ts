@@ -89,3 +89,16 @@ test("a running tool names its pi's session, and another program called pi is no
     { pid, session: busy.id, match: 'exact', status: 'working' },
   ]);
 });
+
+test('a fresh one is not given the session that another process went on with', async ({ machine }) => {
+  const { pid, started } = await startPi(machine);
+  session(machine, { began: started - HOUR, at: started + 3000 });
+  expect(await liveRows(machine)).toMatchObject([{ pid, session: null }]);
+});
+
+test('one that was slow to start on a handoff is matched', async ({ machine }) => {
+  const { pid, started } = await startPi(machine);
+  const prompt = `<file name="${machine.path('.cache/agentps/handoffs/0a1b/handoff.md')}">\nNotes\n</file>\nRead it`;
+  const { id } = session(machine, { began: started + 3000, at: started + 3100, prompt });
+  expect(await liveRows(machine)).toMatchObject([{ pid, session: id }]);
+});

@@ -74,12 +74,12 @@ class Desk {
   }
 
   /** Starts the agent in a terminal that is not tmux. A pane only shows that terminal, and is no ancestor of it. */
-  async plainTerminal(name, cwd = this.project) {
+  async plainTerminal(name, cwd = this.project, command = this.agent.command) {
     const terminal = await this.terminal(name, cwd);
     const tty = (await this.tmux('display-message', '-p', '-t', terminal.pane, '#{pane_tty}')).trim();
     await terminal.run('echo vacant; exec sleep infinity');
     await terminal.shows(/^vacant/);
-    await this.machine.start(['sh', '-c', `exec script -qc ${this.agent.command} /dev/null <${tty} >${tty}`], { cwd });
+    await this.machine.start(['sh', '-c', `exec script -qc '${command}' /dev/null <${tty} >${tty}`], { cwd });
     await terminal.shows(this.agent.ready);
     return terminal;
   }

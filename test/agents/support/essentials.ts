@@ -1,4 +1,5 @@
 // The least that has to hold for an agent: it is listed, killed, deleted, restored and resumed.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { about } from './desk.ts';
 
@@ -82,5 +83,28 @@ export function takesHandoff(desk) {
     await desk.eventually(() => sent().some(({ body }) => body.includes('the word medlar'))).toBe(true);
     const { pid } = await terminal.listed({ pid: expect.any(Number) });
     await desk.agentps('kill', '-y', `pid:${pid}`);
+  });
+}
+
+/** A terminal's times are good to eight seconds, and those of an agent's start say nothing. */
+const PAST_START_UP = 15_000;
+
+/** For an agent that hides its arguments. `reopen` is its command for the latest session of the directory. */
+export function tellsItsOwnTurns(desk, reopen) {
+  test("a fresh agent is not given another's session once that has left, and one that resumed it is", async () => {
+    const { session } = await desk.pastSession('topic-shared hello');
+    const fresh = await (await desk.terminal('bystander')).launch();
+    const other = await (await desk.terminal('passing')).launch(reopen);
+    expect(await other.ask('topic-passing hello')).toContain('topic-shared');
+    await desk.agentps('kill', '-y', `pid:${(await other.listed({})).pid}`);
+    expect(await fresh.rows()).toMatchObject([{ session: null }]);
+    await desk.agentps('kill', '-y', `pid:${(await fresh.listed({})).pid}`);
+
+    // Outside tmux there is no title to go by.
+    const resumed = await desk.plainTerminal('resumed', desk.project, reopen);
+    await sleep(PAST_START_UP);
+    await resumed.ask('topic-resumed hello');
+    await desk.eventually(() => desk.rows('--live')).toMatchObject([{ session, status: 'idle', pane: null }]);
+    await desk.agentps('kill', '-y', session);
   });
 }
