@@ -25,6 +25,9 @@ export interface Action {
   unasked?: boolean;
 }
 
+/** One such session can take seconds, with no chance to show progress meanwhile. */
+const LARGE_SESSION = 32 * 1024 * 1024;
+
 async function ask(question: string): Promise<string | null> {
   process.stderr.write(`${question} [y/N] `);
   const lines = createInterface({ input: process.stdin, terminal: false });
@@ -68,8 +71,9 @@ export async function carryOut(action: Action, args: Arguments, { places }: Work
   });
 
   const declined = asks && !(await isConfirmed(question(countTargets(plan.planned))));
+  const isLong = plan.planned.some(({ bytes }) => (bytes ?? 0) > LARGE_SESSION);
   const describe = (count: string): string => `${action.doing ?? 'Done'}: ${count} sessions`;
-  const outcome = dryRun || declined ? outcomeOf(plan) : await withProgress(action.apply, describe);
+  const outcome = dryRun || declined ? outcomeOf(plan) : await withProgress(action.apply, describe, { isLong });
   reportProblems(outcome.problems.slice(plan.problems.length));
   reportRefusals(outcome, plan);
   if (json) printJson({ ...outcomeJson(outcome, dryRun), ...action.totals?.(outcome.done) });

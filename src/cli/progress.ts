@@ -9,8 +9,12 @@ const CLEAR_LINE = '\r\x1b[K';
 const indexing = (count: string): string => `Indexing: ${count} transcripts. Ctrl-C keeps what is done.`;
 
 /** Runs `work` with a progress line on the terminal, if there is one. `describe` takes a count such as "3 of 20". */
-export async function withProgress<T>(work: (progress: Progress) => Promise<T>, describe = indexing): Promise<T> {
-  let due = performance.now() + QUIET_START;
+export async function withProgress<T>(
+  work: (progress: Progress) => Promise<T>,
+  describe = indexing,
+  { isLong } = { isLong: false },
+): Promise<T> {
+  let due = performance.now() + (isLong ? 0 : QUIET_START);
   let shown = false;
   const progress: Progress = (done, total) => {
     if (performance.now() < due || !isatty(2)) return;
