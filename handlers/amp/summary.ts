@@ -16,7 +16,7 @@ export function summarise({ files, log }: AmpSource): Summary {
     title: asText(thread.title) ?? messages.map(typedPrompt).findLast(Boolean),
     model: messages.map(({ usage }) => asText(asObject(usage).model)).findLast(Boolean),
     branch: asText(asObject(tree?.repository).ref)?.match(/^refs\/heads\/(.+)/)?.[1],
-    lastUsed: latestOf([logged, ...messages.map(timeOf)]),
+    lastUsed: messages.map(timeOf).reduce((a, b) => latestOf(a, b), logged),
     parent: asText(thread.mainThreadID),
     // A thread may have gone on since it was exported.
     hidden: messages.length === 0 && !(log && lastEntry(log.path, 'onMessageAdded')) ? 'empty' : undefined,

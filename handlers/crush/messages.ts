@@ -62,7 +62,7 @@ export function summarise(source: Source): Summary {
   const [row] = query(source.path, 'SELECT created_at FROM sessions WHERE id = ?', source.id);
   const used = new LatestTime(timeOf(row?.created_at));
   for (const message of latestMessages(source)) {
-    used.note(latestOf([message.created, message.updated]));
+    used.note(latestOf(message.created, message.updated));
     summary.model ??= message.model;
     if (message.role === 'user') summary.title ??= textIn(message);
     if (summary.model && (summary.title ?? source.known?.title) && used.isSettled) break;

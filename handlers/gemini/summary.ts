@@ -17,7 +17,9 @@ export function summarise({ files }: GeminiSource): Summary {
     title: chats.find(({ summary }) => summary)?.summary ?? messages.map(typedPrompt).find(Boolean),
     model: messages.map(({ model }) => asText(model)).find(Boolean),
     // Another session's start-up writes this one's summary, so the mtime says nothing.
-    lastUsed: latestOf(messages.map(({ timestamp }) => asTime(timestamp))) ?? asTime(header?.lastUpdated),
+    lastUsed:
+      messages.map(({ timestamp }) => asTime(timestamp)).reduce((a, b) => latestOf(a, b), undefined) ??
+      asTime(header?.lastUpdated),
     parent: header?.kind === 'subagent' ? 'unknown' : undefined,
     hidden: chats.some(({ hasMessages }) => hasMessages) ? undefined : 'empty',
   };

@@ -47,7 +47,7 @@ function lastUsedOf(about: Fields, path: string): number | undefined {
   const timeOf = (line: Line): number | undefined =>
     line.includes('_message_chunk"') ? updateOf(line.record()).time : undefined;
   const read = (file: LineFile): number | undefined => latestTimeIn(file, timeOf, asTime(about.created_at));
-  return latestOf([stated, hasUpdates(path) ? withLines(path, read) : undefined]);
+  return latestOf(stated, hasUpdates(path) ? withLines(path, read) : undefined);
 }
 
 /** Every launch makes a session, whether or not a prompt follows. */

@@ -15,7 +15,9 @@ export function summarise({ id, path }: Source): Summary {
     title: asText(meta.custom_title) ?? asText(meta.title) ?? prompt,
     model: asText(meta.model),
     branch: environments.map(({ working_git }) => asText(asObject(working_git).branch)).findLast(Boolean),
-    lastUsed: latestOf(messages.map(({ timestamp }) => asTime(timestamp))) ?? asTime(meta.updated_at),
+    lastUsed:
+      messages.map(({ timestamp }) => asTime(timestamp)).reduce((a, b) => latestOf(a, b), undefined) ??
+      asTime(meta.updated_at),
     parent: SWARM_TITLE.test(asText(meta.title) ?? '') ? asText(meta.parent_id) : undefined,
     hidden: meta.is_debug || IMPORTED.test(id) ? 'archived' : isEmpty ? 'empty' : undefined,
   };

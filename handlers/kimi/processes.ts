@@ -93,6 +93,6 @@ function byWrites(
 /** For a session that has had no turn, its making stands in. */
 function lastTurnOf({ source: { folder } }: KimiSession, agent: Agent, store: Store): Turn {
   const prompted = lastTime(folder, PROMPT);
-  const active = latestOf([prompted, lastTime(folder, STEP)]) ?? asTime(stateOf(folder).createdAt) ?? 0;
+  const active = latestOf(prompted, lastTime(folder, STEP)) ?? asTime(stateOf(folder).createdAt) ?? 0;
   return { prompted: prompted ?? active, active, isMidTurn: stateIn(folder, agent, store).status !== 'idle' };
 }

@@ -219,8 +219,3 @@ export function latestTimeIn(
   }
   return latest.time;
 }
-
-/** The latest of any number of times. */
-export function latestOf(times: readonly (number | undefined)[]): number | undefined {
-  return times.reduce((latest: number, time) => Math.max(latest, time ?? 0), 0) || undefined;
-}
