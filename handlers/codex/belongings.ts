@@ -50,7 +50,7 @@ const namingsIn = byThread(
 );
 
 /** This is all that Codex's own delete removes. That too leaves the thread's prompts in `history.jsonl`. */
-export function owns(session: Session<CodexSource>, store: Store): Belongings & { complete: true } {
+export function owns(session: Session<CodexSource>, store: Store): Belongings {
   const files = filesOf(session);
   const threads = [session, ...session.subagents].map(({ id }) => id);
   const ids = unique([...threads, ...files.flatMap((path) => rolloutIdOf(path) ?? [])]);

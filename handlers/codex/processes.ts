@@ -123,7 +123,12 @@ function daemonClaims(daemon: Agent, threads: OpenThread[], clients: Agent[], st
     if (own.length === 0 && !thread.rollout) return [];
     if (own.length === 0 && !mayHaveClient && thread.status === 'idle') {
       return [
-        { session: thread.id, held: 'is open in the Codex daemon, which lets go after an idle minute', certain: true },
+        {
+          session: thread.id,
+          held: 'is open in the Codex daemon, which lets go after an idle minute',
+          certain: true,
+          resumeJoins: true,
+        },
       ];
     }
     const claim: Claim = {

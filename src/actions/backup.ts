@@ -6,7 +6,7 @@ import { compareEntry, newId, Trash } from './trash/trash.ts';
 
 /** Keeps a copy of a session in the trash, unless today's copy of it is there already. Returns the entry's id. */
 export async function backUp({ places, config }: Workspace, row: Row): Promise<string> {
-  const trash = new Trash(places.data);
+  const trash = new Trash(places);
   const holdings = await holdingsOf(row);
   return trash.locked(async () => {
     const last = trash.entries().find(({ session, store }) => session === row.id && store === row.instance.dir);

@@ -1,7 +1,7 @@
 // Shrinks large sessions by cutting what no later turn needs whole.
-import { takeInventory } from '../inventory/inventory.ts';
+import { choose } from '../inventory/choose.ts';
 import { keyOf, type Row } from '../inventory/row.ts';
-import { notFound, select } from '../inventory/select.ts';
+import { notFound } from '../inventory/select.ts';
 import { strictStoreOf } from '../inventory/store.ts';
 import type { Workspace } from '../inventory/workspace.ts';
 import { sum } from '../model/collections.ts';
@@ -49,8 +49,7 @@ export async function planCompact(
     return { ...step, reason: 'compact', changes, newCwd: session.cwd, bytes, freed };
   };
 
-  const inventory = await takeInventory(workspace);
-  const { rows, named, unmatched } = select(inventory.rows, selection, { hidden: true });
+  const { inventory, rows, named, unmatched } = await choose(workspace, selection, { hidden: true });
   const large: Row[] = [];
   for (const row of rows) {
     const isWorthALook = row.instance.handler.compact ? await isOver(row, minSize) : named.has(row);

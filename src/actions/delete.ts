@@ -37,7 +37,7 @@ export async function applyDelete(
   progress?: Progress,
 ): Promise<Outcome> {
   const outcome = outcomeOf(plan);
-  const trash = new Trash(workspace.places.data);
+  const trash = new Trash(workspace.places);
   // A restore that is refused tells the user to delete the newer version, and then to restore the older.
   const going = new Set(plan.planned.map(({ row }) => sessionKey(labelFor(row))));
   outcome.problems.push(...(await expire(workspace, (entry) => !options.purge && going.has(sessionKey(entry)))));

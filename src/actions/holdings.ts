@@ -32,7 +32,7 @@ export async function holdingsOf({ instance, session }: Row): Promise<Holdings> 
     lines: lines.filter((log) => log.lines.length > 0),
     bytes: sum(files, ({ size }) => size) + sum(measured, ({ bytes }) => bytes),
     reachesOutside: present.some((path) => existsSync(path) && !isInside(realPath(path))),
-    complete: 'complete' in belongings && belongings.complete === true,
+    complete: belongings.complete === true,
     caveat,
   };
 }

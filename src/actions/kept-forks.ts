@@ -12,7 +12,7 @@ export type KeptForks = ReadonlyMap<string, Refusal>;
 /** A fork does not count where its base was saved with it or after it, since `restore` brings that copy along. */
 export function keptForks({ places }: Workspace): KeptForks {
   const refusals = new Map<string, Refusal>();
-  const trash = new Trash(places.data);
+  const trash = new Trash(places);
   for (const folder of [pinnedCopies(places.data), trash]) {
     const entries = folder.entries();
     const saved = newestWholes(entries);

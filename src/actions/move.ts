@@ -43,7 +43,7 @@ export async function planMove(workspace: Workspace, move: Move, filters: Filter
     return { ...step, reason: 'move', changes, newCwd, bytes: sum(changes.files, ({ file }) => file.size) };
   };
 
-  const inventory = await takeInventory(workspace);
+  const inventory = await takeInventory(workspace, { agents: filters.agents });
   const rows = inventory.rows.filter(
     (row) => row.session?.parent === null && destinationOf(row.cwd, move) !== null && passes(row, filters),
   );
@@ -60,7 +60,7 @@ export async function planMove(workspace: Workspace, move: Move, filters: Filter
 /** Cron may have taken them for orphans before the user got here. */
 function findTrashed({ places }: Workspace, move: Move, rows: readonly Row[]): Entry[] {
   const present = new Set(rows.map(({ id }) => id));
-  return new Trash(places.data)
+  return new Trash(places)
     .entries()
     .filter(({ reason, session, cwd }) => reason === 'delete' && !present.has(session) && destinationOf(cwd, move));
 }

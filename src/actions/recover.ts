@@ -38,5 +38,5 @@ export function revisionCheck(workspace: Workspace): (entry: Entry) => Promise<v
 
 /** Takes back whatever a crash left half done. */
 export function recoverTrash(workspace: Workspace): Promise<void> {
-  return new Trash(workspace.places.data).recover(revisionCheck(workspace));
+  return new Trash(workspace.places).recover(revisionCheck(workspace));
 }

@@ -154,9 +154,7 @@ export async function applyRestore(
     const restored = await confirmRestored(workspace, putBackSteps, outcome);
     outcome.done = restored;
     // A restore that was cut short may have left only this to do.
-    outcome.problems.push(
-      ...noteRestored(workspace.places.data, [...restored.map(({ entry }) => entry), ...plan.present]),
-    );
+    outcome.problems.push(...noteRestored(workspace.places, [...restored.map(({ entry }) => entry), ...plan.present]));
   });
   return outcome;
 }

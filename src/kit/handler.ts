@@ -258,6 +258,8 @@ export interface Belongings {
   storeDir?: string;
   /** What the user should know before deleting. Completes "The session …". */
   caveat?: string;
+  /** True when removing all this leaves the store as the agent's own delete would. Many are then deleted without it. */
+  complete?: boolean;
   /** Lines of shared logs that only the agent's own delete removes. A restore appends those that are missing. */
   lines?: { path: string; lines: string[] }[];
 }

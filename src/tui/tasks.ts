@@ -103,7 +103,7 @@ export async function perform(task: Task, workspace: Workspace, terminal: Termin
     case 'remote':
       return finished(await performRemotely(task, terminal));
     case 'undo': {
-      const trash = new Trash(workspace.places.data);
+      const trash = new Trash(workspace.places);
       const plan = planRestore(
         trash,
         task.trashIds.map((id) => ({ kind: 'id', id, typed: id })),

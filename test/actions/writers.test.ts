@@ -84,3 +84,17 @@ test("the agent's own resume line is offered only where resume has nothing to sa
   expect(await machine.sh(await lineOf(expiring))).toMatchObject({ status: 0 });
   expect(await machine.json('trash')).toMatchObject([{ session: expiring.id, reason: 'backup' }]);
 });
+
+test('resume speaks up wherever an agent holds the session, unless it joins the holder', async ({ machine }) => {
+  machine.write(
+    '.config/agentps/handlers/own.mjs',
+    `export const HANDLER = {
+    name: 'own', command: 'own', locate: (env) => env('HOME'), summarise: (_, store) => ({ cwd: store.dir }),
+    discover: (store) => ['held', 'joined'].map((id) => ({ id, path: store.dir, modified: Date.now(), stamp: '1' })),
+    claims: () => ['held', 'joined'].map((id) => ({ session: id, held: 'is loaded', certain: true, resumeJoins: id === 'joined' })),
+    resume: ({ id }) => ({ program: 'own', args: [id] }) };`,
+  );
+  expect((await machine.agentps('resume', '--print', 'held')).stderr).toBe('agentps: held is loaded\n');
+  expect((await machine.json('show', 'held')).resume_command).toBe('agentps resume own:held');
+  expect(await machine.agentps('resume', '--print', 'joined')).toMatchObject({ status: 0, stderr: '' });
+});

@@ -1,4 +1,5 @@
 // What doctor says of agentps's own configuration, cache and data.
+
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { indexPath } from '../../history/index/database.ts';
@@ -10,6 +11,7 @@ import { groupBy } from '../../model/collections.ts';
 import { errorMessage, type Problem } from '../../model/errors.ts';
 import { shortId } from '../../model/ids.ts';
 import { plural } from '../../model/text.ts';
+import type { Places } from '../../system/places.ts';
 import { pinnedCopies } from '../pins/copies.ts';
 import { Trash } from '../trash/trash.ts';
 import { error, type Finding, findingOf, ok, warning } from './finding.ts';
@@ -22,7 +24,7 @@ export function examineOwnFiles(workspace: Workspace): Record<'configuration' | 
     data: [
       examineDirectory(data, error, 'nothing can be deleted or named'),
       ...otherData.map((folder) => ok(`the pins and the trash in ${folder} count too, as ${pointer} says`)),
-      ...examineTrash(data),
+      ...examineTrash(workspace.places),
       examineNames(data),
       ...examinePins(data),
     ],
@@ -62,8 +64,8 @@ function examineIndex(cache: string): Finding[] {
   }
 }
 
-function examineTrash(data: string): Finding[] {
-  const trash = new Trash(data);
+function examineTrash(places: Places): Finding[] {
+  const trash = new Trash(places);
   const problems: Problem[] = [];
   try {
     const [entries, unfinished] = [trash.entries(problems), trash.unfinishedIds()];

@@ -46,7 +46,7 @@ export async function measureDisk({ places, instances }: Workspace, inventory: I
   );
   const folders = [
     { name: 'cache', dir: places.cache },
-    { name: 'trash', dir: new Trash(places.data).dir },
+    { name: 'trash', dir: new Trash(places).dir },
     { name: 'pins', dir: pinnedCopies(places.data).dir },
   ] as const;
   const walk = new Walk(new Set([...[...stores.values()].flat(), ...folders.map(({ dir }) => dir)]));

@@ -21,7 +21,7 @@ import { sessionKey } from '../trash/bases.ts';
 import type { Entry, Holdings } from '../trash/entry.ts';
 import { newId, Trash } from '../trash/trash.ts';
 
-export const pinnedCopies = (dataDir: string): Trash => new Trash(dataDir, 'pinned');
+export const pinnedCopies = (dataDir: string): Trash => new Trash({ data: dataDir }, 'pinned');
 
 const keyOfRow = ({ id, instance }: Row): string => sessionKey({ store: instance.dir, session: id ?? '' });
 

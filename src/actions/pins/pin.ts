@@ -101,7 +101,7 @@ export async function applyUnpin(
 ): Promise<Outcome> {
   const outcome = outcomeOf(plan);
   if (plan.planned.length === 0) return outcome;
-  const [copies, trash] = [pinnedCopies(places.data), new Trash(places.data)];
+  const [copies, trash] = [pinnedCopies(places.data), new Trash(places)];
   await trash.locked(() => {
     const going = plan.planned.map(({ pin }) => pin);
     const staying = without(readPins(places.data), going);

@@ -18,7 +18,7 @@ const ROUNDS = 10;
 export async function applyRewrites(workspace: Workspace, plan: RewritePlan, progress?: Progress): Promise<Outcome> {
   const outcome = outcomeOf(plan);
   if (plan.planned.length === 0) return outcome;
-  const trash = new Trash(workspace.places.data);
+  const trash = new Trash(workspace.places);
   outcome.problems.push(...(await expire(workspace, ({ id }) => plan.recommended?.has(id) === true)));
   await trash.locked(async () => {
     const batch = await Batch.begin(workspace, outcome);

@@ -51,7 +51,7 @@ export function expiriesOf(
 
 /** Destroys what has expired. `isSpared` is true of the entries that this run has given the user cause to restore. */
 export async function expire({ places, config }: Workspace, isSpared: (entry: Entry) => boolean): Promise<Problem[]> {
-  const trash = new Trash(places.data);
+  const trash = new Trash(places);
   const look = (): { undated: Entry[]; expired: Entry[] } => {
     const [entries, unfinished, now] = [trash.entries(), new Set(trash.unfinishedIds()), Date.now()];
     // An unfinished entry may hold the only copy of a part of a session that is still listed.

@@ -5,6 +5,7 @@ import { readOptionalObject } from '../../kit/files.ts';
 import { asTexts } from '../../kit/json.ts';
 import { groupBy } from '../../model/collections.ts';
 import { errorMessage, type Problem } from '../../model/errors.ts';
+import type { Places } from '../../system/places.ts';
 import { writeAtomically } from '../../system/writing.ts';
 import type { Entry } from './entry.ts';
 import { Trash } from './trash.ts';
@@ -15,13 +16,13 @@ const marksPath = (dataDir: string): string => `${dataDir}/restored-entries.json
 export const restoredIds = (dataDir: string): Set<string> =>
   new Set(asTexts(readOptionalObject(marksPath(dataDir)).entries));
 
-function markEntries(dataDir: string, entries: readonly Entry[]): void {
-  const marked = new Set([...restoredIds(dataDir), ...entries.map(({ id }) => id)]);
-  const ids = new Trash(dataDir).ids().filter((id) => marked.has(id));
-  writeAtomically(marksPath(dataDir), `${JSON.stringify({ format: 1, entries: ids })}\n`, { durable: false });
+function markEntries(places: Places, entries: readonly Entry[]): void {
+  const marked = new Set([...restoredIds(places.data), ...entries.map(({ id }) => id)]);
+  const ids = new Trash(places).folders().flatMap(({ id }) => (marked.has(id) ? id : []));
+  writeAtomically(marksPath(places.data), `${JSON.stringify({ format: 1, entries: ids })}\n`, { durable: false });
 }
 
-function listSessions(dataDir: string, entries: readonly Entry[]): void {
+function listSessions({ data: dataDir }: Places, entries: readonly Entry[]): void {
   const added = entries.filter(({ revision }) => !revision).map(({ handler, session }) => ({ handler, session }));
   if (added.length === 0) return;
   const all = groupBy([...readRestored(dataDir), ...added], ({ handler, session }) => `${handler} ${session}`);
@@ -32,14 +33,14 @@ function listSessions(dataDir: string, entries: readonly Entry[]): void {
 }
 
 /** Needs the lock. The restore stands whatever becomes of this, so it returns warnings. */
-export function noteRestored(dataDir: string, entries: readonly Entry[]): Problem[] {
+export function noteRestored(places: Places, entries: readonly Entry[]): Problem[] {
   const notes = [
     { write: listSessions, effect: '"delete --orphans" may take what was restored again' },
     { write: markEntries, effect: '"trash" will not mark what was restored' },
   ];
   return notes.flatMap(({ write, effect }) => {
     try {
-      if (entries.length > 0) write(dataDir, entries);
+      if (entries.length > 0) write(places, entries);
       return [];
     } catch (error) {
       return { agent: null, message: `${effect}: ${errorMessage(error)}`, incomplete: false };

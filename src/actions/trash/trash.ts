@@ -45,28 +45,35 @@ export class Trash {
   /** The highest order and the latest time among the entries, for as long as the lock is held. */
   private latest?: { order: number; created: number };
 
+  private readonly dataDir: string;
+  private readonly dataDirs: string[];
+
+  /** New entries go under `data`. Those under `otherData` count as its own. */
   constructor(
-    private readonly dataDir: string,
-    folder = 'trash',
+    { data, otherData = [] }: { data: string; otherData?: readonly string[] },
+    private readonly folder = 'trash',
   ) {
-    this.dir = `${dataDir}/${folder}`;
+    this.dir = `${data}/${folder}`;
+    this.dataDir = data;
+    // Every environment takes the locks in the same order.
+    this.dataDirs = [data, ...otherData.filter((other) => existsSync(`${other}/${folder}`))].sort();
   }
 
-  locked<T>(work: () => T | Promise<T>): Promise<T> {
-    return withLock(this.dataDir, () => {
-      this.latest = undefined;
-      return work();
-    });
+  locked<T>(work: () => T | Promise<T>, [first, ...rest] = this.dataDirs): Promise<T> {
+    this.latest = undefined;
+    return first ? withLock(first, () => this.locked(work, rest)) : Promise.resolve(work());
   }
 
-  ids(): string[] {
-    return existsSync(this.dir) ? readdirSync(this.dir) : [];
+  /** One for each entry, whole or not. */
+  folders(): { id: string; dir: string }[] {
+    return this.dataDirs
+      .map((dataDir) => `${dataDir}/${this.folder}`)
+      .flatMap((root) => (existsSync(root) ? readdirSync(root) : []).map((id) => ({ id, dir: `${root}/${id}` })));
   }
 
   /** Newest first. An entry that cannot be read is reported, and is never expired or emptied. */
   entries(problems: Problem[] = []): Entry[] {
-    const entries = this.ids().flatMap((id) => {
-      const dir = `${this.dir}/${id}`;
+    const entries = this.folders().flatMap(({ id, dir }) => {
       try {
         return [{ ...readManifest(dir), id, dir }];
       } catch (error) {
@@ -157,7 +164,7 @@ export class Trash {
   }
 
   unfinishedIds(): string[] {
-    return this.ids().filter((id) => existsSync(unfinishedMark(`${this.dir}/${id}`)));
+    return this.folders().flatMap(({ id, dir }) => (existsSync(unfinishedMark(dir)) ? id : []));
   }
 
   /** Cleans up after a crash. `check` throws for an entry whose session must not be touched now. */
@@ -179,8 +186,9 @@ export class Trash {
 
   /** A folder without a manifest was never complete, or was being destroyed. */
   clearLitter(): void {
-    for (const dir of this.unfinishedIds().map((id) => `${this.dir}/${id}`)) {
-      if (!existsSync(manifestPath(dir))) rmSync(dir, { recursive: true, force: true });
+    for (const { dir } of this.folders()) {
+      if (existsSync(unfinishedMark(dir)) && !existsSync(manifestPath(dir)))
+        rmSync(dir, { recursive: true, force: true });
     }
   }
 

@@ -4,7 +4,7 @@ import type { Target } from '../../actions/plan.ts';
 import { type Policy, planPrune } from '../../actions/prune.ts';
 import { recoverTrash } from '../../actions/recover.ts';
 import { Trash } from '../../actions/trash/trash.ts';
-import { takeInventory } from '../../inventory/inventory.ts';
+import { choose } from '../../inventory/choose.ts';
 import { lazy, sum } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { plural } from '../../model/text.ts';
@@ -30,9 +30,9 @@ export const run: Run = async (args, workspace) => {
   const selection = parseNarrowSelection(args, workspace, Boolean(policy.keep || policy.largerThan || policy.hidden));
   const dryRun = args.flag('dry-run');
   if (!dryRun) await recoverTrash(workspace);
-  const inventory = await takeInventory(workspace);
+  const { inventory } = await choose(workspace, selection, { unlisted: true });
   const plan = await planPrune(workspace, inventory, selection, policy);
-  const inTrash = lazy(() => sum(new Trash(workspace.places.data).entries(), ({ bytes }) => bytes));
+  const inTrash = lazy(() => sum(new Trash(workspace.places).entries(), ({ bytes }) => bytes));
 
   const action: Action = {
     plan,

@@ -15,7 +15,7 @@ export const run: Run = async (args, workspace) => {
     throw new UsageError('give the ids to restore, or --last: "agentps trash" shows them');
   }
   checkPrefixes(selectors);
-  const trash = new Trash(workspace.places.data);
+  const trash = new Trash(workspace.places);
   const found = last ? planRestore(trash, 'last') : planRestore(trash, selectors, await restorableCopies(workspace));
   const plan = await withoutDoubles(workspace, found);
   if (plan.planned.length + plan.skipped.length + plan.failed.length === 0) warn('the trash holds nothing of the kind');

@@ -12,7 +12,7 @@ import type { Run } from '../definitions/index.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
 
 export const run: Run = async (args, workspace) => {
-  const trash = new Trash(workspace.places.data);
+  const trash = new Trash(workspace.places);
   const verb = args.words.join(' ');
   if (verb === 'empty') return empty(trash, args, workspace);
   if (verb !== '' && verb !== 'list')

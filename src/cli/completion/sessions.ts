@@ -13,9 +13,7 @@ const FOR_RUNNING = ['attach', 'kill', 'status', 'wait', 'watch'];
 async function sessionsFor(command: string, typed: string, workspace: Workspace): Promise<Candidate[]> {
   if (command === 'restore') {
     const { Trash } = await import('../../actions/trash/trash.ts');
-    return new Trash(workspace.places.data)
-      .entries([])
-      .map(({ agent, session, title }) => ({ agent, id: session, title }));
+    return new Trash(workspace.places).entries([]).map(({ agent, session, title }) => ({ agent, id: session, title }));
   }
   const past = FOR_RUNNING.includes(command) ? LIVE_ONLY : (id: string): boolean => idMatches(id, typed);
   const { rows } = await takeInventory(workspace, { past });
