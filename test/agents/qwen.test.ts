@@ -1,4 +1,5 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { about, useDesk } from './support/desk.ts';
 import { essentials, takesHandoff } from './support/essentials.ts';
@@ -46,20 +47,22 @@ test('a session that was planning still changes nothing when it is resumed', asy
   await desk.agentps('kill', '-y', session);
 });
 
-test('a menu is no question, and a session that /cd has moved resumes in its new directory', async () => {
+test('a menu is no question, and a session that is filed under another directory resumes there', async () => {
   const cwd = desk.machine.mkdir('src/depot');
   const terminal = await (await desk.terminal('moving', desk.machine.mkdir('src/scratch'))).launch();
   await terminal.ask('topic-moved remember the word sloe');
   const { session } = await terminal.listed({ title: about('topic-moved'), status: 'idle' });
-  await terminal.enter(`/cd ${cwd}/`);
-  // The first Enter only accepts the completion.
-  await terminal.answer('Enter', /> \S+depot\/\s*$/);
-  await terminal.listed({ session, cwd });
   await terminal.enter('/model');
   await terminal.shows('Select Model');
   await terminal.listed({ session, status: 'idle' });
   await desk.agentps('kill', '-y', session);
 
+  // This version refuses every /cd as if it were busy, so the files are moved as that command moves them.
+  const chats = dirname((await desk.row(session)).session_path);
+  const moved = chats.replace('-scratch/', '-depot/');
+  renameSync(chats, join(desk.machine.mkdir(dirname(moved)), 'chats'));
+  const runtime = `${moved}/${session}.runtime.json`;
+  desk.machine.write(runtime, JSON.stringify({ ...JSON.parse(desk.machine.read(runtime)), work_dir: cwd }));
   rmSync(desk.machine.path('src/scratch'), { recursive: true });
   expect(await desk.row(session)).toMatchObject({ cwd, cwd_missing: false });
   const resumed = await (await desk.terminal('moved')).launch(`agentps resume ${session}`);
