@@ -1,5 +1,5 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { about, useDesk } from './support/desk.ts';
 import { essentials, takesHandoff } from './support/essentials.ts';
@@ -59,8 +59,8 @@ test('a menu is no question, and a session that is filed under another directory
 
   // This version refuses every /cd as if it were busy, so the files are moved as that command moves them.
   const chats = dirname((await desk.row(session)).session_path);
-  const moved = chats.replace('-scratch/', '-depot/');
-  renameSync(chats, join(desk.machine.mkdir(dirname(moved)), 'chats'));
+  const moved = desk.machine.mkdir(chats.replace('-scratch/', '-depot/'));
+  for (const name of readdirSync(chats)) renameSync(`${chats}/${name}`, `${moved}/${name}`);
   const runtime = `${moved}/${session}.runtime.json`;
   desk.machine.write(runtime, JSON.stringify({ ...JSON.parse(desk.machine.read(runtime)), work_dir: cwd }));
   rmSync(desk.machine.path('src/scratch'), { recursive: true });
