@@ -18,7 +18,7 @@ function timeActions(path, count) {
   const times = {};
   const time = (what, line, ...more) => {
     const { ms, stdout } = home.run([...AGENTPS, ...line.split(' '), ...more]);
-    // About a sixth of the sessions have output to compact. An action that takes fewer is no measurement.
+    // Only some of the sessions have output to compact. An action that takes next to none is no measurement.
     const done = Number(/(\d+) sessions/.exec(String(stdout).trimEnd().split('\n').at(-1))?.[1]);
     if (!(done > count / 10)) throw new Error(`${line} took only ${done} of ${count} sessions`);
     times[what] = ms;
