@@ -57,7 +57,11 @@ export function owns(session: Session<CodexSource>, store: Store): Belongings {
   const snapshots = snapshotsIn(`${store.dir}/shell_snapshots`, store, ids);
   const databases = databasesOf(store);
   return {
-    paths: [...files, ...snapshots.map((name) => `${store.dir}/shell_snapshots/${name}`)],
+    paths: [
+      ...files,
+      ...snapshots.map((name) => `${store.dir}/shell_snapshots/${name}`),
+      ...threads.map((id) => `${store.dir}/tui-thread-reference-capabilities/${id}`),
+    ],
     rows: ['state', ...SIDE_DATABASES].flatMap((kind) => rowsIn(databases.get(kind), kind, ids)),
     lines: [{ path: indexPathOf(store), lines: namingsIn(indexPathOf(store), store, threads) }],
     complete: true,

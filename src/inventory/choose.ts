@@ -23,7 +23,7 @@ export interface ChooseOptions extends SelectOptions, Pick<Scope, 'loose'> {
 
 export async function choose(workspace: Workspace, selection: Selection, options: ChooseOptions = {}): Promise<Choice> {
   const { agents } = selection.filters;
-  const scope = { ...(options.least && scopeOf(selection)), agents, loose: options.loose };
+  const scope = { ...(options.least && scopeOf(selection)), agents, loose: options.loose, listing: options.least };
   return chooseFrom(await takeInventory(workspace, scope), selection, options);
 }
 

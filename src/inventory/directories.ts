@@ -113,8 +113,11 @@ async function findFormerRepositories(rows: readonly Row[], directories: Directo
   }
   const repositories = await lookAt(new Set(rows.flatMap(({ repo }) => repo ?? [])), home);
   for (const row of rows) {
+    const sight = repositories.get(row.repo ?? '');
+    // An agent may have recorded a subfolder or a worktree of the repository.
+    if (sight?.state === 'present') row.repo = sight.repo ?? row.repo;
     if (row.repo !== null && isWithin(home, row.repo)) row.repo = null;
-    row.repoMissing = repositories.get(row.repo ?? '')?.state === 'gone';
+    row.repoMissing = sight?.state === 'gone';
   }
 }
 

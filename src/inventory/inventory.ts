@@ -33,15 +33,20 @@ export interface Scope {
   past?: Wanted;
   /** Adds processes that merely mention an agent. */
   loose?: boolean;
+  /** True where the rows are only shown, so that nothing rests on a session's being closed. */
+  listing?: boolean;
   /** Reads only these instances, and others of their handlers, which may hold copies of their sessions. */
   agents?: readonly string[];
 }
 
 export const LIVE_ONLY = exactly([]);
 
-export async function takeInventory(workspace: Workspace, { past, loose, agents }: Scope = {}): Promise<Inventory> {
+export async function takeInventory(
+  workspace: Workspace,
+  { past, loose, agents, listing }: Scope = {},
+): Promise<Inventory> {
   const problems = [...workspace.handlers.problems];
-  const activity = await readActivity(workspace, problems, agents);
+  const activity = await readActivity(workspace, problems, agents, !listing);
   const unjoined = new Set(activity.sessions);
   if (loose) for (const found of await (await import('./loose.ts')).findLoose(activity, problems)) unjoined.add(found);
 

@@ -45,12 +45,13 @@ const MTIME_SLACK = 50;
 export async function readActivity(
   workspace: Workspace,
   problems: Problem[],
-  names?: readonly string[],
+  names: readonly string[] | undefined,
+  thorough: boolean,
 ): Promise<Activity> {
   const table = new ProcessTable();
   const { agents, instances, wanted, unreachable, panes } = await findAgents(workspace, table, problems, names);
   const answers = await Promise.all(
-    instances.map((instance) => askHandler(instance, agents, table, workspace, problems)),
+    instances.map((instance) => askHandler(instance, agents, table, workspace, problems, thorough)),
   );
   const unsure = instances.filter(({ name }) => problems.some(({ agent, incomplete }) => agent === name && incomplete));
   const holds = answers.flat().filter((answer) => 'held' in answer);
@@ -103,6 +104,7 @@ async function askHandler(
   table: ProcessTable,
   { places }: Workspace,
   problems: Problem[],
+  thorough: boolean,
 ): Promise<((Claim | Hold) & { instance: Instance })[]> {
   const own = agents.filter((agent) => agent.instance === instance && !agent.foreign);
   const running: Running = {
@@ -111,6 +113,7 @@ async function askHandler(
     process: (pid) => table.get(pid),
     children: (pid) => table.children(pid),
     pidNamespace: table.pidNamespace,
+    thorough,
     writtenSince: (time) => readSessions(instance, places.cache, problems, { writtenSince: time - MTIME_SLACK }),
   };
   try {

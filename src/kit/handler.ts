@@ -174,6 +174,8 @@ export interface Running<S extends Source = Source> {
   children(pid: number): readonly Process[];
   /** This PID namespace, as `pid:[4026531836]`. */
   pidNamespace: string;
+  /** False for a mere listing, which can do without holds that are slow to find. */
+  thorough: boolean;
   /** Summarises the store's sessions that were written at or after a time. */
   writtenSince(time: number): Promise<Session<S>[]>;
 }

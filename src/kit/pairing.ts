@@ -1,5 +1,3 @@
-// Pairing processes with sessions where the agent does not say. When in doubt, these leave a process unpaired.
-import { readlinkSync, statSync } from 'node:fs';
 import { groupBy, only } from '../model/collections.ts';
 import { SECOND } from '../model/time.ts';
 import type { Agent, Claim, Hold, Running } from './handler.ts';
@@ -116,7 +114,6 @@ function areApart(times: readonly number[]): boolean {
 const TERMINAL_TICK = 8 * SECOND;
 /** How far a record's time can be from the key that caused it, or from its being drawn. */
 const ECHO_DELAY = SECOND;
-const TERMINAL = /^\/dev\/(pts\/|tty)\d+$/;
 
 /** A session's last turn. */
 export interface Turn {
@@ -126,26 +123,14 @@ export interface Turn {
   isMidTurn: boolean;
 }
 
-/** When an agent's terminal was last read from and written to, as `w` tells idle time. */
-function terminalOf({ process }: Agent): { input: number; output: number } | undefined {
-  const output = `/proc/${process.pid}/fd/1`;
-  try {
-    const stats = TERMINAL.test(readlinkSync(output)) ? statSync(output) : undefined;
-    return stats && { input: stats.atimeMs, output: stats.mtimeMs };
-  } catch {
-    // It has ended, or is not ours to look into.
-    return undefined;
-  }
-}
-
 function wasUnusedSince(time: number, lastUse: number): boolean {
   return (Math.floor(lastUse / TERMINAL_TICK) + 1) * TERMINAL_TICK < time - ECHO_DELAY;
 }
 
 /** Whether the agent has a terminal, and has drawn nothing on it since this time. */
 export function isSilentSince(time: number, agent: Agent): boolean {
-  const terminal = terminalOf(agent);
-  return terminal !== undefined && wasUnusedSince(time, terminal.output);
+  const terminal = agent.process.terminalUse();
+  return terminal !== null && wasUnusedSince(time, terminal.output);
 }
 
 /**
@@ -153,7 +138,7 @@ export function isSilentSince(time: number, agent: Agent): boolean {
  * process may have run the turn and left. Its terminal was then unused at the time, or has been used since.
  */
 export function hasRun({ prompted, active, isMidTurn }: Turn, agent: Agent): boolean {
-  const terminal = terminalOf(agent);
+  const terminal = agent.process.terminalUse();
   if (!terminal) return isMidTurn && isAfterStart(prompted, agent);
   const { input, output } = terminal;
   // Every agent uses its terminal as it starts.

@@ -23,6 +23,8 @@ export interface Process {
   cwd(): string | null;
   env: Environment;
   openFiles(): readonly string[];
+  /** When its terminal was last read from and written to, as `w` tells idle time. */
+  terminalUse(): { input: number; output: number } | null;
 }
 
 const BUSIEST_FIRST = ['R', 'D', 'S', 'T', 'Z'];

@@ -79,6 +79,7 @@ function processOf(pid: number, { state, started }: Fields): Process {
     cwd: () => null,
     env: () => undefined,
     openFiles: () => [],
+    terminalUse: () => null,
   };
 }
 

@@ -99,6 +99,14 @@ class LinuxProcess implements Process {
     return (at >= 0 && this.environ.slice(start, this.environ.indexOf('\0', start))) || undefined;
   };
 
+  terminalUse(): { input: number; output: number } | null {
+    const output = `/proc/${this.pid}/fd/1`;
+    const stats = /^\/dev\/(pts\/|tty)\d+$/.test(attempt(() => readlinkSync(output)) ?? '')
+      ? attempt(() => statSync(output))
+      : null;
+    return stats && { input: stats.atimeMs, output: stats.mtimeMs };
+  }
+
   openFiles(): readonly string[] {
     const directory = `/proc/${this.pid}/fd`;
     this.files ??= (attempt(() => readdirSync(directory)) ?? []).flatMap((fd) => readLink(`${directory}/${fd}`) ?? []);
