@@ -19,3 +19,13 @@ export * from './pairing.ts';
 export type * from './rewrite.ts';
 export * from './socket-rpc.ts';
 export { columnsOf, query, selectList } from './sqlite.ts';
+export type {
+  MessageTable,
+  SessionDatabase,
+  SessionRow,
+  SqliteLayout,
+  SqliteMembers,
+  SqliteTranscript,
+  StoredMessage,
+} from './sqlite-store.ts';
+export { allMessages, databaseSources, latestMessages, sqliteStore } from './sqlite-store.ts';

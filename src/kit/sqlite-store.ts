@@ -1,0 +1,162 @@
+// Makes the reading members of a handler for an agent that keeps its sessions in SQLite. The handler says where the
+// rows are and decodes one message. Its summary, its events and its status then all come from that one decoder.
+import type { Event, Facts } from '../model/event.ts';
+import type { Session, Source, Summary } from '../model/session.ts';
+import { statFile } from './files.ts';
+import type { Awaitable, Belongings, Store, Transcript, Wanted } from './handler.ts';
+import type { Fields } from './json.ts';
+import { LatestTime } from './lines.ts';
+import { query } from './sqlite.ts';
+
+/** A session as its row describes it. The path and the owner come from the database's file. */
+export type SessionRow<S extends Source = Source> = Omit<S, 'path' | 'uid'>;
+
+export interface SessionDatabase {
+  path: string;
+  /** The directory of its sessions, for an agent that keeps a database in each project. */
+  cwd?: string;
+}
+
+/** One decoded row of a table of messages. A handler may extend this with what its status needs. */
+export interface StoredMessage {
+  /** A summary looks for prompts only where this is `user`. */
+  role: unknown;
+  /** When it was last written. Leave it out for a row that is no use of the session. */
+  time?: number;
+  model?: string;
+  /** Called only when they are wanted, since they may take further queries. */
+  events(): Iterable<Event>;
+}
+
+export interface MessageTable<S extends Source = Source, M extends StoredMessage = StoredMessage> {
+  /** The table, which has a column `session_id`, and the columns that put a session's messages in order. */
+  table(source: S): { name: string; order: readonly string[] };
+  decode(row: Fields, source: S): M;
+}
+
+export interface SqliteLayout<S extends Source> {
+  /** Those that do not exist are passed over. */
+  databases(store: Store): Awaitable<readonly SessionDatabase[]>;
+  sessions(database: SessionDatabase): SessionRow<S>[];
+  /** Which database stands for a session that is in several. The default is the first. */
+  prefer?: 'first' | 'latest';
+  messages: MessageTable<S>;
+  /** What the session's own row says. */
+  facts?(source: S): Facts;
+  /** Requests that are recorded apart from the messages. */
+  usage?(source: S): Iterable<Event>;
+  /** For each table that a delete starts from, the column with the session's id. Rows that cascade go too. */
+  roots: Readonly<Record<string, string>>;
+  /** Shared tables whose rows these refer to. */
+  borrows?: string[];
+}
+
+export interface SqliteTranscript<S extends Source = Source> extends Transcript {
+  source: S;
+}
+
+export interface SqliteMembers<S extends Source> {
+  discover(store: Store, wanted: Wanted): Promise<S[]>;
+  summarise(source: S): Summary;
+  transcripts(source: S): SqliteTranscript<S>[];
+  events(transcript: SqliteTranscript<S>): Iterable<Event>;
+  owns(session: Session<S>): Belongings;
+}
+
+export function sqliteStore<S extends Source = Source>(layout: SqliteLayout<S>): SqliteMembers<S> {
+  return {
+    discover: (store, wanted) => discover(layout, store, wanted),
+    summarise: (source) => summarise(layout, source),
+    transcripts: (source) => [{ key: '', path: source.path, stamp: source.stamp, source }],
+
+    *events({ source }) {
+      if (layout.facts) yield { type: 'facts', facts: layout.facts(source) };
+      for (const message of allMessages(layout.messages, source)) yield* message.events();
+      yield* layout.usage?.(source) ?? [];
+    },
+
+    owns(session) {
+      const values = [session, ...session.subagents].map(({ id }) => id);
+      const roots = Object.entries(layout.roots).map(([table, column]) => ({ table, column, values }));
+      return { paths: [], rows: [{ database: session.source.path, roots, borrows: layout.borrows }] };
+    },
+  };
+}
+
+/** The sources for the sessions that `read` finds in one database. One that cannot be read is reported, and has none. */
+export function databaseSources<S extends Source>(store: Store, path: string, read: () => SessionRow<S>[]): S[] {
+  const stats = statFile(store, path);
+  try {
+    return stats ? read().map((row) => ({ ...row, path, uid: stats.uid }) as S) : [];
+  } catch (error) {
+    store.unreadable(path, error);
+    return [];
+  }
+}
+
+async function discover<S extends Source>(layout: SqliteLayout<S>, store: Store, wanted: Wanted): Promise<S[]> {
+  const sources = new Map<string, S>();
+  for (const database of await layout.databases(store)) {
+    for (const source of databaseSources<S>(store, database.path, () => layout.sessions(database))) {
+      const rival = sources.get(source.id);
+      const isPreferred = !rival || (layout.prefer === 'latest' && source.modified > rival.modified);
+      if (isPreferred && wanted(source.id)) sources.set(source.id, source);
+    }
+  }
+  return [...sources.values()];
+}
+
+/** Finds the last prompt, model and time of use. The session's row gives the rest, at discovery. */
+function summarise<S extends Source>({ messages, facts }: SqliteLayout<S>, source: S): Summary {
+  const summary: Summary = {};
+  const used = new LatestTime(facts?.(source).began);
+  for (const message of latestMessages(messages, source)) {
+    used.note(message.time);
+    summary.model ??= message.model;
+    if (message.role === 'user') summary.title ??= promptIn(message);
+    if (summary.model && (summary.title ?? source.known?.title) && used.isSettled) break;
+  }
+  return { ...summary, lastUsed: used.time };
+}
+
+function promptIn(message: StoredMessage): string | undefined {
+  for (const event of message.events()) if (event.type === 'prompt') return event.text;
+  return undefined;
+}
+
+/** As many messages as a summary or a status looks back through. */
+const REACH = 400;
+/** Most callers stop within this many, so the keys of the rest are not fetched at first. */
+const FIRST_PAGE = 12;
+
+/** A session's last few hundred messages, newest first. */
+export function* latestMessages<S extends Source, M extends StoredMessage>(
+  messages: MessageTable<S, M>,
+  source: S,
+): Generator<M> {
+  const order = messages.table(source).order.map((column) => `${column} DESC`);
+  yield* readMessages(messages, source, `${order.join(', ')} LIMIT ${FIRST_PAGE}`);
+  yield* readMessages(messages, source, `${order.join(', ')} LIMIT ${REACH - FIRST_PAGE} OFFSET ${FIRST_PAGE}`);
+}
+
+/** A session's messages, oldest first. */
+export function allMessages<S extends Source, M extends StoredMessage>(
+  messages: MessageTable<S, M>,
+  source: S,
+): Generator<M> {
+  return readMessages(messages, source, messages.table(source).order.join(', '));
+}
+
+/** Reads one row at a time, so that neither memory nor a lock is held for a whole conversation. */
+function* readMessages<S extends Source, M extends StoredMessage>(
+  { table, decode }: MessageTable<S, M>,
+  source: S,
+  order: string,
+): Generator<M> {
+  const { id, path } = source;
+  const ownRows = `FROM ${table(source).name} WHERE session_id = ?`;
+  for (const { key } of query(path, `SELECT rowid AS key ${ownRows} ORDER BY ${order}`, id)) {
+    // The row may have been deleted since, and its rowid given to another session's.
+    for (const row of query(path, `SELECT * ${ownRows} AND rowid = ?`, id, key)) yield decode(row, source);
+  }
+}
