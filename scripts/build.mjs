@@ -54,19 +54,19 @@ const shared = {
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await build({
   ...shared,
-  entryPoints: { probe: 'src/system/probe-main.ts', 'index-worker': 'src/history/index/worker-main.ts' },
+  entryPoints: { 'index-worker': 'src/storage/index/worker-main.ts' },
   outExtension: { '.js': '.cjs' },
 });
 await build({
   ...shared,
-  entryPoints: { 'top-job': 'src/tui/job-main.ts' },
+  entryPoints: { 'top-job': 'src/ui/tui/job-main.ts' },
   outExtension: { '.js': '.cjs' },
   banner: { js: "'use strict';const importModule = (url) => import(url);" },
 });
 // bin/agentps.cjs calls this function.
 await build({
   ...shared,
-  entryPoints: { agentps: 'src/cli/main.ts' },
+  entryPoints: { agentps: 'src/ui/cli/start.ts' },
   banner: { js: "(function (require, __dirname, importModule) {'use strict';" },
   footer: { js: '})' },
 });

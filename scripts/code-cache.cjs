@@ -12,11 +12,10 @@ const COMMANDS = ['list --json', 'list --json', 'list', 'status', `resume ${ID} 
 
 function makeHome() {
   const home = fs.mkdtempSync(join(tmpdir(), 'agentps-build-'));
-  const procStart = fs.readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ')[19];
   const records = {
     [`.claude/projects/home/${ID}.jsonl`]: { type: 'user', cwd: home, message: { content: 'Hello' } },
     // This process stands in for a running agent.
-    [`.claude/sessions/${process.pid}.json`]: { pid: process.pid, sessionId: LIVE, procStart, status: 'idle' },
+    [`.claude/sessions/${process.pid}.json`]: { pid: process.pid, sessionId: LIVE, status: 'idle' },
     [`.codex/sessions/rollout-0-${ID.replace('0', '1')}.jsonl`]: {
       type: 'session_meta',
       payload: { cwd: `${home}/gone` },
@@ -32,9 +31,10 @@ function makeHome() {
 async function main(dist) {
   const home = makeHome();
   process.env = { HOME: home };
+  process.title = 'claude';
   process.exit = () => {};
   // A build has no business with the machine's processes, so it is shown only its own.
-  const readdirSync = (path, options) => (path === '/proc' ? [`${process.pid}`] : fs.readdirSync(path, options));
+  const readdirSync = (path, options) => (path.startsWith(home) ? fs.readdirSync(path, options) : [`${process.pid}`]);
   const replaced = { 'node:fs': { ...fs, readdirSync }, 'node:os': { ...require('node:os'), homedir: () => home } };
   const script = new Script(fs.readFileSync(join(dist, 'agentps.js'), 'latin1'));
   for (const command of COMMANDS) {

@@ -39,7 +39,7 @@ const FILES = {
 };
 
 export async function writeManPage(root, version) {
-  const { COMMANDS, FILTER_OPTIONS, GLOBAL_OPTIONS } = await loadSource('src/cli/definitions/index.ts', [
+  const { COMMANDS, FILTER_OPTIONS, GLOBAL_OPTIONS } = await loadSource('src/ui/cli/definitions/index.ts', [
     '../commands/*',
   ]);
   const lines = [

@@ -1,30 +1,29 @@
 // What delete, mv and compact share: they touch only closed sessions, in the order of their dependencies, and check
 // all of that again after the confirmation.
+
 import { lstatSync } from 'node:fs';
+import { strictStoreOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { sortRows } from '../inventory/order.ts';
-import { keyOf, type Row } from '../inventory/row.ts';
-import { strictStoreOf } from '../inventory/store.ts';
-import type { Workspace } from '../inventory/workspace.ts';
+import { checkClosed, checkUnpinned } from '../inventory/protection.ts';
+import type { StoredRow } from '../inventory/row.ts';
+import { isStored, keyOf, pidsOf, type Row } from '../inventory/row.ts';
 import type { Dependency } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
 import { errorCode } from '../model/errors.ts';
-import { shortId } from '../model/ids.ts';
-import type { Session } from '../model/session.ts';
+import { emptyPlan, type Outcome, type Plan, type Progress, Refusal, setAside, type Target } from '../model/plan.ts';
+import { shortId } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
-import { emptyPlan, type Outcome, type Plan, type Progress, Refusal, setAside, type Target, targetOf } from './plan.ts';
-import { checkClosed, checkUnpinned } from './protection.ts';
-import type { Label } from './trash/entry.ts';
-import { newId } from './trash/trash.ts';
-
-export type StoredRow = Row & { session: Session };
+import type { EntryLabel } from '../storage/trash/entry.ts';
+import { newId } from '../storage/trash/trash.ts';
 
 export interface SessionStep extends Target {
   row: StoredRow;
   /** The sessions that this one depends on. */
   needs: string[];
   /** A move loses nothing, so it is the one change that a pin allows. */
-  reason?: Label['reason'];
+  reason?: EntryLabel['reason'];
 }
 
 /** The sessions to act on. The inventory is of everything, since a session that stays may depend on one that goes. */
@@ -36,8 +35,6 @@ export interface Chosen {
 
 /** Completes a closed session's step. It throws to set the session aside, and gives null where there is nothing to do. */
 export type Prepare<Step> = (step: SessionStep, warn: (message: string) => void) => Promise<Step | null>;
-
-export const isStored = (row: Row): row is StoredRow => row.session !== null;
 
 export async function planBatch<Step extends SessionStep>(
   { rows, named, inventory }: Chosen,
@@ -221,4 +218,20 @@ export class Batch {
 
 export function explainFullDisk(error: unknown, reason: string): unknown {
   return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(errorCode(error) ?? '') ? new Refusal('error', reason) : error;
+}
+
+export function targetOf(row: Row, named: boolean): Target {
+  const { instance, id, title, cwd } = row;
+  const lastUsed = row.session?.lastUsed;
+  return {
+    agent: instance.name,
+    session: id,
+    pids: pidsOf(row),
+    title,
+    cwd,
+    bytes: null,
+    lastUsed,
+    trashId: null,
+    named,
+  };
 }

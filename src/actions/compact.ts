@@ -1,21 +1,19 @@
 // Shrinks large sessions by cutting what no later turn needs whole.
+
+import { installedVersion } from '../config/commands.ts';
+import { strictStoreOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
 import { choose } from '../inventory/choose.ts';
+import { ownedDataOf } from '../inventory/owned.ts';
 import { keyOf, type Row } from '../inventory/row.ts';
 import { notFound } from '../inventory/select.ts';
-import { strictStoreOf } from '../inventory/store.ts';
-import type { Workspace } from '../inventory/workspace.ts';
 import { sum } from '../model/collections.ts';
+import { notFoundTarget, type Progress, Refusal } from '../model/plan.ts';
 import type { Selection } from '../model/selection.ts';
-import { installedVersion } from './agent-programs.ts';
+import { changesOf, type PlannedChange } from '../storage/rewrite/changes.ts';
+import { sizeAfter } from '../storage/rewrite/produce.ts';
 import { type Prepare, planBatch } from './batch.ts';
-import { holdingsOf } from './holdings.ts';
-import { missing, type Progress, Refusal } from './plan.ts';
-import type { RewriteStep } from './rewrite/apply.ts';
-import { type Change, changesOf } from './rewrite/changes.ts';
-import { sizeAfter } from './rewrite/produce.ts';
-import type { RewritePlan } from './rewrite/run.ts';
-
-export const USUAL_MIN_SIZE = 1024 * 1024;
+import type { RewritePlan, RewriteStep } from './rewrite.ts';
 
 export async function planCompact(
   workspace: Workspace,
@@ -25,7 +23,7 @@ export async function planCompact(
 ): Promise<RewritePlan> {
   // Measuring reads the whole file, and the plan is made a second time only for sessions that have not changed.
   const savings = new Map<string, number>();
-  const savingOf = async (row: Row, change: Change): Promise<number> => {
+  const savingOf = async (row: Row, change: PlannedChange): Promise<number> => {
     const key = `${keyOf(row)}\0${change.path}`;
     if (!savings.has(key)) savings.set(key, change.file.size - (await sizeAfter(change)));
     return savings.get(key) ?? 0;
@@ -38,7 +36,7 @@ export async function planCompact(
       throw new Refusal('unsupported', `stays: ${instance.name} sessions cannot be compacted`);
     const context = { installedVersion: () => installedVersion(instance) };
     const proposed = changesOf(row, await instance.handler.compact(session, context, strictStoreOf(instance)));
-    const shrinking = new Map<Change, number>();
+    const shrinking = new Map<PlannedChange, number>();
     for (const change of proposed.files) {
       const saving = await savingOf(row, change);
       if (saving > 0) shrinking.set(change, saving);
@@ -60,13 +58,13 @@ export async function planCompact(
     progress?.(measured++, large.length);
     return prepare(step, warn);
   });
-  plan.failed.push(...unmatched.map(notFound).map(missing));
+  plan.failed.push(...unmatched.map(notFound).map(notFoundTarget));
   return { ...plan, prepare };
 }
 
 /** One that cannot be measured goes on to the plan, which says what is wrong with it. */
 function isOver(row: Row, size: number): Promise<boolean> {
-  return holdingsOf(row).then(
+  return ownedDataOf(row).then(
     ({ bytes }) => bytes > size,
     () => true,
   );

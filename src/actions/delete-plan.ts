@@ -1,22 +1,25 @@
+// Plans a delete: which sessions may go, and what each owns.
+
+import type { Workspace } from '../config/workspace.ts';
 import { choose } from '../inventory/choose.ts';
 import type { Inventory } from '../inventory/inventory.ts';
+import { ownedDataOf } from '../inventory/owned.ts';
 import { labelOf, type Row } from '../inventory/row.ts';
 import { notFound } from '../inventory/select.ts';
-import type { Workspace } from '../inventory/workspace.ts';
+import { notFoundTarget, type Plan, Refusal, setAside } from '../model/plan.ts';
 import type { Selection } from '../model/selection.ts';
-import { type Chosen, planBatch, type SessionStep } from './batch.ts';
+import { shortId } from '../model/session.ts';
+import type { OwnedData } from '../storage/trash/entry.ts';
+import { keysOfBases, newestWholes, sessionKey } from '../storage/trash/entry.ts';
+import { unsharedBytes } from '../storage/trash/files.ts';
+import { pinnedCopies, Trash } from '../storage/trash/trash.ts';
+import { type Chosen, planBatch, type SessionStep, targetOf } from './batch.ts';
 import { findSpareCopies } from './duplicates.ts';
-import { holdingsOf } from './holdings.ts';
-import { type KeptForks, keptForks } from './kept-forks.ts';
 import type { Doubt } from './orphans.ts';
 import { doubtsAbout, renamedFolders } from './orphans.ts';
-import { missing, type Plan, Refusal, setAside, targetOf } from './plan.ts';
-import { sessionKey } from './trash/bases.ts';
-import type { Holdings } from './trash/entry.ts';
-import { unsharedBytes } from './trash/files.ts';
 
 export interface DeleteStep extends SessionStep {
-  holdings: Holdings;
+  owned: OwnedData;
 }
 
 export interface DeleteOptions {
@@ -57,7 +60,7 @@ export async function planDelete(
     ...plan.problems.filter(({ incomplete }) => !incomplete),
     ...renamedFolders(spared.values()),
   ];
-  plan.failed.push(...unmatched.map(notFound).map(missing));
+  plan.failed.push(...unmatched.map(notFound).map(notFoundTarget));
   return plan;
 }
 
@@ -77,9 +80,9 @@ export async function planDeleteOf(
     if (purge) checkDependentsKnown(row, inventory);
     const needed = forks?.get(sessionKey({ store: row.instance.dir, session: row.session.id }));
     if (needed) throw needed;
-    const holdings = await holdingsOf(row);
-    if (holdings.caveat) warn(`${labelOf(row)} ${holdings.caveat}`);
-    return { ...step, bytes: holdings.bytes, freed: purge ? unsharedBytes(holdings.files) : undefined, holdings };
+    const owned = await ownedDataOf(row);
+    if (owned.caveat) warn(`${labelOf(row)} ${owned.caveat}`);
+    return { ...step, bytes: owned.bytes, freed: purge ? unsharedBytes(owned.files) : undefined, owned };
   });
 }
 
@@ -89,4 +92,28 @@ function checkDependentsKnown({ instance }: Row, { problems }: Inventory): void 
   if (isPartlyUnread && instance.handler.dependencies) {
     throw new Refusal('needed', 'may be needed by a session that cannot be read: delete it without --purge');
   }
+}
+
+/** Why a session must not be destroyed, by its `sessionKey`. */
+export type KeptForks = ReadonlyMap<string, Refusal>;
+
+/** A fork does not count where its base was saved with it or after it, since `restore` brings that copy along. */
+export function keptForks({ places }: Workspace): KeptForks {
+  const refusals = new Map<string, Refusal>();
+  const trash = new Trash(places);
+  for (const folder of [pinnedCopies(places.data), trash]) {
+    const entries = folder.entries();
+    const saved = newestWholes(entries);
+    for (const fork of entries.filter(({ revision }) => !revision)) {
+      for (const key of keysOfBases(fork)) {
+        const base = saved.get(key);
+        // A pin copies a base again only when it has changed.
+        if (base && (folder !== trash || base.order >= fork.order)) continue;
+        const [place, wayOut] = folder === trash ? ['the trash', 'empty the trash'] : ['a pinned copy', 'unpin that'];
+        const reason = `holds history that ${shortId(fork.session)} in ${place} continues`;
+        refusals.set(key, new Refusal('needed', `${reason}: delete it without --purge, or ${wayOut} first`));
+      }
+    }
+  }
+  return refusals;
 }

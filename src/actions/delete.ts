@@ -1,29 +1,28 @@
-import { forget } from '../history/index/index.ts';
+import { findLaunch, installedVersion, invocationOf } from '../config/commands.ts';
+import { strictStoreOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
 import type { Inventory } from '../inventory/inventory.ts';
+import { labelFor } from '../inventory/owned.ts';
 import type { Row } from '../inventory/row.ts';
 import { readSessions } from '../inventory/sessions.ts';
-import { strictStoreOf } from '../inventory/store.ts';
-import type { Workspace } from '../inventory/workspace.ts';
 import { closeReaders } from '../kit/sqlite.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import { errorMessage } from '../model/errors.ts';
+import { type Outcome, outcomeOf, type Plan, type Progress, Refusal } from '../model/plan.ts';
 import { MINUTE } from '../model/time.ts';
-import { capture, type Launch } from '../system/programs.ts';
-import { findLaunch, installedVersion, invocationOf } from './agent-programs.ts';
+import { platform } from '../platform/index.ts';
+import type { Launch } from '../platform/programs.ts';
+import { removeFromIndex } from '../queries/indexed.ts';
+import { type Entry, type EntryLabel, rowsPath, sessionKey } from '../storage/trash/entry.ts';
+import { expire } from '../storage/trash/expiry.ts';
+import { checkSaved, removeFiles } from '../storage/trash/files.ts';
+import { saveGroup } from '../storage/trash/group.ts';
+import { removeLines } from '../storage/trash/lines.ts';
+import { removeRows } from '../storage/trash/rows.ts';
+import { Trash } from '../storage/trash/trash.ts';
 import { Batch, explainFullDisk } from './batch.ts';
-import { type DeleteOptions, type DeleteStep, planDeleteOf } from './delete-plan.ts';
-import { labelFor } from './holdings.ts';
-import { keptForks } from './kept-forks.ts';
-import { type Outcome, outcomeOf, type Plan, type Progress, Refusal } from './plan.ts';
-import { sessionKey } from './trash/bases.ts';
-import { type Entry, type Label, rowsPath } from './trash/entry.ts';
-import { expire } from './trash/expiry.ts';
-import { checkSaved, removeFiles } from './trash/files.ts';
-import { saveGroup } from './trash/group.ts';
-import { removeLines } from './trash/lines.ts';
-import { removeRows } from './trash/rows.ts';
-import { Trash } from './trash/trash.ts';
+import { type DeleteOptions, type DeleteStep, keptForks, planDeleteOf } from './delete-plan.ts';
 
 /** So many sessions are saved together, before the first of them is removed. */
 const GROUP = 250;
@@ -59,7 +58,7 @@ async function forgetText(workspace: Workspace, rows: readonly Row[]): Promise<v
   for (const instance of new Set(rows.map((row) => row.instance)))
     await readSessions(instance, workspace.places.cache, []);
   // The deletion stands whatever becomes of this, and the index's next update does the same.
-  await forget(workspace, rows).catch(() => {});
+  await removeFromIndex(workspace, rows).catch(() => {});
 }
 
 async function deleteAll(
@@ -75,14 +74,12 @@ async function deleteAll(
     planDeleteOf(rows, named, inventory, options, options.purge ? keptForks(workspace) : undefined),
   );
   const byInstance = groupBy(steps, ({ row }) => row.instance);
-  const isOneOfMany = ({ row, holdings }: DeleteStep): boolean =>
-    holdings.complete && (byInstance.get(row.instance)?.length ?? 0) > MOST_BY_AGENT;
+  const isOneOfMany = ({ row, owned }: DeleteStep): boolean =>
+    owned.complete && (byInstance.get(row.instance)?.length ?? 0) > MOST_BY_AGENT;
   const ownCommandOf = async (step: DeleteStep): Promise<Launch | null> =>
     // The agent's command could take the copy that is to stay, or follow a symlink to what has not been saved.
-    options.dupes || step.holdings.reachesOutside || isOneOfMany(step)
-      ? null
-      : findOwnCommand(step.row, batch.inventory);
-  const labelOf = ({ row, needs }: DeleteStep): Label => ({
+    options.dupes || step.owned.reachesOutside || isOneOfMany(step) ? null : findOwnCommand(step.row, batch.inventory);
+  const labelOf = ({ row, needs }: DeleteStep): EntryLabel => ({
     ...labelFor(row),
     batch: batch.id,
     reason: 'delete',
@@ -101,7 +98,7 @@ async function deleteAll(
     closeReaders();
     const entries = await saveGroup(
       into,
-      group.map((step) => ({ label: labelOf(step), holdings: step.holdings })),
+      group.map((step) => ({ label: labelOf(step), owned: step.owned })),
     );
     for (const [index, step] of group.entries()) ahead.set(step, entries[index]);
   };
@@ -115,7 +112,7 @@ async function deleteAll(
     try {
       const early = ownCommand ? undefined : ahead.get(step);
       if (early) ahead.delete(step);
-      const entry = early ?? (await trash.save(labelOf(step), step.holdings));
+      const entry = early ?? (await trash.save(labelOf(step), step.owned));
       await trash.attempt(entry, () => remove(step, ownCommand, entry));
       trash.finish(entry);
       return entry.id;
@@ -136,7 +133,7 @@ function doneAmong(steps: readonly DeleteStep[], outcome: Outcome): DeleteStep[]
 /** Takes these sessions' lines out of the shared logs, as the agent's own delete would have. */
 function clearLogs(steps: readonly DeleteStep[]): Problem[] {
   const logs = groupBy(
-    steps.flatMap(({ holdings }) => holdings.lines),
+    steps.flatMap(({ owned }) => owned.lines),
     ({ path }) => path,
   );
   return [...logs].flatMap(([path, own]) => {
@@ -156,28 +153,26 @@ function clearLogs(steps: readonly DeleteStep[]): Problem[] {
   });
 }
 
-async function findOwnCommand({ instance, session }: Row, { activity }: Inventory): Promise<Launch | null> {
+async function findOwnCommand({ instance, session }: Row, { scan }: Inventory): Promise<Launch | null> {
   if (!session || session.id.startsWith('-')) return null;
-  const helpers = activity.agents.filter(
-    (agent) => agent.role === 'helper' && agent.instance.handler === instance.handler,
-  );
+  const helpers = scan.agents.filter((agent) => agent.role === 'helper' && agent.instance.handler === instance.handler);
   const context = { helpers, installedVersion: () => installedVersion(instance) };
   const command = await instance.handler.deleteCommand?.(session, strictStoreOf(instance), context);
   return command ? findLaunch(invocationOf(instance, command, instance.dir)) : null;
 }
 
-async function remove({ holdings }: DeleteStep, ownCommand: Launch | null, entry: Entry | null): Promise<void> {
+async function remove({ owned }: DeleteStep, ownCommand: Launch | null, entry: Entry | null): Promise<void> {
   if (entry) checkSaved(entry.files, entry.dir);
   if (ownCommand) await runOwnCommand(ownCommand);
-  for (const [index, group] of holdings.rows.entries()) {
+  for (const [index, group] of owned.rows.entries()) {
     removeRows(group, entry && !ownCommand ? rowsPath(entry.dir, index) : null);
   }
-  removeFiles(holdings.files);
+  removeFiles(owned.files);
 }
 
 /** Its refusal stands: the agent may know of a writer that we cannot see. */
 async function runOwnCommand(command: Launch): Promise<void> {
-  const { ok, complaint } = await capture(command, 2 * MINUTE);
+  const { ok, complaint } = await platform.run(command, { timeout: 2 * MINUTE });
   const typed = [command.name, ...command.args].join(' ');
   if (!ok) throw new Refusal('error', `was not deleted by "${typed}": ${complaint}`);
 }

@@ -1,17 +1,17 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
+import { ownedDataOf } from '../inventory/owned.ts';
 import type { Row } from '../inventory/row.ts';
 import { groupBy } from '../model/collections.ts';
-import { holdingsOf } from './holdings.ts';
-import { Refusal } from './plan.ts';
-import type { Holdings } from './trash/entry.ts';
-import { startsWith } from './trash/files.ts';
-import { hasAllRows } from './trash/rows.ts';
+import { Refusal } from '../model/plan.ts';
+import type { OwnedData } from '../storage/trash/entry.ts';
+import { startsWith } from '../storage/trash/files.ts';
+import { hasAllRows } from '../storage/trash/rows.ts';
 
 interface Copy {
   row: Row;
   path: string;
-  holdings: Holdings;
+  owned: OwnedData;
 }
 
 /** Each copy of a session other than its fullest, with the reason to keep it where there is one. */
@@ -22,11 +22,11 @@ export async function findSpareCopies(rows: readonly Row[]): Promise<Map<Row, un
     if (group.length === 1) continue;
     try {
       const copies = await Promise.all(
-        group.map(async (row) => ({ row, path: row.session?.source.path ?? '', holdings: await holdingsOf(row) })),
+        group.map(async (row) => ({ row, path: row.session?.source.path ?? '', owned: await ownedDataOf(row) })),
       );
       // Among equals, the one that runs stays, then one that is not archived, then that of the first instance.
       const standing = ({ row }: Copy): number => (row.live ? 2 : 0) + (row.session?.hidden ? 0 : 1);
-      copies.sort((a, b) => b.holdings.bytes - a.holdings.bytes || standing(b) - standing(a));
+      copies.sort((a, b) => b.owned.bytes - a.owned.bytes || standing(b) - standing(a));
       const [fullest] = copies;
       for (const copy of copies) {
         if (!fullest || isSameFile(copy.path, fullest.path)) continue;
@@ -58,7 +58,7 @@ function contains(fuller: Copy, lesser: Copy): boolean {
   ];
   const hasFile = (path: string): boolean =>
     counterparts(path).some((other) => existsSync(other) && !isSameFile(other, path) && startsWith(other, path));
-  const { files, rows } = lesser.holdings;
+  const { files, rows } = lesser.owned;
   return (
     files.every(({ path, size }) => size === 0 || hasFile(path)) &&
     rows.every((group) => group.database !== lesser.path || hasAllRows(fuller.path, group))

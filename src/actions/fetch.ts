@@ -1,18 +1,17 @@
 // Copies conversations from an agent's server into our own cache. Only `index --fetch` does this.
-import { once } from 'node:events';
-import { closeSync, openSync, unlinkSync, utimesSync } from 'node:fs';
+
+import { utimesSync } from 'node:fs';
 import { basename } from 'node:path';
-import { cleanText } from '../history/conversation.ts';
-import type { Instance } from '../inventory/instances.ts';
-import { storeOf } from '../inventory/store.ts';
-import { readText } from '../kit/files.ts';
+import { invocationOf, requireLaunch } from '../config/commands.ts';
+import type { Instance } from '../config/instances.ts';
+import { storeOf } from '../config/instances.ts';
 import { isObject, parseJson } from '../kit/json.ts';
 import { errorMessage, Failure, type Problem } from '../model/errors.ts';
 import { redact } from '../model/redact.ts';
-import { MINUTE, SECOND } from '../model/time.ts';
-import { type Launch, start } from '../system/programs.ts';
-import { makePrivateDirectory, PRIVATE_FILE, randomHex, writeAtomically } from '../system/writing.ts';
-import { invocationOf, requireLaunch } from './agent-programs.ts';
+import { cleanText } from '../model/text.ts';
+import { MINUTE } from '../model/time.ts';
+import { platform } from '../platform/index.ts';
+import { writeAtomically } from '../platform/writing.ts';
 
 const PATIENCE = MINUTE;
 
@@ -30,7 +29,9 @@ export async function fetchChanged(instance: Instance, problems: Problem[]): Pro
     const launch = requireLaunch(invocationOf(instance, command));
     try {
       const began = new Date();
-      const document = parseJson(await outputOf(launch, store.fetchDir));
+      const { ok, stdout, complaint } = await platform.run(launch, { timeout: PATIENCE, filesIn: store.fetchDir });
+      if (!ok) throw new Error(complaint);
+      const document = parseJson(stdout);
       if (!isObject(document)) throw new Error('what it printed is not a JSON object');
       const path = `${store.fetchDir}/${basename(name)}`;
       writeAtomically(path, JSON.stringify(withoutSecrets(document)), { durable: false });
@@ -43,29 +44,6 @@ export async function fetchChanged(instance: Instance, problems: Problem[]): Pro
     }
   }
   return fetched;
-}
-
-/** A program may cut its output short in a pipe, so it gets files. They have no name, since they may hold secrets. */
-async function outputOf(launch: Launch, directory: string): Promise<string> {
-  makePrivateDirectory(directory);
-  const files = [openNameless(directory), openNameless(directory)];
-  try {
-    const child = await start(launch, { stdio: ['ignore', ...files], timeout: PATIENCE, killSignal: 'SIGKILL' });
-    const [code, signal] = await once(child, 'exit');
-    if (child.killed) throw new Error(`no answer in ${PATIENCE / SECOND} s`);
-    const [stdout = '', stderr = ''] = files.map((fd) => readText(`/proc/self/fd/${fd}`));
-    if (code === 0) return stdout;
-    throw new Error(stderr.trim().split('\n').at(-1) || `it ended with ${signal ?? `status ${code}`}`);
-  } finally {
-    for (const fd of files) closeSync(fd);
-  }
-}
-
-function openNameless(directory: string): number {
-  const path = `${directory}/${randomHex(8)}.tmp`;
-  const fd = openSync(path, 'wx', PRIVATE_FILE);
-  unlinkSync(path);
-  return fd;
 }
 
 /** Goes string by string, since a pattern that ran over the document's text could take its quotes and brackets too. */

@@ -1,30 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { invocationOf, requireLaunch } from '../config/commands.ts';
+import type { Workspace } from '../config/workspace.ts';
 import { chooseFrom } from '../inventory/choose.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
-import { isOwnSession, ownSessionIn } from '../inventory/own-session.ts';
-import { keyOf, type Live, labelOf, pidsOf, type Row } from '../inventory/row.ts';
+import { isOwnSession, keyOf, type Live, labelOf, ownSessionIn, pidsOf, type Row } from '../inventory/row.ts';
 import { notFound, scopeOf } from '../inventory/select.ts';
-import type { Workspace } from '../inventory/workspace.ts';
 import type { Stop } from '../kit/handler.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';
-import { identityOf, type Process } from '../model/process.ts';
-import type { Selection } from '../model/selection.ts';
-import { SECOND } from '../model/time.ts';
-import { hasBegunToEnd, reread } from '../system/processes.ts';
-import { capture } from '../system/programs.ts';
-import { isTmuxServer } from '../system/tmux.ts';
-import { invocationOf, requireLaunch } from './agent-programs.ts';
 import {
   emptyPlan,
-  missing,
+  notFoundTarget,
   type Outcome,
   outcomeOf,
   type Plan,
   Refusal,
   setAside,
   type Target,
-  targetOf,
-} from './plan.ts';
+} from '../model/plan.ts';
+import { identityOf, type Process } from '../model/process.ts';
+import type { Selection } from '../model/selection.ts';
+import { SECOND } from '../model/time.ts';
+import { platform } from '../platform/index.ts';
+import { isTmuxServer } from '../platform/panes.ts';
+import { targetOf } from './batch.ts';
 
 export interface KillStep extends Target {
   row: Row;
@@ -52,7 +50,7 @@ export async function planKill(workspace: Workspace, selection: Selection): Prom
   }
   const rows = selected.rows.filter((row) => selected.named.has(row) || (row.live && row.live.match !== 'loose'));
   const plan = planKillOf(rows, selected.named, { ...inventory, problems: selected.problems() });
-  plan.failed.push(...selected.unmatched.map(notFound).map(missing));
+  plan.failed.push(...selected.unmatched.map(notFound).map(notFoundTarget));
   return plan;
 }
 
@@ -77,10 +75,10 @@ export function planKillOf(rows: readonly Row[], named: ReadonlySet<Row>, invent
   return plan;
 }
 
-function refusalOf(row: Row, going: ReadonlySet<Row>, { rows, activity }: Inventory): Refusal | null {
+function refusalOf(row: Row, going: ReadonlySet<Row>, { rows, scan }: Inventory): Refusal | null {
   const { live } = row;
   if (!live) return new Refusal('not_running', 'is not running');
-  if (isOwnSession(row, activity.table)) return new Refusal('own_session', 'is the session that agentps runs under');
+  if (isOwnSession(row, scan.table)) return new Refusal('own_session', 'is the session that agentps runs under');
   const bystander = rows.find(
     (other) =>
       other.live &&
@@ -89,7 +87,7 @@ function refusalOf(row: Row, going: ReadonlySet<Row>, { rows, activity }: Invent
   );
   if (bystander)
     return new Refusal('shared_process', `shares its process with ${labelOf(bystander)}: select both to stop them`);
-  if (live.processes.some((own) => isTmuxServer(own, activity.table)))
+  if (live.processes.some((own) => isTmuxServer(own, scan.table)))
     return new Refusal('shared_process', 'is claimed by a tmux server');
   if (live.processes.length === 0 && (live.stops.length === 0 || live.status === 'idle')) {
     return new Refusal('no_process', `has no process of its own, and the service with PID ${live.daemonPid} is shared`);
@@ -131,7 +129,7 @@ async function confirmSteps(workspace: Workspace, steps: readonly KillStep[], ou
       if (step.named) named.add(row);
       return [row];
     }
-    const hasEnded = !row && step.live.processes.every(hasBegunToEnd);
+    const hasEnded = !row && step.live.processes.every(platform.hasBegunToEnd);
     if (hasEnded) setAside(outcome, step, new Refusal('not_running', 'has ended meanwhile'));
     else setAside(outcome, step, new Refusal('changed', 'has changed since the plan: try again'));
     return [];
@@ -170,15 +168,17 @@ export async function stopProcesses(doomed: readonly Process[], force: boolean):
 }
 
 async function awaitExit(doomed: readonly Process[], force: boolean): Promise<void> {
-  if (!(await eventually(() => !doomed.some(reread)))) {
-    const pids = doomed.filter(reread).map(({ pid }) => pid);
+  if (!(await eventually(() => !doomed.some(platform.reread)))) {
+    const pids = doomed.filter(platform.reread).map(({ pid }) => pid);
     throw new Refusal('survived', `is still running as PID ${pids.join(', ')}${force ? '' : ': try --force'}`);
   }
 }
 
 async function runStop({ instance }: Row, stop: Stop, patience: number): Promise<void> {
   if ('request' in stop) return stop.request(AbortSignal.timeout(patience));
-  const { ok, complaint } = await capture(requireLaunch(invocationOf(instance, stop.command)), patience);
+  const { ok, complaint } = await platform.run(requireLaunch(invocationOf(instance, stop.command)), {
+    timeout: patience,
+  });
   if (!ok) throw new Error(complaint);
 }
 
@@ -186,11 +186,11 @@ async function runStop({ instance }: Row, stop: Stop, patience: number): Promise
 function signalAll(targets: readonly Process[], signal: 'SIGTERM' | 'SIGKILL'): void {
   const forbidden: number[] = [];
   for (const target of targets) {
-    const current = reread(target);
+    const current = platform.reread(target);
     try {
-      if (current) process.kill(current.pid, signal);
+      if (current) platform.signal(current.pid, signal);
       // A suspended process acts on SIGTERM only once it runs again.
-      if (current?.state === 'T') process.kill(current.pid, 'SIGCONT');
+      if (current?.state === 'T') platform.signal(current.pid, 'SIGCONT');
     } catch (error) {
       if (errorCode(error) === 'EPERM') forbidden.push(target.pid);
       else if (errorCode(error) !== 'ESRCH') throw error;

@@ -1,22 +1,21 @@
 // Re-homes the sessions of a directory that the user has moved. The directory itself is never touched.
 
+import { installedVersion } from '../config/commands.ts';
+import { strictStoreOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import type { Row } from '../inventory/row.ts';
 import { passes } from '../inventory/select.ts';
-import { strictStoreOf } from '../inventory/store.ts';
-import type { Workspace } from '../inventory/workspace.ts';
 import { sum } from '../model/collections.ts';
 import { isWithin } from '../model/paths.ts';
+import { Refusal } from '../model/plan.ts';
 import type { Filters } from '../model/selection.ts';
 import { plural } from '../model/text.ts';
-import { installedVersion } from './agent-programs.ts';
+import { changesOf } from '../storage/rewrite/changes.ts';
+import type { Entry } from '../storage/trash/entry.ts';
+import { Trash } from '../storage/trash/trash.ts';
 import { type Prepare, planBatch } from './batch.ts';
-import { Refusal } from './plan.ts';
-import type { RewriteStep } from './rewrite/apply.ts';
-import { changesOf } from './rewrite/changes.ts';
-import type { RewritePlan } from './rewrite/run.ts';
-import type { Entry } from './trash/entry.ts';
-import { Trash } from './trash/trash.ts';
+import type { RewritePlan, RewriteStep } from './rewrite.ts';
 
 export interface Move {
   /** The spellings of the old directory. */

@@ -1,127 +1,70 @@
-// Opening a session in the user's terminal: resuming a past one, or joining a running one.
+// Writes what opening a session needs first: a backup before a resume, or the document of a handoff.
 
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { quote } from 'shlex';
-import { variablesOrNone } from '../inventory/instances.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { type Live, labelOf, pidsOf, type Row } from '../inventory/row.ts';
-import { strictStoreOf } from '../inventory/store.ts';
-import type { Workspace } from '../inventory/workspace.ts';
+import { type Invocation, invocationOf } from '../config/commands.ts';
+import type { Instance } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
+import { labelFor, ownedDataOf } from '../inventory/owned.ts';
+import type { Row } from '../inventory/row.ts';
 import { Failure } from '../model/errors.ts';
-import type { Pane } from '../system/tmux.ts';
-import { reachableDirectory } from '../system/unreachable.ts';
-import { type Invocation, installedVersion, invocationOf } from './agent-programs.ts';
-import { checkResumable } from './protection.ts';
+import { DAY } from '../model/time.ts';
+import { makePrivateDirectory, PRIVATE_FILE, randomHex } from '../platform/writing.ts';
+import type { Opening } from '../queries/resume.ts';
+import { startingDirectory } from '../queries/resume.ts';
+import { compareEntry, newId, Trash } from '../storage/trash/trash.ts';
 
-export interface Opening {
-  row: Row;
-  invocation: Invocation;
-  warnings: string[];
-  /** True when the agent may remove the session as it starts. */
-  needsBackup: boolean;
+/** Keeps a copy of a session in the trash, unless today's copy of it is there already. Returns the entry's id. */
+export async function backUp({ places, config }: Workspace, row: Row): Promise<string> {
+  const trash = new Trash(places);
+  const owned = await ownedDataOf(row);
+  return trash.locked(async () => {
+    const last = trash.entries().find(({ session, store }) => session === row.id && store === row.instance.dir);
+    const isCurrent =
+      last && Math.abs(Date.now() - last.created) < DAY && last.bytes === owned.bytes && compareEntry(last) === 'same';
+    return isCurrent
+      ? last.id
+      : (
+          await trash.save(
+            { ...labelFor(row), batch: newId(), reason: 'backup', needs: [], days: config.trashDays },
+            owned,
+          )
+        ).id;
+  });
 }
 
-export async function startingDirectory(row: Row, chosen: string | undefined): Promise<string> {
-  const cwd = chosen ?? row.cwd;
-  const reachable = await reachableDirectory(cwd);
-  if (reachable) return reachable;
-  if (chosen) throw new Failure(`${chosen} is not a directory`);
-  const cause = cwd
-    ? `ran in ${cwd}, which ${row.cwdMissing ? 'is gone' : 'cannot be reached'}`
-    : 'has no recorded directory';
-  const canMove = row.cwdMissing && row.instance.handler.move;
-  const ifMoved = canMove ? `, or if it was moved, run "agentps mv ${quote(cwd ?? '')} NEW"` : '';
-  const [later, checkout] = await Promise.all([row.session?.lastCwd ?? null, row.repo].map(reachableDirectory));
-  const offer = later
-    ? `add --in ${quote(later)}, where it went on`
-    : checkout
-      ? `add --in ${quote(checkout)} for its repository's main checkout`
-      : 'choose one with --in DIR';
-  throw new Failure(`${labelOf(row)} ${cause}: ${offer}${ifMoved}`);
-}
+/** The new session may read its document again for as long as it runs. */
+const KEPT_FOR = 7 * DAY;
 
-function describeRunning(row: Row, { daemonPid, where }: Live): string {
-  const holder = pidsOf(row).length > 0 ? `as PID ${pidsOf(row).join(', ')}` : `in the service with PID ${daemonPid}`;
-  return `${labelOf(row)} is running ${holder}${where ? ` (${where})` : ''}`;
-}
-
-function refuseOptionLikeId({ instance, id }: Row): void {
-  if (id?.startsWith('-')) throw new Failure(`${instance.name} would take the id "${id}" for an option`);
-}
-
-async function ownAttach(row: Row, { attach }: Live): Promise<Opening | null> {
-  if (!attach) return null;
-  refuseOptionLikeId(row);
-  const invocation = invocationOf(row.instance, attach, await reachableDirectory(row.cwd));
-  return { row, invocation, warnings: [], needsBackup: false };
-}
-
-export async function planResume(row: Row, inventory: Inventory, chosenDirectory?: string): Promise<Opening> {
-  const { instance, session, live } = row;
-  const label = labelOf(row);
-  if (live) {
-    const opening = await ownAttach(row, live);
-    if (opening) return opening;
-    throw new Failure(
-      `${describeRunning(row, live)}, and a second writer could damage it: use "agentps attach ${label}"`,
-    );
-  }
-  if (!session || !instance.handler.resume) throw new Failure(`${instance.name} cannot resume a session`);
-  refuseOptionLikeId(row);
-
-  const doubt = checkResumable(row, inventory);
+/** Saves the document where only the user can read it, and says how to start `target` on it. */
+export async function planHandoff(
+  workspace: Workspace,
+  row: Row,
+  document: string,
+  target: Instance,
+  chosenDirectory?: string,
+): Promise<Invocation> {
   const cwd = await startingDirectory(row, chosenDirectory);
-  const options = { cwd, installedVersion: () => installedVersion(instance) };
-  const resumption = await instance.handler.resume(session, options, strictStoreOf(instance));
-  return {
-    row,
-    invocation: invocationOf(instance, resumption, cwd),
-    warnings: [resumption.warning, doubt].flatMap((warning) => warning ?? []),
-    needsBackup: resumption.mayPrune === true,
-  };
-}
+  const root = `${workspace.places.cache}/handoffs`;
+  // A folder of its own, since an agent may be given leave to read the whole of it.
+  const folder = `${root}/${randomHex(12)}`;
+  const file = `${folder}/handoff.md`;
+  const prompt = (reference?: string): string =>
+    `This session continues one from ${row.instance.name}. Read its record, say briefly where the work stands, and wait for me. ` +
+    (reference ? `The record is ${reference}` : `To read the record, run: cat ${quote(file)}`);
+  const command = target.handler.start?.({ file, prompt });
+  if (!command)
+    throw new Failure(`${target.name} takes no first prompt: save the document to a file, and mention that there`);
 
-/**
- * The command to show or copy for resuming a session later. The agent's own command skips our safeguards, so it is
- * offered only where `resume` would run it with nothing to say.
- */
-export async function offeredResume(workspace: Workspace, row: Row, inventory: Inventory): Promise<Invocation | null> {
-  const { instance, session, live } = row;
-  if (!live?.attach && !(session && instance.handler.resume)) return null;
-  const opening = await planResume(row, inventory).catch(() => null);
-  const isPlain = opening && opening.warnings.length === 0 && !opening.needsBackup;
-  return isPlain ? opening.invocation : resumeThroughAgentps(workspace, row);
-}
-
-export function resumeThroughAgentps({ instances, config, places }: Workspace, { instance, id }: Row): Invocation {
-  const options = config.path === `${places.config}/config.toml` ? [] : ['--config', config.path];
-  // A store that is not configured is found only through the agent's own variables.
-  const env = instances.includes(instance) ? {} : variablesOrNone(instance.variables);
-  return { program: 'agentps', args: ['resume', ...options, `${instance.name}:${id}`], env };
-}
-
-export function pruningNotice({ row }: Opening): string {
-  return `${row.instance.name} may prune this session as it starts: "agentps restore ${labelOf(row)}" brings it back`;
+  for (const old of existsSync(root) ? readdirSync(root).map((name) => `${root}/${name}`) : []) {
+    if (Date.now() - statSync(old).mtimeMs > KEPT_FOR) rmSync(old, { recursive: true, force: true });
+  }
+  makePrivateDirectory(folder);
+  writeFileSync(file, document, { mode: PRIVATE_FILE });
+  return invocationOf(target, command, cwd);
 }
 
 /** Returns the trash id of the copy, where one was needed. */
 export async function backUpIfNeeded(workspace: Workspace, { row, needsBackup }: Opening): Promise<string | null> {
-  return needsBackup ? (await import('./backup.ts')).backUp(workspace, row) : null;
-}
-
-export async function planAttach(row: Row): Promise<Opening> {
-  const { live } = row;
-  if (!live) throw new Failure(`${labelOf(row)} is not running: use "agentps resume ${labelOf(row)}"`);
-  if (live.pane) return { row, invocation: joinPane(live.pane), warnings: [], needsBackup: false };
-  const opening = await ownAttach(row, live);
-  if (opening) return opening;
-  const place = live.where === 'tmux' ? 'in no pane that tmux names' : 'outside tmux';
-  throw new Failure(`${describeRunning(row, live)}, ${place}: go to its terminal, or stop it and resume it here`);
-}
-
-/** Given a pane, tmux selects its session, its window and the pane itself. */
-function joinPane({ id, server }: Pane): Invocation {
-  const isInside = process.env.TMUX?.split(',').at(-2) === String(server.pid);
-  const args = ['-S', server.socket, isInside ? 'switch-client' : 'attach-session', '-t', id];
-  // From a pane of another server, tmux agrees to nest only once it cannot tell.
-  return { program: server.program, args, env: isInside ? {} : { TMUX: null } };
+  return needsBackup ? backUp(workspace, row) : null;
 }

@@ -5,14 +5,13 @@ import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { quote } from 'shlex';
+import { strictStoreOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
 import type { Note } from '../inventory/directories.ts';
 import { nearestMissing } from '../inventory/directories.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { readRestored } from '../inventory/restored.ts';
-import type { Row } from '../inventory/row.ts';
-import { isListed } from '../inventory/row.ts';
-import { strictStoreOf } from '../inventory/store.ts';
-import type { Workspace } from '../inventory/workspace.ts';
+import type { Row, StoredRow } from '../inventory/row.ts';
+import { isListed, isStored } from '../inventory/row.ts';
 import { realPath } from '../kit/files.ts';
 import { asTexts } from '../kit/json.ts';
 import { groupBy, memoEach } from '../model/collections.ts';
@@ -21,13 +20,11 @@ import { Failure } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import type { Filters } from '../model/selection.ts';
 import { plural } from '../model/text.ts';
-import type { Sight } from '../system/gone.ts';
-import { namesIn } from '../system/gone.ts';
-import { reachableDirectory } from '../system/unreachable.ts';
-import type { StoredRow } from './batch.ts';
-import { isStored } from './batch.ts';
+import type { DirectoryState } from '../platform/drives.ts';
+import { namesIn, reachableDirectory } from '../platform/drives.ts';
+import { readRestored } from '../storage/lists.ts';
 
-type Gone = Sight & { state: 'gone' };
+type Gone = DirectoryState & { state: 'gone' };
 
 export interface Doubt {
   /** Completes "The session …". */
@@ -53,7 +50,7 @@ export async function doubtsAbout(
   inventory: Inventory,
   { olderThan }: Filters,
 ): Promise<Map<Row, Doubt>> {
-  const { sights, notes } = inventory.directories;
+  const { states, notes } = inventory.directories;
   if (notes instanceof Failure) throw notes;
   const lost = otherData.find((folder) => !existsSync(folder));
   if (lost) throw new Failure(`${lost} may hold pins, and is not there: bring it back, or remove it from ${pointer}`);
@@ -63,19 +60,19 @@ export async function doubtsAbout(
   const ownPlaces = [home, '/tmp', '/var/tmp', tmpdir()].map(realPath).filter((place) => place !== '/');
   const copies = groupBy(inventory.rows, ({ instance, id }) => `${instance.handler.name} ${id}`);
   const byFolder = groupBy(inventory.rows.filter(isListed), ({ cwd }) => {
-    const sight = sights.get(cwd ?? '');
-    return sight?.state === 'gone' ? sight.missing : null;
+    const found = states.get(cwd ?? '');
+    return found?.state === 'gone' ? found.missing : null;
   });
   const signsOfAbsence = memoEach(signOfAbsence);
   const projectsIn = memoEach((rows: readonly Row[]) => new Set(rows.map(({ repo, cwd }) => repo ?? cwd)).size);
 
-  async function reasonFor(row: StoredRow, sight: Gone, note: Note | undefined): Promise<string | null> {
+  async function reasonFor(row: StoredRow, found: Gone, note: Note | undefined): Promise<string | null> {
     const key = `${row.instance.handler.name} ${row.id}`;
     if (restored.has(key)) return 'was restored by you';
-    if (note && note.mount !== sight.mount) return 'ran on a file system that is not mounted there now';
-    if (!note && !ownPlaces.some((place) => isWithin(sight.ancestor, place)))
+    if (note && note.mount !== found.mount) return 'ran on a file system that is not mounted there now';
+    if (!note && !ownPlaces.some((place) => isWithin(found.ancestor, place)))
       return 'ran outside your home, in a directory that agentps never saw';
-    const sign = signsOfAbsence(sight);
+    const sign = signsOfAbsence(found);
     if (sign) return sign;
     const later = await reachableDirectory(row.session.lastCwd);
     if (later) return `went on in ${later}`;
@@ -84,21 +81,21 @@ export async function doubtsAbout(
       ...(await directoriesOfOtherFiles(row)),
     ];
     for (const other of others) if (await reachableDirectory(other)) return `has a copy in ${other}`;
-    const repo = (row.repoMissing ? null : row.repo) ?? sight.repo;
+    const repo = (row.repoMissing ? null : row.repo) ?? found.repo;
     return repo && olderThan === undefined ? `was part of ${repo}, which is still there` : null;
   }
 
   const doubts = new Map<Row, Doubt>();
   for (const row of rows.filter(isStored)) {
-    const sight = sights.get(row.cwd ?? '');
-    if (sight?.state !== 'gone') continue;
-    const reason = await reasonFor(row, sight, nearestMissing(row.cwd ?? '', sight, notes));
-    const together = byFolder.get(sight.missing);
+    const found = states.get(row.cwd ?? '');
+    if (found?.state !== 'gone') continue;
+    const reason = await reasonFor(row, found, nearestMissing(row.cwd ?? '', found, notes));
+    const together = byFolder.get(found.missing);
     if (reason) doubts.set(row, { reason });
     else if (together && together.length > MOST_SESSIONS_AT_ONCE && projectsIn(together) > 1) {
       doubts.set(row, {
-        reason: `is one of ${together.length} that went missing with ${sight.missing}`,
-        folder: sight.missing,
+        reason: `is one of ${together.length} that went missing with ${found.missing}`,
+        folder: found.missing,
       });
     }
   }

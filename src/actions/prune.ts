@@ -1,22 +1,21 @@
 // Chooses sessions by policy. Deleting them is `delete`'s work.
+
 import { statSync } from 'node:fs';
-import { eventsOf, isStep } from '../history/conversation.ts';
+import { strictStoreOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
+import { eventsOf, isStep, transcriptsOf } from '../inventory/conversation.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { isListed, type Row } from '../inventory/row.ts';
+import { ownedDataOf } from '../inventory/owned.ts';
+import type { StoredRow } from '../inventory/row.ts';
+import { isListed, isStored, type Row } from '../inventory/row.ts';
 import { notFound, passes, select } from '../inventory/select.ts';
-import { strictStoreOf } from '../inventory/store.ts';
-import { transcriptsOf } from '../inventory/transcripts.ts';
-import type { Workspace } from '../inventory/workspace.ts';
 import { readText } from '../kit/files.ts';
 import type { Transcript } from '../kit/handler.ts';
 import { isObject, parseJson } from '../kit/json.ts';
 import { groupBy } from '../model/collections.ts';
+import { notFoundTarget, type Plan } from '../model/plan.ts';
 import { NO_FILTERS, type Selection } from '../model/selection.ts';
-import { isStored, type StoredRow } from './batch.ts';
-import { type DeleteStep, planDeleteOf } from './delete-plan.ts';
-import { holdingsOf } from './holdings.ts';
-import { keptForks } from './kept-forks.ts';
-import { missing, type Plan } from './plan.ts';
+import { type DeleteStep, keptForks, planDeleteOf } from './delete-plan.ts';
 
 export interface Policy {
   /** How many of each project's newest sessions stay. */
@@ -49,7 +48,7 @@ export async function planPrune(
     if (!isOfKind(row) || kept.has(row) || !(row.instance.handler.owns || named.has(row))) continue;
     if (hidden === 'empty' && !isSurelyEmpty(row)) continue;
     // One that cannot be measured is not known to be large.
-    if (largerThan === undefined || ((await holdingsOf(row).catch(() => null))?.bytes ?? 0) > largerThan)
+    if (largerThan === undefined || ((await ownedDataOf(row).catch(() => null))?.bytes ?? 0) > largerThan)
       chosen.push(row);
   }
   const plan = await planDeleteOf(
@@ -59,7 +58,7 @@ export async function planPrune(
     { dupes: false, purge },
     purge ? keptForks(workspace) : undefined,
   );
-  plan.failed.push(...unmatched.map(notFound).map(missing));
+  plan.failed.push(...unmatched.map(notFound).map(notFoundTarget));
   return plan;
 }
 

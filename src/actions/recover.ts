@@ -1,14 +1,18 @@
-// Taking back a move or a compaction replaces files, so it has the same care as making one.
+// Checks that a trash entry may be put back, and takes back what a crash left half done. Putting back replaces files,
+// so it has the same care as the change did.
 
+import type { Workspace } from '../config/workspace.ts';
 import { type Inventory, takeInventory } from '../inventory/inventory.ts';
-import type { Workspace } from '../inventory/workspace.ts';
+import { checkClosed } from '../inventory/protection.ts';
+import { readSessions } from '../inventory/sessions.ts';
+import { realPath } from '../kit/files.ts';
 import { groupBy, lazy } from '../model/collections.ts';
-import { Refusal } from './plan.ts';
-import { checkClosed } from './protection.ts';
-import { sessionKey } from './trash/bases.ts';
-import type { Entry } from './trash/entry.ts';
-import { isSameMoment } from './trash/revision.ts';
-import { Trash } from './trash/trash.ts';
+import type { Problem } from '../model/errors.ts';
+import { Refusal } from '../model/plan.ts';
+import type { Entry } from '../storage/trash/entry.ts';
+import { sessionKey } from '../storage/trash/entry.ts';
+import { isInPlace, isSameMoment } from '../storage/trash/revision.ts';
+import { Trash } from '../storage/trash/trash.ts';
 
 export function changedSince({ dir }: Entry): Refusal {
   return new Refusal('conflict', `has changed in its store since, so both versions stay: the older is in ${dir}`);
@@ -23,7 +27,7 @@ export function revisionCheck(workspace: Workspace): (entry: Entry) => Promise<v
   return async (entry) => {
     if (!entry.revision) return;
     const inventory = await look();
-    if (!inventory.activity.instances.some(({ dir }) => dir === entry.store)) {
+    if (!inventory.scan.instances.some(({ dir }) => dir === entry.store)) {
       throw new Refusal('may_be_open', `may be open: ${entry.store} is no longer a configured store`);
     }
     const rows = (await bySession()).get(sessionKey(entry));
@@ -39,4 +43,41 @@ export function revisionCheck(workspace: Workspace): (entry: Entry) => Promise<v
 /** Takes back whatever a crash left half done. */
 export function recoverTrash(workspace: Workspace): Promise<void> {
   return new Trash(workspace.places).recover(revisionCheck(workspace));
+}
+
+export interface Locations {
+  /** The main file or database of each session in those entries' stores, by `sessionKey`. */
+  paths: Map<string, string>;
+  /** The stores that were looked at, each with what could not be read there. */
+  stores: Map<string, Problem[]>;
+}
+
+export async function locationsOf({ instances, places }: Workspace, entries: readonly Entry[]): Promise<Locations> {
+  const found: Locations = { paths: new Map(), stores: new Map() };
+  for (const instance of instances) {
+    const store = instance.dir;
+    if (!entries.some((entry) => entry.agent === instance.name && entry.store === store)) continue;
+    const problems: Problem[] = [];
+    for (const { id, source } of await readSessions(instance, places.cache, problems))
+      found.paths.set(sessionKey({ store, session: id }), source.path);
+    found.stores.set(
+      store,
+      problems.filter(({ incomplete }) => incomplete),
+    );
+  }
+  return found;
+}
+
+export const pathsOf = ({ files, rows }: Entry): string[] => [
+  ...files.map(({ path }) => path),
+  ...rows.map(({ database }) => database),
+];
+
+/** Throws where the entry would come back as a double, and might hide the session's newer turns. */
+export function checkNotElsewhere(entry: Entry, { paths }: Locations): void {
+  const path = paths.get(sessionKey(entry));
+  if (path === undefined) return;
+  const { revision, dir } = entry;
+  if (revision ? isInPlace(entry, revision) : pathsOf(entry).map(realPath).includes(realPath(path))) return;
+  throw new Refusal('conflict', `is now at ${path}, so both versions stay: the older is in ${dir}`);
 }

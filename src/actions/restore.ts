@@ -1,15 +1,11 @@
+import type { Workspace } from '../config/workspace.ts';
 import { idFinder, isInAny } from '../inventory/select.ts';
-import type { Workspace } from '../inventory/workspace.ts';
 import type { Awaitable } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
-import { shortId } from '../model/ids.ts';
-import type { Selector } from '../model/selection.ts';
-import { checkNotElsewhere, locationsOf, pathsOf } from './locations.ts';
-import { NO_COPIES } from './pins/copies.ts';
 import {
   emptyPlan,
-  missing,
+  notFoundTarget,
   type Outcome,
   outcomeOf,
   type Plan,
@@ -17,12 +13,15 @@ import {
   Refusal,
   setAside,
   type Target,
-} from './plan.ts';
-import { changedSince, revisionCheck } from './recover.ts';
-import { firstOfEach, keysOfBases, newestWholes, sessionKey } from './trash/bases.ts';
-import type { Entry } from './trash/entry.ts';
-import { noteRestored } from './trash/restored.ts';
-import { compareEntry, putBack, type Trash } from './trash/trash.ts';
+} from '../model/plan.ts';
+import type { Selector } from '../model/selection.ts';
+import { shortId } from '../model/session.ts';
+import type { Entry } from '../storage/trash/entry.ts';
+import { firstOfEach, keysOfBases, newestWholes, sessionKey } from '../storage/trash/entry.ts';
+import { noteRestored } from '../storage/trash/restored.ts';
+import { compareEntry, putBack, type Trash } from '../storage/trash/trash.ts';
+import { NO_COPIES } from './pin-copies.ts';
+import { changedSince, checkNotElsewhere, locationsOf, pathsOf, revisionCheck } from './recover.ts';
 
 export interface EntryStep extends Target {
   entry: Entry;
@@ -63,7 +62,7 @@ export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last', 
   // An entry that cannot be read matters only if it may be the one that was asked for.
   const plan = emptyPlan<EntryStep>(unmatched.length > 0 || wanted === 'last' ? problems : []);
   plan.failed = unmatched.map(({ typed }) =>
-    missing(`nothing in the trash matches "${typed}": "agentps trash" shows what is there`),
+    notFoundTarget(`nothing in the trash matches "${typed}": "agentps trash" shows what is there`),
   );
   const wholes = newestWholes(versions);
   const basesOf = (entry: Entry): Entry[] =>
@@ -186,7 +185,7 @@ async function confirmRestored(
       return false;
     }
     for (const base of revision ? [] : needs.filter(isMissing)) {
-      const message = `${shortId(session)} is back without its earlier turns: its base ${shortId(base)} is missing`;
+      const message = `${shortId(session)} is back without its earlier turns: its base ${shortId(base)} is notFoundTarget`;
       outcome.problems.push({ agent, message: cause ? `${message}, or unread: ${cause}` : message, incomplete: true });
     }
     return true;

@@ -1,15 +1,17 @@
 // From processes to agents, and from each agent to the store that it runs on.
+
 import { resolve } from 'node:path';
+import { distinctStores, type Instance, instanceIn, isStoreOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
 import type { Agent, Handler, Recognition } from '../kit/handler.ts';
 import { unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Environment, Process } from '../model/process.ts';
-import type { ProcessTable } from '../system/processes.ts';
-import { findPanes, type Pane } from '../system/tmux.ts';
-import { findUnreachable } from '../system/unreachable.ts';
-import { ownUid } from '../system/users.ts';
-import { distinctStores, type Instance, instanceIn, isStoreOf } from './instances.ts';
-import type { Workspace } from './workspace.ts';
+import { findUnreachable } from '../platform/drives.ts';
+import { findPanes } from '../platform/panes.ts';
+import type { ProcessTable } from '../platform/process-table.ts';
+import type { Pane } from '../platform/tmux.ts';
+import { ownUid } from '../platform/users.ts';
 
 export interface FoundAgent extends Agent {
   role: Recognition['role'];
@@ -26,7 +28,7 @@ interface Recognised extends Recognition {
 /** A launcher and the copies of itself that it started, outermost first. */
 type Family = [Recognised, ...Recognised[]];
 
-export interface Census {
+export interface FoundAgents {
   agents: FoundAgent[];
   /** The configured instances, then one for each other store that something runs on. */
   instances: Instance[];
@@ -43,7 +45,7 @@ export async function findAgents(
   table: ProcessTable,
   problems: Problem[],
   names?: readonly string[],
-): Promise<Census> {
+): Promise<FoundAgents> {
   const enabled = workspace.instances.filter((instance) => instance.enabled);
   const wanted = new Set(enabled.flatMap(({ name, handler }) => ((names?.includes(name) ?? true) ? handler : [])));
   const isWanted = ({ handler }: Instance): boolean => wanted.has(handler);
@@ -115,7 +117,7 @@ async function recogniseAll(
     };
     try {
       const isUsersOwn = workspace.handlers.files.has(handler);
-      if (isUsersOwn) (await import('./user-handlers/deadline.ts')).inTime('recognise()', askOfEach);
+      if (isUsersOwn) (await import('../config/user-handlers/deadline.ts')).inTime('recognise()', askOfEach);
       else askOfEach();
     } catch (error) {
       problems.push({

@@ -1,5 +1,6 @@
 // Reads what a selection needs and selects from it. A store that the selection did not need is not its problem.
 
+import type { Workspace } from '../config/workspace.ts';
 import { unique } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Selection } from '../model/selection.ts';
@@ -7,7 +8,6 @@ import type { Inventory, Scope } from './inventory.ts';
 import { takeInventory } from './inventory.ts';
 import type { Selected, SelectOptions } from './select.ts';
 import { scopeOf, select } from './select.ts';
-import type { Workspace } from './workspace.ts';
 
 export interface Choice extends Selected {
   /** Of the handlers that the selection concerns. */
@@ -40,14 +40,14 @@ export function chooseFrom(all: Inventory, selection: Selection, options: Select
 }
 
 function narrowed(inventory: Inventory, names: readonly string[]): Inventory {
-  const { rows, activity, problems } = inventory;
-  const handlers = new Set(activity.instances.flatMap(({ name, handler }) => (names.includes(name) ? handler : [])));
-  const instances = activity.instances.filter(({ handler }) => handlers.has(handler));
+  const { rows, scan, problems } = inventory;
+  const handlers = new Set(scan.instances.flatMap(({ name, handler }) => (names.includes(name) ? handler : [])));
+  const instances = scan.instances.filter(({ handler }) => handlers.has(handler));
   const kept = new Set([...names, ...instances.map(({ name }) => name)]);
   return {
     ...inventory,
     rows: rows.filter(({ instance }) => handlers.has(instance.handler)),
-    activity: { ...activity, instances },
+    scan: { ...scan, instances },
     problems: problems.filter(({ agent }) => !agent || kept.has(agent)),
   };
 }

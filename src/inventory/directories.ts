@@ -2,6 +2,7 @@
 // A removed directory says nothing about itself, so what we see of one is noted with the user's data while it exists.
 
 import { dirname } from 'node:path';
+import type { Places } from '../config/places.ts';
 import { realPath } from '../kit/files.ts';
 import type { Fields } from '../kit/json.ts';
 import { asText } from '../kit/json.ts';
@@ -10,13 +11,11 @@ import type { Problem } from '../model/errors.ts';
 import { errorMessage, Failure } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import { redact } from '../model/redact.ts';
-import { checkoutIn, worktreesOf } from '../system/git.ts';
-import type { Sight } from '../system/gone.ts';
-import { namesIn, Survey } from '../system/gone.ts';
-import { readMounts } from '../system/mounts.ts';
-import type { Places } from '../system/places.ts';
-import { lookAt } from '../system/probe.ts';
-import { readList, writeList } from './kept-lists.ts';
+import type { DirectoryState } from '../platform/drives.ts';
+import { DirectoryChecker, lookAt, namesIn } from '../platform/drives.ts';
+import { checkoutIn, worktreesOf } from '../platform/git.ts';
+import { readMounts } from '../platform/mounts.ts';
+import { readList, writeList } from '../storage/lists.ts';
 import type { Row } from './row.ts';
 
 /** A directory as it was last seen. */
@@ -28,7 +27,7 @@ export interface Note {
 }
 
 export interface Directories {
-  sights: ReadonlyMap<string, Sight>;
+  states: ReadonlyMap<string, DirectoryState>;
   /** Or why they could not be read. */
   notes: ReadonlyMap<string, Note> | Failure;
 }
@@ -51,21 +50,21 @@ export async function applyDirectories(
 ): Promise<Directories> {
   const paths = new Set<string>();
   for (const { cwd } of rows) if (cwd !== null) paths.add(cwd);
-  const sights = await lookAt(paths, places.home);
-  const notes = paths.size > 0 ? updateNotes(sights, places, problems) : new Map<string, Note>();
+  const states = await lookAt(paths, places.home);
+  const notes = paths.size > 0 ? updateNotes(states, places, problems) : new Map<string, Note>();
 
   const unseen: Row[] = [];
   for (const row of rows) {
-    const sight = sights.get(row.cwd ?? '');
-    row.cwdMissing = sight?.state === 'gone';
-    if (sight?.state === 'present') row.repo = sight.repo;
+    const found = states.get(row.cwd ?? '');
+    row.cwdMissing = found?.state === 'gone';
+    if (found?.state === 'present') row.repo = found.repo;
     else if (row.cwd !== null) unseen.push(row);
   }
-  if (unseen.length > 0) await findFormerRepositories(unseen, { sights, notes }, places.home);
-  return { sights, notes };
+  if (unseen.length > 0) await findFormerRepositories(unseen, { states, notes }, places.home);
+  return { states, notes };
 }
 
-function updateNotes(sights: Directories['sights'], places: Places, problems: Problem[]): Directories['notes'] {
+function updateNotes(states: Directories['states'], places: Places, problems: Problem[]): Directories['notes'] {
   const byPath = (notes: readonly Note[]): Map<string, Note> => new Map(notes.map((note) => [note.path, note]));
   let notes: Map<string, Note>;
   try {
@@ -75,12 +74,12 @@ function updateNotes(sights: Directories['sights'], places: Places, problems: Pr
     return new Failure(errorMessage(error));
   }
   let hasNews = false;
-  for (const [path, sight] of sights) {
+  for (const [path, found] of states) {
     const known = notes.get(path);
-    if (sight.state !== 'present' || (known?.mount === sight.mount && (known.repo ?? null) === sight.repo)) continue;
+    if (found.state !== 'present' || (known?.mount === found.mount && (known.repo ?? null) === found.repo)) continue;
     // A directory with a secret in its name is written nowhere.
     if (redact(path) !== path) continue;
-    notes.set(path, { path, mount: sight.mount, repo: sight.repo ?? undefined });
+    notes.set(path, { path, mount: found.mount, repo: found.repo ?? undefined });
     hasNews = true;
   }
   try {
@@ -93,44 +92,50 @@ function updateNotes(sights: Directories['sights'], places: Places, problems: Pr
 }
 
 /** The entry for a directory that is gone, or for one above it that went with it. */
-export function nearestMissing<T>(cwd: string, sight: Sight | undefined, known: ReadonlyMap<string, T>): T | undefined {
-  if (sight?.state !== 'gone') return known.get(cwd);
-  const levels = sight.path.slice(sight.missing.length).split('/').length;
+export function nearestMissing<T>(
+  cwd: string,
+  found: DirectoryState | undefined,
+  known: ReadonlyMap<string, T>,
+): T | undefined {
+  if (found?.state !== 'gone') return known.get(cwd);
+  const levels = found.path.slice(found.missing.length).split('/').length;
   const upFrom = (path: string, left: number): string[] => (left > 0 ? [path, ...upFrom(dirname(path), left - 1)] : []);
-  return known.get([...upFrom(cwd, levels), ...upFrom(sight.path, levels)].find((path) => known.has(path)) ?? '');
+  return known.get([...upFrom(cwd, levels), ...upFrom(found.path, levels)].find((path) => known.has(path)) ?? '');
 }
 
 /** From our notes, else the agent's record, else git's, else the checkout in which the directory lay. */
 async function findFormerRepositories(rows: readonly Row[], directories: Directories, home: string): Promise<void> {
-  const { sights } = directories;
+  const { states } = directories;
   const notes = directories.notes instanceof Failure ? new Map<string, Note>() : directories.notes;
-  const worktrees = recordedWorktrees(sights, notes, home);
+  const worktrees = recordedWorktrees(states, notes, home);
   for (const [cwd, own] of groupBy(rows, (row) => row.cwd ?? '')) {
-    const sight = sights.get(cwd);
-    const noted = nearestMissing(cwd, sight, notes)?.repo;
-    const found = nearestMissing(cwd, sight, worktrees) ?? (sight?.state === 'gone' ? sight.repo : null);
-    for (const row of own) row.repo = noted ?? row.session?.repo ?? found;
+    const found = states.get(cwd);
+    const noted = nearestMissing(cwd, found, notes)?.repo;
+    const inGit = nearestMissing(cwd, found, worktrees) ?? (found?.state === 'gone' ? found.repo : null);
+    for (const row of own) row.repo = noted ?? row.session?.repo ?? inGit;
   }
   const repositories = await lookAt(new Set(rows.flatMap(({ repo }) => repo ?? [])), home);
   for (const row of rows) {
-    const sight = repositories.get(row.repo ?? '');
+    const found = repositories.get(row.repo ?? '');
     // An agent may have recorded a subfolder or a worktree of the repository.
-    if (sight?.state === 'present') row.repo = sight.repo ?? row.repo;
+    if (found?.state === 'present') row.repo = found.repo ?? row.repo;
     if (row.repo !== null && isWithin(home, row.repo)) row.repo = null;
-    row.repoMissing = sight?.state === 'gone';
+    row.repoMissing = found?.state === 'gone';
   }
 }
 
 /** Git remembers a worktree that was removed without it. This asks the repositories that we know, and those next door. */
 function recordedWorktrees(
-  sights: Directories['sights'],
+  states: Directories['states'],
   notes: ReadonlyMap<string, Note>,
   home: string,
 ): Map<string, string> {
-  const ancestors = unique([...sights.values()].flatMap((sight) => (sight.state === 'gone' ? sight.ancestor : [])));
-  const known = ancestors.length > 0 ? [...notes.values()].flatMap(({ repo }) => repo ?? []) : [];
-  const survey = new Survey(readMounts(home), realPath(home));
-  const isLocal = (path: string): boolean => !('remote' in survey.look(path));
+  const ancestors = unique([...states.values()].flatMap((found) => (found.state === 'gone' ? found.ancestor : [])));
+  const known = [...notes.values()].flatMap(({ repo }) => repo ?? []);
+  const mounts = ancestors.length > 0 && readMounts(home);
+  if (!mounts) return new Map();
+  const checker = new DirectoryChecker(mounts, realPath(home));
+  const isLocal = (path: string): boolean => !('remote' in checker.look(path));
   const neighbours = ancestors.filter(isLocal).flatMap((ancestor) => {
     const names = namesIn(ancestor);
     return names.length > MOST_NEIGHBOURS ? [] : names.map((name) => `${ancestor}/${name}`);

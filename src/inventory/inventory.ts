@@ -1,26 +1,25 @@
+import type { Instance } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
 import { realPath } from '../kit/files.ts';
 import type { Wanted } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
 import { errorMessage, Failure, type Problem } from '../model/errors.ts';
-import { shortId } from '../model/ids.ts';
 import { isWithin } from '../model/paths.ts';
 import type { Session } from '../model/session.ts';
+import { shortId } from '../model/session.ts';
 import { toTitle } from '../model/text.ts';
-import { ownUid } from '../system/users.ts';
+import { ownUid } from '../platform/users.ts';
+import { isPinOf, type Pin, readNames, readPins } from '../storage/lists.ts';
 import type { Directories } from './directories.ts';
 import { applyDirectories } from './directories.ts';
-import type { Instance } from './instances.ts';
-import { type Activity, type LiveSession, readActivity } from './live.ts';
-import { readNames } from './names.ts';
-import { isPinOf, type Pin, readPins } from './pins.ts';
+import { type LiveSession, type ProcessScan, scanProcesses } from './live.ts';
 import type { Row } from './row.ts';
 import { exactly, readSessions } from './sessions.ts';
-import type { Workspace } from './workspace.ts';
 
 export interface Inventory {
   /** Hidden sessions too: see `isListed`. */
   rows: Row[];
-  activity: Activity;
+  scan: ProcessScan;
   /** Or why they could not be read. */
   pins: readonly Pin[] | Failure;
   directories: Directories;
@@ -46,15 +45,13 @@ export async function takeInventory(
   { past, loose, agents, listing }: Scope = {},
 ): Promise<Inventory> {
   const problems = [...workspace.handlers.problems];
-  const activity = await readActivity(workspace, problems, agents, !listing);
-  const unjoined = new Set(activity.sessions);
-  if (loose) for (const found of await (await import('./loose.ts')).findLoose(activity, problems)) unjoined.add(found);
+  const scan = await scanProcesses(workspace, problems, agents, !listing);
+  const unjoined = new Set(scan.sessions);
+  if (loose) for (const found of await (await import('./loose.ts')).findLoose(scan, problems)) unjoined.add(found);
 
   let rows: Row[] = [];
-  for (const instance of activity.instances) {
-    const running = new Map(
-      activity.sessions.filter((live) => live.instance === instance).map((live) => [live.id, live]),
-    );
+  for (const instance of scan.instances) {
+    const running = new Map(scan.sessions.filter((live) => live.instance === instance).map((live) => [live.id, live]));
     // A store that is not configured gives its running sessions, and no past.
     const wanted = workspace.instances.includes(instance) ? past : LIVE_ONLY;
     if (wanted === LIVE_ONLY && running.size === 0) continue;
@@ -76,16 +73,15 @@ export async function takeInventory(
       if (live) unjoined.delete(live);
     }
   }
-  if (new Set(activity.instances.map(({ handler }) => handler)).size < activity.instances.length)
-    rows = withoutAliases(rows);
+  if (new Set(scan.instances.map(({ handler }) => handler)).size < scan.instances.length) rows = withoutAliases(rows);
   for (const live of unjoined) rows.push(processRow(live));
 
   applyNames(rows, workspace, problems);
   const pins = applyPins(rows, workspace, problems);
-  if (!past && !(pins instanceof Failure)) problems.push(...lostAmong(pins, rows, activity.instances, problems));
+  if (!past && !(pins instanceof Failure)) problems.push(...lostAmong(pins, rows, scan.instances, problems));
 
   const directories = await applyDirectories(rows, workspace.places, problems);
-  return { rows, activity, pins, directories, problems };
+  return { rows, scan, pins, directories, problems };
 }
 
 function withRunning(past: Wanted, running: readonly string[]): Wanted {
@@ -130,11 +126,14 @@ function lostAmong(
   instances: readonly Instance[],
   problems: readonly Problem[],
 ): Problem[] {
-  const present = rows.filter(({ pinned }) => pinned);
+  const present = groupBy(
+    rows.filter(({ pinned }) => pinned),
+    ({ id }) => id,
+  );
   return pins.flatMap((pin) => {
     const agent = instances.find(({ dir, handler }) => dir === pin.store && handler.name === pin.handler)?.name;
     const isUnread = problems.some((problem) => problem.agent === agent && problem.incomplete);
-    if (!agent || isUnread || present.some((row) => isPinOf(pin, row))) return [];
+    if (!agent || isUnread || present.get(pin.session)?.some((row) => isPinOf(pin, row))) return [];
     const id = shortId(pin.session);
     const message = `the pinned session ${id} is gone from its store: run "agentps restore ${id}", or unpin it`;
     return { agent, message, incomplete: false };

@@ -1,22 +1,24 @@
 // What is running: each handler's claims, checked against the process table and merged by session.
 
+import type { Instance } from '../config/instances.ts';
+import { storeOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
 import type { Claim, Hold, Running } from '../kit/handler.ts';
 import { groupBy, lazy, sum, unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
 import { STATUSES } from '../model/session.ts';
 import { toLabel } from '../model/text.ts';
-import type { WrittenFile } from '../system/processes.ts';
-import { hasBegunToEnd, ProcessTable, writtenFiles } from '../system/processes.ts';
-import { findPanes, isTmuxServer, type Pane } from '../system/tmux.ts';
-import { whereaboutsOf } from '../system/whereabouts.ts';
-import type { Census } from './agents.ts';
+import type { WrittenFile } from '../platform/index.ts';
+import { platform } from '../platform/index.ts';
+import { findPanes, isTmuxServer } from '../platform/panes.ts';
+import type { ProcessTable } from '../platform/process-table.ts';
+import type { Pane } from '../platform/tmux.ts';
+import { whereaboutsOf } from '../platform/whereabouts.ts';
+import type { FoundAgents } from './agents.ts';
 import { type FoundAgent, findAgents } from './agents.ts';
-import type { Instance } from './instances.ts';
 import type { Live } from './row.ts';
 import { readSessions } from './sessions.ts';
-import { storeOf } from './store.ts';
-import type { Workspace } from './workspace.ts';
 
 export interface LiveSession {
   instance: Instance;
@@ -25,7 +27,7 @@ export interface LiveSession {
   live: Live;
 }
 
-export interface Activity {
+export interface ProcessScan {
   table: ProcessTable;
   agents: readonly FoundAgent[];
   instances: readonly Instance[];
@@ -34,7 +36,7 @@ export interface Activity {
   /** The instances where something may be running unseen, because the evidence could not be read. */
   unsure: Instance[];
   /** What any process has open for writing. It is read on first use, since no listing needs it. */
-  written(): readonly WrittenFile[];
+  written(): readonly WrittenFile[] | null;
 }
 
 type OwnedClaim = Claim & { instance: Instance };
@@ -42,13 +44,13 @@ type OwnedClaim = Claim & { instance: Instance };
 /** A file's mtime comes from a coarser clock than a process's start. */
 const MTIME_SLACK = 50;
 
-export async function readActivity(
+export async function scanProcesses(
   workspace: Workspace,
   problems: Problem[],
   names: readonly string[] | undefined,
   thorough: boolean,
-): Promise<Activity> {
-  const table = new ProcessTable();
+): Promise<ProcessScan> {
+  const table = platform.processes();
   const { agents, instances, wanted, unreachable, panes } = await findAgents(workspace, table, problems, names);
   const answers = await Promise.all(
     instances.map((instance) => askHandler(instance, agents, table, workspace, problems, thorough)),
@@ -77,7 +79,7 @@ export async function readActivity(
   const sessions = [...groups.values()].flatMap((group): LiveSession[] => {
     const [{ instance, session, daemonPid }] = group;
     const processes = unique(group.flatMap(processesOf))
-      .filter((process) => !hasBegunToEnd(process))
+      .filter((process) => !platform.hasBegunToEnd(process))
       .sort((a, b) => a.pid - b.pid);
     if (processes.length === 0 && daemonPid === undefined) return [];
     const variable = instance.handler.sessionVariable;
@@ -94,7 +96,7 @@ export async function readActivity(
     sessions,
     holds,
     unsure: [...unsure, ...unreachable],
-    written: lazy(() => writtenFiles(table)),
+    written: lazy(() => platform.writtenFiles(table)),
   };
 }
 
@@ -140,7 +142,7 @@ function mergeClaims(
   claims: readonly [OwnedClaim, ...OwnedClaim[]],
   processes: readonly Process[],
   tree: readonly Process[],
-  { panes, table, agents }: Pick<Activity, 'table' | 'agents'> & Pick<Census, 'panes'>,
+  { panes, table, agents }: Pick<ProcessScan, 'table' | 'agents'> & Pick<FoundAgents, 'panes'>,
 ): Live {
   const urgent = claims.reduce((a, b) => (STATUSES.indexOf(b.status) < STATUSES.indexOf(a.status) ? b : a));
   const weakest = claims.find(({ match }) => match !== 'exact') ?? claims[0];
@@ -156,7 +158,7 @@ function mergeClaims(
     evidence: weakest.evidence,
     status: urgent.status,
     waitingFor: urgent.status === 'blocked' ? (toLabel(urgent.waitingFor) ?? null) : null,
-    where: job ? `bg:${job}` : placeOf(processes, pane, table, agents),
+    where: job ? `bg:${job}` : whereOf(processes, pane, table, agents),
     pane,
     attach: claims.find(({ attach }) => attach)?.attach ?? null,
     stops: claims.flatMap(({ stop }) => stop ?? []),
@@ -164,7 +166,7 @@ function mergeClaims(
   };
 }
 
-export function placeOf(
+export function whereOf(
   processes: readonly Process[],
   pane: Pane | null,
   table: ProcessTable,

@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
 import type { Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
-import { readOverview } from '../system/overview.ts';
-import { findPanes, isTmuxServer } from '../system/tmux.ts';
-import { isAgentps } from '../system/whereabouts.ts';
-import { type Activity, type LiveSession, placeOf } from './live.ts';
+import { platform } from '../platform/index.ts';
+import { findPanes, isTmuxServer } from '../platform/panes.ts';
+import { isAgentps } from '../platform/whereabouts.ts';
+import { type LiveSession, type ProcessScan, whereOf } from './live.ts';
 
 /** Processes whose command line mentions an agent, and that nothing else accounts for. */
 export async function findLoose(
-  { table, agents, instances, sessions }: Activity,
+  { table, agents, instances, sessions }: ProcessScan,
   problems: Problem[],
 ): Promise<LiveSession[]> {
   const accounted = new Set<Process | undefined>([
@@ -17,7 +17,7 @@ export async function findLoose(
     ...table.ancestors(process.pid),
   ]);
   const mentions = instances.map((instance) => ({ instance, word: basename(instance.handler.command).toLowerCase() }));
-  const matches = [...(await readOverview()).values()].flatMap(({ pid, commandLine }) => {
+  const matches = [...(await platform.overview()).values()].flatMap(({ pid, commandLine }) => {
     const found = table.get(pid);
     if (!found || accounted.has(found) || isTmuxServer(found, table) || found.argv.slice(0, 2).some(isAgentps))
       return [];
@@ -50,7 +50,7 @@ export async function findLoose(
         evidence: `${found.name} mentions ${word}`,
         status: 'unknown',
         waitingFor: null,
-        where: placeOf([found], pane, table, agents),
+        where: whereOf([found], pane, table, agents),
         pane,
         attach: null,
         stops: [],

@@ -1,5 +1,5 @@
+import type { SortOrder } from '../config/config.ts';
 import { compareText } from '../model/collections.ts';
-import type { SortOrder } from './config.ts';
 import type { Row } from './row.ts';
 import { activityTime } from './select.ts';
 

@@ -1,10 +1,13 @@
+// A row is a session joined with its processes. These are the questions that are asked of one.
+
+import type { Host } from '../config/config.ts';
+import type { Instance } from '../config/instances.ts';
 import type { Command, Stop } from '../kit/handler.ts';
-import { shortId } from '../model/ids.ts';
 import type { Process } from '../model/process.ts';
 import type { Session, Status } from '../model/session.ts';
-import type { Pane } from '../system/tmux.ts';
-import type { Host } from './config.ts';
-import type { Instance } from './instances.ts';
+import { shortId } from '../model/session.ts';
+import type { ProcessTable } from '../platform/process-table.ts';
+import type { Pane } from '../platform/tmux.ts';
 
 /** A session joined with the processes that hold it, or a running agent that has no session yet. */
 export interface Row {
@@ -61,4 +64,22 @@ export function pidsOf({ live }: Row): number[] {
 /** A selector for this row, as a person would type it. */
 export function labelOf(row: Row): string {
   return row.id === null ? `pid:${pidsOf(row)[0]}` : shortId(row.id);
+}
+
+export type StoredRow = Row & { session: Session };
+
+export const isStored = (row: Row): row is StoredRow => row.session !== null;
+
+/** The id that an agent gave agentps in its environment, if agentps is one of its tools. */
+export function ownSessionIn({ instance }: Row): string | undefined {
+  return process.env[instance.handler.sessionVariable ?? ''];
+}
+
+/** Whether agentps runs under this session. */
+export function isOwnSession(row: Row, table: ProcessTable): boolean {
+  const ours = table.ancestors(process.pid);
+  return (
+    [row, ...(row.session?.subagents ?? [])].some(({ id }) => id === ownSessionIn(row)) ||
+    (row.live?.tree.some((member) => ours.includes(member)) ?? false)
+  );
 }

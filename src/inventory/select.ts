@@ -1,8 +1,8 @@
 import { compareText, lazy, unique } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
-import { idMatches, shortId } from '../model/ids.ts';
 import { isWithin } from '../model/paths.ts';
 import { type Filters, NO_FILTERS, type Selection, type Selector } from '../model/selection.ts';
+import { idMatches, shortId } from '../model/session.ts';
 import { LIVE_ONLY, type Scope } from './inventory.ts';
 import { isListed, pidsOf, type Row } from './row.ts';
 

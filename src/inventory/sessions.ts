@@ -1,13 +1,15 @@
 // From a store to its sessions: discover, summarise what the cache lacks, and fold sub-agents into their parents.
+
 import { existsSync, statSync } from 'node:fs';
+import type { Instance } from '../config/instances.ts';
+import { storeOf } from '../config/instances.ts';
 import type { Store, Wanted } from '../kit/handler.ts';
 import type { Problem } from '../model/errors.ts';
 import { redact } from '../model/redact.ts';
 import type { Session, Source, Summary } from '../model/session.ts';
+import { withoutProvider } from '../model/session.ts';
 import { toLabel, toTitle } from '../model/text.ts';
-import type { Instance } from './instances.ts';
-import { storeOf } from './store.ts';
-import { SummaryCache } from './summary-cache.ts';
+import { SummaryCache } from '../storage/summaries.ts';
 
 /** A part of a store. A handler need not apply `id` exactly, so more may be read than was asked for. */
 export interface Part {
@@ -110,10 +112,6 @@ function toSession(source: Source, summary: Summary): Session {
     builtOn: summary.builtOn ?? NO_BASES,
     subagents: [],
   };
-}
-
-export function withoutProvider(model: string | undefined): string | null {
-  return model?.slice(model.lastIndexOf('/') + 1) || null;
 }
 
 /** A sub-agent whose parent is gone stays in the list, with its `parent` set, and is never a row. */

@@ -1,3 +1,5 @@
+// Small helpers for lists, maps and cached values.
+
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
   const groups = new Map<K, [T, ...T[]]>();
   for (const item of items) {
@@ -47,5 +49,14 @@ export function memoEach<Key extends object, Result>(compute: (key: Key) => Resu
       results.set(key, result);
     }
     return result;
+  };
+}
+
+/** Keeps the last result for as long as the arguments stay the same. */
+export function memo<Args extends unknown[], Result>(compute: (...args: Args) => Result): (...args: Args) => Result {
+  let last: { args: Args; result: Result } | undefined;
+  return (...args) => {
+    if (!last?.args.every((arg, at) => arg === args[at])) last = { args, result: compute(...args) };
+    return last.result;
   };
 }

@@ -1,7 +1,7 @@
 /** Looks up one variable of an environment. An empty value counts as unset. */
 export type Environment = (name: string) => string | undefined;
 
-/** A running process. The methods read /proc when called, and give nothing where that is not allowed. */
+/** A running process. The methods ask the system when called, and give nothing where that is not allowed. */
 export interface Process {
   readonly pid: number;
   readonly parentPid: number;

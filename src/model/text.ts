@@ -75,3 +75,8 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 export function quickHash(text: string): number {
   return Buffer.from(text).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193) >>> 0, 0x811c9dc5);
 }
+
+/** Text that can be shown or handed on. Controls go first, since one could hide a secret from the patterns. */
+export function cleanText(text: string): string {
+  return redact(printableLines(text));
+}

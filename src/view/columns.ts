@@ -2,15 +2,15 @@
 
 import type { ChalkInstance } from 'chalk';
 import strftime from 'strftime';
-import { THIS_MACHINE } from '../inventory/config.ts';
+import { THIS_MACHINE } from '../config/config.ts';
 import { isOrphan } from '../inventory/order.ts';
 import type { Row } from '../inventory/row.ts';
 import { sum } from '../model/collections.ts';
-import { shortId } from '../model/ids.ts';
 import { abbreviateHome } from '../model/paths.ts';
 import { busiestState } from '../model/process.ts';
 import type { Status } from '../model/session.ts';
-import { userName } from '../system/users.ts';
+import { shortId } from '../model/session.ts';
+import { userName } from '../platform/users.ts';
 import { formatBytes, formatDuration } from './format.ts';
 
 export interface CellContext {

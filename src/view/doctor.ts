@@ -1,9 +1,9 @@
-import type { Verdict } from '../actions/doctor/conformance.ts';
-import type { Finding } from '../actions/doctor/finding.ts';
-import type { StoreReport } from '../actions/doctor/stores.ts';
 import { labelOf, pidsOf } from '../inventory/row.ts';
 import { redact } from '../model/redact.ts';
 import { plural, printable } from '../model/text.ts';
+import type { Verdict } from '../queries/doctor/conformance.ts';
+import type { Finding } from '../queries/doctor/finding.ts';
+import type { StoreReport } from '../queries/doctor/index.ts';
 import type { JsonObject } from './json.ts';
 import type { Theme } from './theme.ts';
 

@@ -1,16 +1,16 @@
-import type { Grouping, Share } from '../actions/du/lines.ts';
-import { PRUNE_DAYS, type Savings } from '../actions/du/savings.ts';
 import { sum } from '../model/collections.ts';
-import { shortId } from '../model/ids.ts';
 import { abbreviateHome } from '../model/paths.ts';
+import { shortId } from '../model/session.ts';
 import { plural, printable } from '../model/text.ts';
-import { bar } from './charts.ts';
+import type { DiskGrouping, Share } from '../queries/du/index.ts';
+import { PRUNE_DAYS, type Savings } from '../queries/du/savings.ts';
 import { formatBytes, formatCount } from './format.ts';
 import type { JsonObject } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
+import { bar } from './theme.ts';
 
-export interface Report {
-  by: Grouping;
+export interface DiskReport {
+  by: DiskGrouping;
   shares: readonly Share[];
   /** The most lines of sessions to show. The total is of all. */
   limit: number;
@@ -21,7 +21,7 @@ const BAR_WIDTH = 16;
 const PRUNE = `prune --older-than ${PRUNE_DAYS}d`;
 const COMPACT = 'compact --min-size 1M';
 
-const shownOf = ({ shares, limit }: Report): Share[] =>
+const shownOf = ({ shares, limit }: DiskReport): Share[] =>
   shares.filter(({ kind }, at) => kind !== 'sessions' || at < limit);
 
 function totalOf(shares: readonly Share[]): { sessions: number; bytes: number; rowBytes: number } {
@@ -39,7 +39,7 @@ function nameOf({ kind, agent, cwd, session, title }: Share, home: string): stri
   return agent ?? (cwd === null ? '(no directory)' : abbreviateHome(cwd, home));
 }
 
-export function duLines(report: Report, home: string, options: TableOptions): string[] {
+export function duLines(report: DiskReport, home: string, options: TableOptions): string[] {
   const { by, shares, savings } = report;
   const [shown, total] = [shownOf(report), totalOf(shares)];
   const largest = shown.reduce((most, { bytes }) => Math.max(most, bytes), 1);
@@ -72,7 +72,7 @@ export function duLines(report: Report, home: string, options: TableOptions): st
   ];
 }
 
-export function duJson(report: Report): JsonObject {
+export function duJson(report: DiskReport): JsonObject {
   const { sessions, bytes, rowBytes } = totalOf(report.shares);
   return {
     rows: shownOf(report).map(({ rowBytes, ...share }) => ({ ...share, estimated_bytes: rowBytes })),

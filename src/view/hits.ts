@@ -1,9 +1,9 @@
-import type { Hit } from '../history/search.ts';
-import type { Snippet } from '../history/snippets.ts';
 import { labelOf } from '../inventory/row.ts';
 import { activityTime } from '../inventory/select.ts';
 import { abbreviateHome } from '../model/paths.ts';
 import { printable } from '../model/text.ts';
+import type { Hit } from '../queries/search.ts';
+import type { Snippet } from '../queries/terms.ts';
 import { formatDuration } from './format.ts';
 import { type JsonObject, rowJson } from './json.ts';
 import type { TableOptions } from './table.ts';

@@ -1,13 +1,16 @@
 // The JSON contract. Keys may be added, never renamed or dropped.
+
 import { hostname } from 'node:os';
 import { pidsOf, type Row } from '../inventory/row.ts';
+import type { Variables } from '../kit/handler.ts';
 import { lazy } from '../model/collections.ts';
-import { shortId } from '../model/ids.ts';
 import { busiestState } from '../model/process.ts';
+import { shortId } from '../model/session.ts';
 import { HIGH_CONTROLS } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
-import { startSecond } from '../system/processes.ts';
-import { userName } from '../system/users.ts';
+import { platform } from '../platform/index.ts';
+import { userName } from '../platform/users.ts';
+import type { SessionChange } from '../queries/changes.ts';
 
 export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
 export type JsonObject = { readonly [key: string]: Json };
@@ -53,11 +56,33 @@ export function rowJson(row: Row): JsonObject {
     match: live?.match ?? null,
     evidence: live?.evidence ?? null,
     state: live && busiestState(live.processes),
-    started: live && pids.length > 0 ? Math.min(...live.processes.map(startSecond)) : null,
+    started: live && pids.length > 0 ? Math.min(...live.processes.map(platform.startSecond)) : null,
     rss_bytes: live?.rssBytes ?? null,
     status: live?.status ?? null,
     where: live?.where ?? null,
     pane: live?.pane?.target ?? null,
     pinned: row.pinned,
   };
+}
+
+/** `time` is when the change was noticed, in epoch milliseconds. */
+export function changeJson({ event, row, previous }: SessionChange, time = Date.now()): JsonObject {
+  return {
+    event,
+    time: epochSeconds(time),
+    previous_status: previous?.live?.status ?? null,
+    // Nothing else tells which agent has ended, if it had no session.
+    previous_pids: previous ? pidsOf(previous) : [],
+    ...rowJson(row),
+  };
+}
+
+/** Each key as AGENTPS_KEY. Null is empty, a list is separated by spaces, and no variable can hold a NUL. */
+export function changeVariables(change: JsonObject): Variables {
+  return Object.fromEntries(
+    Object.entries(change).map(([key, value]) => [
+      `AGENTPS_${key.toUpperCase()}`,
+      [value].flat().join(' ').replaceAll('\0', ''),
+    ]),
+  );
 }

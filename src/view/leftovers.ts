@@ -1,13 +1,12 @@
-import type { Leftover } from '../actions/leftovers/find.ts';
 import { labelOf } from '../inventory/row.ts';
 import { sum } from '../model/collections.ts';
-import { shortId } from '../model/ids.ts';
 import type { Process } from '../model/process.ts';
 import { redact } from '../model/redact.ts';
+import { shortId } from '../model/session.ts';
 import { firstCharacters, oneLine, plural } from '../model/text.ts';
-import type { Overview } from '../system/overview.ts';
-import { startSecond } from '../system/processes.ts';
-import { listeningPorts } from '../system/traits.ts';
+import type { Overview } from '../platform/index.ts';
+import { platform } from '../platform/index.ts';
+import type { Leftover } from '../queries/leftovers/index.ts';
 import { formatBytes, formatDuration } from './format.ts';
 import { type JsonObject, thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
@@ -42,7 +41,7 @@ export function leftoverLines(leftovers: readonly Leftover[], overviews: Overvie
         formatDuration(Date.now() - process.started),
         formatBytes(process.rssBytes()),
         cpu === undefined ? null : `${cpu.toFixed(1)}%`,
-        listeningPorts(process).join(','),
+        platform.traitsOf(process).listeningPorts().join(','),
         commandOf(process),
       ];
     }),
@@ -81,10 +80,10 @@ export function leftoverJson({ row, cause, evidence, processes }: Leftover, over
     processes: processes.map((process) => ({
       pid: process.pid,
       command: commandOf(process),
-      started: startSecond(process),
+      started: platform.startSecond(process),
       rss_bytes: process.rssBytes(),
       cpu_percent: overviews.get(process.pid)?.cpu ?? null,
-      ports: listeningPorts(process),
+      ports: platform.traitsOf(process).listeningPorts(),
     })),
   };
 }

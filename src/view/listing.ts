@@ -1,7 +1,7 @@
 import { isOrphan } from '../inventory/order.ts';
 import type { Row } from '../inventory/row.ts';
-import type { Trace } from '../inventory/traces.ts';
 import { plural, printable } from '../model/text.ts';
+import type { StoreSummary } from '../queries/list.ts';
 import type { CellContext, Column } from './columns.ts';
 import { formatDuration } from './format.ts';
 import { Layout } from './layout.ts';
@@ -40,8 +40,8 @@ export function listingLines(rows: readonly Row[], options: ListingOptions): str
   return lines;
 }
 
-export function traceLines(traces: readonly Trace[], now: number): string[] {
-  const contents = ({ state, sessions, unlisted }: Trace): string =>
+export function traceLines(traces: readonly StoreSummary[], now: number): string[] {
+  const contents = ({ state, sessions, unlisted }: StoreSummary): string =>
     state === 'present' ? plural(sessions, 'session') + (unlisted > 0 ? `, and ${unlisted} not listed` : '') : state;
   return traces
     .flatMap((trace) => [

@@ -1,8 +1,8 @@
 import strftime from 'strftime';
-import type { Outcome, Refused, Target } from '../actions/plan.ts';
 import { groupBy, sum } from '../model/collections.ts';
-import { shortId } from '../model/ids.ts';
 import { abbreviateHome } from '../model/paths.ts';
+import type { Outcome, Refused, Target } from '../model/plan.ts';
+import { shortId } from '../model/session.ts';
 import { plural, printable } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
 import { formatBytes } from './format.ts';

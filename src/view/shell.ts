@@ -1,5 +1,5 @@
 import { quote } from 'shlex';
-import type { Invocation } from '../actions/agent-programs.ts';
+import type { Invocation } from '../config/commands.ts';
 import { printable } from '../model/text.ts';
 
 /** One word for any POSIX shell. A control character is spelled out, so that it cannot act on the terminal. */

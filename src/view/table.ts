@@ -1,3 +1,4 @@
+// Draws reports and plans as tables.
 import Table from 'cli-table3';
 import { sum } from '../model/collections.ts';
 import { printable } from '../model/text.ts';
@@ -65,4 +66,17 @@ function drawn(cells: string[][], headings: readonly Heading[], widths: number[]
   });
   table.push(...cells);
   return table.toString().split('\n');
+}
+
+const HEADING = 'HOST';
+
+/** Puts a HOST column before a report that has a header, a line for each of `hosts`, and perhaps more. */
+export function withHostColumn(
+  hosts: readonly string[],
+  options: TableOptions,
+  draw: (options: TableOptions) => string[],
+): string[] {
+  const width = hosts.reduce((widest, host) => Math.max(widest, widthOf(host)), HEADING.length) + GAP.length;
+  const cells = [options.theme.paint.bold(pad(HEADING, width)), ...hosts.map((host) => pad(host, width))];
+  return draw({ ...options, width: options.width - width }).map((line, at) => (cells[at] ?? pad('', width)) + line);
 }

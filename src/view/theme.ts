@@ -1,3 +1,4 @@
+// Colours and symbols, and the small charts that are drawn with them.
 import type { ChalkInstance } from 'chalk';
 
 export interface Theme {
@@ -19,4 +20,21 @@ export function themeFor(isTerminal: boolean): Theme {
     ellipsis: unicode ? '…' : '..',
     rule: unicode ? '─' : '-',
   };
+}
+
+const LEVELS = { unicode: ' ▁▂▃▄▅▆▇█', ascii: ' .:-=+*#@' };
+const EIGHTHS = ' ▏▎▍▌▋▊▉';
+
+/** Any count above none shows. */
+export function sparkline(counts: readonly number[], { unicode }: Theme): string {
+  const levels = unicode ? LEVELS.unicode : LEVELS.ascii;
+  const most = Math.max(1, ...counts);
+  return counts.map((count) => levels[Math.ceil((count / most) * (levels.length - 1))]).join('');
+}
+
+/** `share` is from 0 to 1. */
+export function bar(share: number, width: number, { unicode }: Theme): string {
+  if (!unicode) return '#'.repeat(Math.ceil(share * width));
+  const eighths = Math.ceil(share * width * 8);
+  return ('█'.repeat(Math.floor(eighths / 8)) + EIGHTHS[eighths % 8]).trimEnd();
 }

@@ -1,5 +1,5 @@
 import strftime from 'strftime';
-import { cleanStep, type Step, subjectOf } from '../history/conversation.ts';
+import { cleanStep, type Step, subjectOf } from '../inventory/conversation.ts';
 import { abridge, oneLine, plural } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
 import type { JsonObject } from './json.ts';

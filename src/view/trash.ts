@@ -1,8 +1,8 @@
-import type { Entry } from '../actions/trash/entry.ts';
-import type { Workspace } from '../inventory/workspace.ts';
-import { shortId } from '../model/ids.ts';
+import type { Workspace } from '../config/workspace.ts';
 import { abbreviateHome } from '../model/paths.ts';
+import { shortId } from '../model/session.ts';
 import { epochSeconds } from '../model/time.ts';
+import type { Entry } from '../storage/trash/entry.ts';
 import { formatBytes, formatDuration } from './format.ts';
 import { type JsonObject, thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';

@@ -1,13 +1,13 @@
-import type { Grouping, Quota, Total, UsageRow } from '../history/usage.ts';
 import type { Tokens } from '../model/event.ts';
-import { shortId } from '../model/ids.ts';
 import { abbreviateHome } from '../model/paths.ts';
+import { shortId } from '../model/session.ts';
 import { printable } from '../model/text.ts';
 import { epochSeconds, MINUTE } from '../model/time.ts';
-import { bar } from './charts.ts';
+import type { Grouping, Quota, Total, UsageRow } from '../queries/usage.ts';
 import { formatCost, formatDuration, formatShortCount } from './format.ts';
 import { type JsonObject, thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
+import { bar } from './theme.ts';
 import { pad, widthOf } from './width.ts';
 
 const NUMBER_HEADINGS = ['INPUT', 'OUTPUT', 'CACHE_R', 'CACHE_W', 'COST'].map(

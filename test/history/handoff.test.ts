@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { handoffDocument } from '../../src/history/handoff.ts';
+import { handoffDocument } from '../../src/queries/handoff.ts';
 import { contentsOf } from '../support/actions.ts';
 import { test } from '../support/machine.ts';
 import { installRecorder } from '../support/stand-ins.ts';

@@ -2,7 +2,7 @@
 import { calcPrice, findProvider } from '@pydantic/genai-prices';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { priceRequest } from '../../src/history/prices.ts';
+import { priceRequest } from '../../src/storage/index/prices.ts';
 
 const MODELS = ['anthropic', 'openai', 'google', 'deepseek', 'x-ai', 'moonshotai']
   .flatMap((providerId) => findProvider({ providerId }).models.map(({ id }) => id))

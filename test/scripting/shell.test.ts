@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { COMMANDS } from '../../src/cli/definitions/index.ts';
+import { COMMANDS } from '../../src/ui/cli/definitions/index.ts';
 import { hasTmux, PROJECT, test } from '../support/machine.ts';
 import { startClaude, startTmux } from '../support/stand-ins.ts';
 import { claudeSession } from '../support/stores.ts';

@@ -1,11 +1,10 @@
 // The viewer and the pulse, over real transcripts and the real handlers.
 import { statSync } from 'node:fs';
 import { expect } from 'vitest';
-import { Pulse } from '../../src/history/recent.ts';
-import { BUILT_IN_HANDLERS } from '../../src/inventory/handlers.ts';
-import { instanceIn } from '../../src/inventory/instances.ts';
-import { strictStoreOf } from '../../src/inventory/store.ts';
-import { readPage } from '../../src/tui/pages.ts';
+import { BUILT_IN_HANDLERS } from '../../src/config/handlers.ts';
+import { instanceIn, strictStoreOf } from '../../src/config/instances.ts';
+import { ActivityTracker } from '../../src/queries/recent.ts';
+import { readPage } from '../../src/ui/tui/pages.ts';
 import { test } from '../support/machine.ts';
 import { startClaude } from '../support/stand-ins.ts';
 import {
@@ -84,16 +83,16 @@ test('the viewer reads a conversation that is kept in a database', async ({ mach
   expect(view.text).toMatch(/User .*Fix the build.*Assistant .*It builds now/s);
 });
 
-test('the activity is that of the last call with no result, in the pulse and in show', async ({ machine }) => {
+test('the activity is that of the last call with no result, in the tracker and in show', async ({ machine }) => {
   const now = Date.now();
   const session = claudeSession(machine, { at: now - 8 * MINUTE });
   const make = claudeRecords({ ...session, at: now });
   const [run, read] = [make.tool('Bash', { command: 'make' }), make.tool('Read', { file_path: 'a' })];
   const resultOf = (call) => make.result('Done', { tool_use_id: call.message.content[0].id });
-  const pulse = new Pulse();
+  const tracker = new ActivityTracker();
   const after = async (...records) => {
     append(session.path, records);
-    return pulse.take(await rowOf(machine, 'claude'), now);
+    return tracker.take(await rowOf(machine, 'claude'), now);
   };
   expect(await after(run, read)).toEqual({ doing: 'reading', counts: [0, 0, 0, 0, 0, 2, 0, 0, 0, 2] });
   expect(await after(resultOf(read))).toMatchObject({ doing: 'running' });

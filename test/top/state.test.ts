@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { targetOf } from '../../src/actions/plan.ts';
-import { KEYS } from '../../src/tui/keys.ts';
+import { targetOf } from '../../src/model/plan.ts';
+import { KEYS } from '../../src/ui/tui/keys.ts';
 import { widthOf, wrap } from '../../src/view/width.ts';
 import { row, View } from './view.ts';
 

@@ -1,0 +1,161 @@
+// A platform that is fed from plain data, so that tests can run in process and touch no real process or program.
+// Files stay real. The data is read at every call, so a test may change it as it goes.
+
+import { basename } from 'node:path';
+import { realPath } from '../kit/files.ts';
+import { Failure } from '../model/errors.ts';
+import { isWithin } from '../model/paths.ts';
+import type { Process } from '../model/process.ts';
+import { epochSeconds } from '../model/time.ts';
+import type { Mount, Platform, Traits } from './index.ts';
+import { withLock } from './lock.ts';
+import { ProcessTable } from './process-table.ts';
+import type { Launch, Output } from './programs.ts';
+import type { Pane } from './tmux.ts';
+import { ownUid } from './users.ts';
+
+export interface FakeProcess {
+  pid: number;
+  argv: string[];
+  /** By default the last part of `argv[0]`. */
+  name?: string;
+  parentPid?: number;
+  groupId?: number;
+  /** Epoch milliseconds. By default the machine's boot. */
+  started?: number;
+  state?: string;
+  terminal?: number;
+  foreground?: boolean;
+  terminalUse?: { input: number; output: number };
+  uid?: number;
+  rssBytes?: number;
+  cpu?: number;
+  executable?: string;
+  /** Left out, it cannot be read. */
+  cwd?: string;
+  env?: Record<string, string>;
+  reads?: string[];
+  writes?: string[];
+  traits?: { [Name in keyof Traits]?: ReturnType<Traits[Name]> };
+  /** The signals that it outlives. */
+  ignores?: NodeJS.Signals[];
+  /** For a tmux server: its panes, or why it cannot be asked. */
+  panes?: Omit<Pane, 'server'>[] | string;
+}
+
+export interface FakeMachine {
+  processes: FakeProcess[];
+  /** Epoch milliseconds. */
+  boot: number;
+  /** What cannot be read here. */
+  unknown?: ('processes' | 'mounts' | 'written files')[];
+  hidesProcesses?: boolean;
+  mounted?: Mount[];
+  expectedMounts?: Mount[];
+  /** Directories at and under which nothing answers. */
+  hung?: string[];
+  /** By name: what each program on PATH does when it is run. */
+  programs?: Record<string, (launch: Launch) => Partial<Output> | undefined>;
+  /** Gains each signal that is sent. */
+  signals?: [pid: number, signal: NodeJS.Signals][];
+}
+
+export const FAKE_PID_NAMESPACE = 'pid:[4026531836]';
+
+export const startTicksOf = ({ started }: FakeProcess, { boot }: FakeMachine): number =>
+  Math.round(((started ?? boot) - boot) / 10);
+
+function processOf(data: FakeProcess, machine: FakeMachine): Process {
+  const { pid, argv, reads = [], writes = [] } = data;
+  return {
+    pid,
+    argv,
+    name: data.name ?? basename(argv[0] ?? '').slice(0, 15),
+    parentPid: data.parentPid ?? 1,
+    groupId: data.groupId ?? pid,
+    started: data.started ?? machine.boot,
+    startTicks: startTicksOf(data, machine),
+    state: data.state ?? 'S',
+    terminal: data.terminal ?? null,
+    foreground: data.foreground ?? data.terminal !== undefined,
+    uid: () => data.uid ?? ownUid(),
+    rssBytes: () => data.rssBytes ?? 0,
+    executable: () => data.executable ?? null,
+    cwd: () => data.cwd ?? null,
+    env: (name) => data.env?.[name] || undefined,
+    openFiles: () => [...reads, ...writes],
+    terminalUse: () => data.terminalUse ?? null,
+  };
+}
+
+export function fakePlatform(machine: FakeMachine): Platform {
+  const dataOf = ({ pid, startTicks }: Process): FakeProcess | undefined =>
+    machine.processes.find((data) => data.pid === pid && startTicksOf(data, machine) === startTicks);
+  return {
+    processes() {
+      if (machine.unknown?.includes('processes')) throw new Failure('processes cannot be seen here');
+      return new ProcessTable(
+        machine.processes.map((data) => processOf(data, machine)),
+        FAKE_PID_NAMESPACE,
+      );
+    },
+    reread(process) {
+      const data = dataOf(process);
+      return data ? processOf(data, machine) : null;
+    },
+    hasBegunToEnd: (process) => !dataOf(process),
+    startSecond: ({ started }) => epochSeconds(started),
+    traitsOf(process) {
+      const traits = dataOf(process)?.traits;
+      return {
+        pidNamespace: () => (traits?.pidNamespace === undefined ? FAKE_PID_NAMESPACE : traits.pidNamespace),
+        hasLostTerminal: () => traits?.hasLostTerminal ?? false,
+        providesTerminal: () => traits?.providesTerminal ?? false,
+        mayHaveWindows: () => traits?.mayHaveWindows ?? false,
+        listeningPorts: () => traits?.listeningPorts ?? [],
+        service: () => traits?.service ?? null,
+      };
+    },
+    hidesProcesses: () => machine.hidesProcesses ?? false,
+    writtenFiles(table) {
+      if (machine.unknown?.includes('written files')) return null;
+      return [...table.all].flatMap((process) =>
+        (dataOf(process)?.writes ?? []).map((path) => ({
+          process,
+          path,
+          is: (other: string) => realPath(other) === realPath(path),
+        })),
+      );
+    },
+    overview: async () =>
+      new Map(machine.processes.map(({ pid, argv, cpu = 0 }) => [pid, { pid, commandLine: argv.join(' '), cpu }])),
+    signal(pid, signal) {
+      const data = machine.processes.find((other) => other.pid === pid);
+      if (!data) throw Object.assign(new Error('no such process'), { code: 'ESRCH' });
+      if ((data.uid ?? ownUid()) !== ownUid()) throw Object.assign(new Error('not permitted'), { code: 'EPERM' });
+      machine.signals?.push([pid, signal]);
+      if (signal === 'SIGCONT') data.state = 'S';
+      else if (!data.ignores?.includes(signal)) machine.processes.splice(machine.processes.indexOf(data), 1);
+    },
+    mounts: () =>
+      machine.unknown?.includes('mounts')
+        ? null
+        : { mounted: machine.mounted ?? [], expected: machine.expectedMounts ?? [] },
+    hungPaths: async (paths) => new Set(paths.filter((path) => machine.hung?.some((place) => isWithin(path, place)))),
+    async panesOn(process) {
+      const panes = dataOf(process)?.panes ?? [];
+      if (typeof panes === 'string') throw new Error(panes);
+      return panes.map((pane) => ({
+        ...pane,
+        server: { pid: process.pid, socket: '/fake/socket', program: '/fake/tmux' },
+      }));
+    },
+    lock: withLock,
+    findProgram: (name) => (machine.programs?.[basename(name)] ? `/fake/${basename(name)}` : null),
+    async run(launch) {
+      const { status = 0, stdout = '', stderr = '' } = machine.programs?.[basename(launch.path)]?.(launch) ?? {};
+      return { ok: status === 0, status, stdout, stderr, complaint: stderr.trim() || `it ended with status ${status}` };
+    },
+    start: ({ path }) => Promise.reject(new Error(`${path} needs a real machine`)),
+  };
+}

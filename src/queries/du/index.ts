@@ -1,0 +1,51 @@
+// Says where the disk space goes.
+import { groupBy, sum } from '../../model/collections.ts';
+import type { DiskUsage, SessionSize } from './measure.ts';
+
+export const DISK_GROUPINGS = ['agent', 'project', 'session'] as const;
+export type DiskGrouping = (typeof DISK_GROUPINGS)[number];
+
+export interface Share {
+  /** `other` is what a store holds besides sessions. The last three are agentps's own. */
+  kind: 'sessions' | 'other' | 'cache' | 'trash' | 'pins';
+  agent: string | null;
+  cwd: string | null;
+  session: string | null;
+  title: string | null;
+  sessions: number | null;
+  /** Where its largest item is: a session's main file, or a file or folder that is no session. */
+  path: string | null;
+  bytes: number;
+  /** How many of those bytes are an estimate of rows in a database. */
+  rowBytes: number;
+}
+
+const BLANK = { agent: null, cwd: null, session: null, title: null, sessions: null, rowBytes: 0 };
+const largestFirst = (a: Share, b: Share): number => b.bytes - a.bytes;
+
+export function sharesOf({ sessions, rests, own }: DiskUsage, by: DiskGrouping): Share[] {
+  const keyOf = ({ row }: SessionSize): unknown => (by === 'agent' ? row.instance : by === 'project' ? row.cwd : row);
+  const groups = Array.from(groupBy(sessions, keyOf).values(), (sizes): Share => {
+    const bytesOf = (size: SessionSize): number => size.fileBytes + size.rowBytes;
+    const { row } = sizes.reduce((a, b) => (bytesOf(b) > bytesOf(a) ? b : a));
+    const rowBytes = sum(sizes, (size) => size.rowBytes);
+    return {
+      kind: 'sessions',
+      agent: by === 'project' ? null : row.instance.name,
+      cwd: by === 'agent' ? null : row.cwd,
+      session: by === 'session' ? row.id : null,
+      title: by === 'session' ? row.title : null,
+      sessions: sizes.length,
+      path: row.session.source.path,
+      bytes: sum(sizes, bytesOf),
+      rowBytes,
+    };
+  });
+  return [
+    ...groups.sort(largestFirst),
+    ...rests
+      .map(({ instance, ...rest }): Share => ({ ...BLANK, kind: 'other', agent: instance.name, ...rest }))
+      .sort(largestFirst),
+    ...own.map(({ name, ...rest }): Share => ({ ...BLANK, kind: name, ...rest })),
+  ];
+}

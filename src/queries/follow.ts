@@ -1,0 +1,72 @@
+// Reads a conversation's steps, and follows it as it grows.
+import { statSync } from 'node:fs';
+import type { Workspace } from '../config/workspace.ts';
+import { isMessage, isStep, newReading, requireLineage, type Step } from '../inventory/conversation.ts';
+import type { Row } from '../inventory/row.ts';
+import { readSessions } from '../inventory/sessions.ts';
+import type { Reading, Transcript } from '../kit/handler.ts';
+import { Failure } from '../model/errors.ts';
+
+/** The last `count` messages, with the steps between and after them. */
+export function lastMessages(steps: Iterable<Step>, count: number): Step[] {
+  const groups: Step[][] = [];
+  for (const step of steps) {
+    if (!isMessage(step)) groups.at(-1)?.push(step);
+    else if (groups.push([step]) > count) groups.shift();
+  }
+  return groups.flat();
+}
+
+interface Place {
+  reading: Reading;
+  /** How many of the transcript's steps have been given out. */
+  given: number;
+  /** The last step of a transcript that is read whole, as it stood when it was held back. */
+  heldBack?: string;
+}
+
+/** Gives a conversation's steps, and on each later call those that have been added since. */
+export class Follower {
+  private readonly places = new Map<string, Place>();
+
+  constructor(private row: Row) {}
+
+  *newSteps(): Generator<Step> {
+    const isFirstLook = this.places.size === 0;
+    for (const transcript of requireLineage(this.row)) {
+      const place = this.places.get(transcript.key) ?? { reading: newReading(transcript, true), given: 0 };
+      this.places.set(transcript.key, place);
+      yield* this.stepsAfter(place, transcript, isFirstLook);
+    }
+  }
+
+  private *stepsAfter(place: Place, transcript: Transcript, isFirstLook: boolean): Generator<Step> {
+    const isCut = transcript.appendOnly && statSync(transcript.path).size < place.reading.offset;
+    if (isCut || !transcript.appendOnly) place.reading = newReading(transcript, true);
+    const events = this.row.instance.handler.events?.(transcript, place.reading) ?? [];
+    if (transcript.appendOnly || isFirstLook) {
+      for (const event of events) {
+        if (!isStep(event)) continue;
+        place.given++;
+        yield event;
+      }
+      return;
+    }
+    const fresh = [...events].filter(isStep).slice(place.given);
+    // In a store that is rewritten as the reply streams in, the last step is whole once it stops changing.
+    const last = JSON.stringify(fresh.at(-1));
+    if (last !== place.heldBack) fresh.pop();
+    place.heldBack = last;
+    place.given += fresh.length;
+    yield* fresh;
+  }
+
+  /** Finds the session again, since it may have gone on in another file. */
+  async refresh({ places }: Workspace): Promise<void> {
+    const { instance, id } = this.row;
+    const sessions = await readSessions(instance, places.cache, [], { id: (other) => other === id });
+    const session = sessions.find((found) => found.id === id);
+    if (!session) throw new Failure('the session is no longer in its store');
+    this.row = { ...this.row, session };
+  }
+}

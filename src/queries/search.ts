@@ -1,0 +1,126 @@
+// Finds sessions by what was said in them. A session matches when each term is somewhere in it.
+import type { Row } from '../inventory/row.ts';
+import { activityTime } from '../inventory/select.ts';
+import { compareText, groupBy, sum, unique } from '../model/collections.ts';
+import { isWithin } from '../model/paths.ts';
+import { KINDS, ROWIDS_PER_TRANSCRIPT, TEXT_KINDS, TEXTS_PER_TRANSCRIPT } from '../storage/index/schema.ts';
+import { fromIndexed } from '../storage/index/words.ts';
+import type { Index } from './indexed.ts';
+import { occursIn, type Query, type Snippet, snippetOf, type Term } from './terms.ts';
+
+export interface Hit {
+  row: Row;
+  snippets: Snippet[];
+}
+
+export interface Search {
+  query: Query;
+  /** The absolute spellings of a file that the session wrote, and the ending to try if none did. */
+  file?: { paths: string[]; ending?: string };
+  rows: readonly Row[];
+  limit: number;
+}
+
+/** How much of a term one session has, and its text that is most worth showing. */
+interface Presence {
+  weight: number;
+  best: { rowid: number; kind: number } | null;
+}
+
+const TITLE_WEIGHT = 12;
+/** A prompt counts three, a reply two, and anything of a tool one. */
+const WEIGHT = `max(1, 3 - rowid % ${KINDS})`;
+const SNIPPETS = 3;
+
+export function search(index: Index, { query, file, rows, limit }: Search): { hits: Hit[]; total: number } {
+  const required = query.required.map((term) => presenceOf(term, index, rows));
+  const excluded = query.excluded.map((term) => presenceOf(term, index, rows));
+  const together = query.together?.match ? [presenceOf(query.together, index, rows)] : [];
+  const written = file && writersOf(file, index);
+  const evidence = [...together, ...required];
+
+  // A rare term says more than a common one, and a tenth mention less than the first.
+  const scoreOf = (row: Row): number =>
+    sum(
+      evidence,
+      (found) => Math.log1p(found.get(row)?.weight ?? 0) * Math.log1p(rows.length / Math.max(1, found.size)),
+    );
+  const ranked = rows
+    .filter(
+      (row) =>
+        required.every((found) => found.has(row)) &&
+        !excluded.some((found) => found.has(row)) &&
+        (written?.has(row) ?? true),
+    )
+    .map((row) => ({ row, score: scoreOf(row) }))
+    .sort(
+      (a, b) =>
+        b.score - a.score || activityTime(b.row) - activityTime(a.row) || compareText(a.row.id ?? '', b.row.id ?? ''),
+    );
+
+  const textAt = index.database
+    .prepare<[number], string>('SELECT text FROM texts WHERE rowid = CAST(? AS INTEGER)')
+    .pluck();
+  const hits = ranked.slice(0, limit).map(({ row }) => {
+    const rowids = unique(evidence.flatMap((found) => found.get(row)?.best?.rowid ?? []));
+    const snippets = [
+      ...(written?.get(row) ?? []).map((path) => ({ source: 'wrote', parts: ['', path, ''] })),
+      ...rowids.map((rowid) =>
+        snippetOf(TEXT_KINDS[rowid % KINDS] ?? '', fromIndexed(textAt.get(rowid) ?? ''), query.required),
+      ),
+    ];
+    return {
+      row,
+      snippets: snippets.length > 0 ? snippets.slice(0, SNIPPETS) : [snippetOf('title', titlesOf(row), query.required)],
+    };
+  });
+  return { hits, total: ranked.length };
+}
+
+/** A renamed session is still found by the title that its agent shows. */
+function titlesOf({ title, session }: Row): string {
+  return session?.title && session.title !== title ? `${title} (${session.title})` : (title ?? '');
+}
+
+function presenceOf(term: Term, { database, owners }: Index, rows: readonly Row[]): Map<Row, Presence> {
+  database.function('has_term', (text) => Number(occursIn(term, fromIndexed(String(text)))));
+  const conditions = [
+    ...(term.match ? ['texts MATCH ?'] : []),
+    ...(term.isLiteral || !term.match ? ['has_term(text)'] : []),
+  ];
+  const sql = `SELECT rowid / ${ROWIDS_PER_TRANSCRIPT}, sum(${WEIGHT}),
+      min(rowid % ${KINDS} * ${TEXTS_PER_TRANSCRIPT} + rowid % ${ROWIDS_PER_TRANSCRIPT} / ${KINDS})
+    FROM texts WHERE ${conditions.join(' AND ')} GROUP BY 1`;
+
+  const found = new Map<Row, Presence>();
+  // Titles are not in the index, since a rename changes no transcript.
+  for (const row of rows) if (occursIn(term, titlesOf(row))) found.set(row, { weight: TITLE_WEIGHT, best: null });
+  for (const [transcript, weight, first] of database
+    .prepare<unknown[], [number, number, number]>(sql)
+    .raw()
+    .all(term.match ?? [])) {
+    const row = owners.get(transcript);
+    if (!row) continue;
+    const kind = Math.floor(first / TEXTS_PER_TRANSCRIPT);
+    const rowid = transcript * ROWIDS_PER_TRANSCRIPT + (first % TEXTS_PER_TRANSCRIPT) * KINDS + kind;
+    const before = found.get(row);
+    found.set(row, {
+      weight: weight + (before?.weight ?? 0),
+      best: before?.best && before.best.kind <= kind ? before.best : { rowid, kind },
+    });
+  }
+  return found;
+}
+
+function writersOf(
+  { paths, ending }: NonNullable<Search['file']>,
+  { database, owners }: Index,
+): Map<Row | undefined, string[]> {
+  const all = database
+    .prepare<[], { transcript: number; path: string }>('SELECT DISTINCT transcript, path FROM writes ORDER BY path')
+    .all();
+  const exact = all.filter(({ path }) => paths.some((wanted) => isWithin(path, wanted)));
+  const writes = exact.length > 0 || !ending ? exact : all.filter(({ path }) => `/${path}`.endsWith(`/${ending}`));
+  const byRow = groupBy(writes, ({ transcript }) => owners.get(transcript));
+  return new Map(Array.from(byRow, ([row, own]) => [row, unique(own.map(({ path }) => path))]));
+}

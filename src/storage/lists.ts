@@ -1,0 +1,73 @@
+// The lists that are kept for the user: names, pins and restored sessions. Each is a file with a format version.
+import type { Instance } from '../config/instances.ts';
+import { readText } from '../kit/files.ts';
+import { asNumber, asObject, asText, parseObject } from '../kit/json.ts';
+import { errorMessage, Failure, isAbsent } from '../model/errors.ts';
+import { writeAtomically } from '../platform/writing.ts';
+
+const FORMAT = 1;
+const DAMAGED = 'it is damaged: mend it, or move it away';
+
+export type ListName = 'names' | 'pins' | 'restored' | 'directories';
+
+/** Throws for a file that is damaged or from a newer version, so that it is never written over. */
+export function readList<Key extends string>(
+  dataDir: string,
+  list: ListName,
+  keys: readonly Key[],
+): Record<Key, string>[] {
+  const path = `${dataDir}/${list}.json`;
+  try {
+    const { format, [list]: entries } = parseObject(readText(path));
+    if ((asNumber(format) ?? 0) > FORMAT) throw new Error('it is from a newer agentps: upgrade to use it');
+    const isWhole = (entry: unknown): entry is Record<Key, string> => keys.every((key) => asText(asObject(entry)[key]));
+    if (format !== FORMAT || !Array.isArray(entries) || !entries.every(isWhole)) throw new Error(DAMAGED);
+    return entries;
+  } catch (error) {
+    if (isAbsent(error)) return [];
+    throw new Failure(`cannot use ${path}: ${errorMessage(error)}`);
+  }
+}
+
+export function writeList(dataDir: string, list: ListName, entries: readonly object[]): void {
+  const text = JSON.stringify({ format: FORMAT, [list]: entries }, null, 1);
+  writeAtomically(`${dataDir}/${list}.json`, `${text}\n`, { durable: true });
+}
+
+/** A name goes with the conversation, whichever instance holds it. */
+export interface Name {
+  handler: string;
+  session: string;
+  name: string;
+}
+
+export const readNames = (dataDir: string): Name[] => readList(dataDir, 'names', ['handler', 'session', 'name']);
+export const writeNames = (dataDir: string, names: readonly Name[]): void => writeList(dataDir, 'names', names);
+
+/** A pin goes with the conversation, whichever instance holds it. */
+export interface Pin {
+  handler: string;
+  session: string;
+  /** Where it was pinned, and where it is missed if it goes. */
+  store: string;
+}
+
+export const readPins = (dataDir: string): Pin[] => readList(dataDir, 'pins', ['handler', 'session', 'store']);
+export const writePins = (dataDir: string, pins: readonly Pin[]): void => writeList(dataDir, 'pins', pins);
+
+export function isPinOf(
+  { handler, session }: Pin,
+  { instance, id }: { instance: Instance; id: string | null },
+): boolean {
+  return session === id && handler === instance.handler.name;
+}
+
+export interface Restored {
+  handler: string;
+  session: string;
+}
+
+export const readRestored = (dataDir: string): Restored[] => readList(dataDir, 'restored', ['handler', 'session']);
+
+export const writeRestored = (dataDir: string, sessions: readonly Restored[]): void =>
+  writeList(dataDir, 'restored', sessions);

@@ -1,0 +1,105 @@
+// Caches the summaries of a store's sessions, so that a listing opens no transcript that has not changed.
+import { readFileSync } from 'node:fs';
+import type { Instance } from '../config/instances.ts';
+import { asList, asNumber, asText, asTexts, parseObject } from '../kit/json.ts';
+import type { Source, Summary } from '../model/session.ts';
+import { quickHash } from '../model/text.ts';
+import { writeAtomically } from '../platform/writing.ts';
+
+/** A hash of the code, set by the bundler. Another build may read transcripts differently. */
+declare const BUILD_ID: string;
+
+/**
+ * A source's id, its stamp and its summary, with the texts that many sessions share as places in one table. That is
+ * much quicker to parse than plain objects, and is decoded only when it is asked for.
+ */
+type Entry = readonly unknown[];
+
+class SharedTexts {
+  all: (string | undefined)[] = [];
+  private readonly places = new Map<string | undefined, number>();
+
+  placeOf(text: string | undefined): number {
+    const place = this.places.get(text) ?? this.all.push(text) - 1;
+    this.places.set(text, place);
+    return place;
+  }
+}
+
+function encode(key: unknown, stamp: unknown, summary: Summary, texts: SharedTexts): Entry {
+  const { cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn, lastCwd, repo } = summary;
+  const usual = [key, stamp, texts.placeOf(cwd), title, texts.placeOf(model), texts.placeOf(branch), lastUsed];
+  const rare = [id, parent, hidden, builtOn, lastCwd, repo];
+  return rare.some(Boolean) ? [...usual, ...rare] : usual;
+}
+
+function decode(entry: Entry, { all }: SharedTexts): Summary {
+  const hidden = entry[9];
+  return {
+    cwd: all[Number(entry[2])],
+    title: asText(entry[3]),
+    model: all[Number(entry[4])],
+    branch: all[Number(entry[5])],
+    lastUsed: asNumber(entry[6]),
+    id: asText(entry[7]),
+    parent: asText(entry[8]),
+    hidden: hidden === 'archived' || hidden === 'empty' ? hidden : undefined,
+    builtOn: entry[10] ? asTexts(entry[10]) : undefined,
+    lastCwd: asText(entry[11]),
+    repo: asText(entry[12]),
+  };
+}
+
+/** The summaries of one store. Any trouble with the file costs speed, and nothing else. */
+export class SummaryCache {
+  private readonly path: string;
+  private readonly entries = new Map<unknown, Entry>();
+  private readonly texts = new SharedTexts();
+  private changed = false;
+
+  constructor(
+    cacheDir: string,
+    private readonly instance: Instance,
+  ) {
+    const tag = quickHash(instance.dir);
+    this.path = `${cacheDir}/summaries/${instance.handler.name}-${tag.toString(16)}.json`;
+    try {
+      const { build, dir, shared, entries } = parseObject(readFileSync(this.path, 'utf8'));
+      if (build !== BUILD_ID || dir !== instance.dir) return;
+      this.texts.all = asList(shared).map(asText);
+      for (const entry of asList(entries).map(asList)) this.entries.set(entry[0], entry);
+    } catch {
+      // It is rebuilt.
+    }
+  }
+
+  get(source: Source): Summary | undefined {
+    const entry = this.entries.get(source.id);
+    return entry?.[1] === source.stamp ? decode(entry, this.texts) : undefined;
+  }
+
+  set(source: Source, summary: Summary): void {
+    this.entries.set(source.id, encode(source.id, source.stamp, summary, this.texts));
+    this.changed = true;
+  }
+
+  /** Drops the sessions that are no longer in the store. */
+  keepOnly(sources: readonly Source[]): void {
+    if (this.entries.size === sources.length && !this.changed) return;
+    const ids = new Set<unknown>(sources.map(({ id }) => id));
+    for (const id of this.entries.keys()) if (!ids.has(id)) this.changed = this.entries.delete(id);
+  }
+
+  save(): void {
+    if (!this.changed) return;
+    try {
+      // With a new table, the texts of deleted sessions go too.
+      const texts = new SharedTexts();
+      const entries = Array.from(this.entries, ([id, entry]) => encode(id, entry[1], decode(entry, this.texts), texts));
+      const content = { build: BUILD_ID, dir: this.instance.dir, shared: texts.all, entries };
+      writeAtomically(this.path, JSON.stringify(content), { durable: false });
+    } catch {
+      // The next run reads the transcripts again.
+    }
+  }
+}

@@ -1,0 +1,78 @@
+// Turns values, problems and errors into HTTP responses.
+
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Context } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { Ambiguous } from '../../inventory/select.ts';
+import { errorMessage, Failure, type Problem, UsageError } from '../../model/errors.ts';
+import { redact } from '../../model/redact.ts';
+import { abridge } from '../../model/text.ts';
+import { escapeControls, type Json, unicodeEscape } from '../../view/json.ts';
+
+export const JSON_TYPE = { 'Content-Type': 'application/json; charset=utf-8' };
+/** Clients refuse an answer whose headers are long. */
+const PROBLEMS = { most: 5, length: 300 };
+
+/** A command's JSON keeps paths usable. What is served holds no secret anywhere. */
+export function servedText(value: Json): string {
+  return escapeControls(JSON.stringify(value, (_, item: unknown) => (typeof item === 'string' ? redact(item) : item)));
+}
+
+export function answer(context: Context, value: Json): Response {
+  return context.body(servedText(value), 200, JSON_TYPE);
+}
+
+/** What a command says on standard error goes in a header, so that the body can be the command's JSON. */
+export function noteProblems(context: Context, problems: readonly Problem[]): void {
+  if (problems.length === 0) return;
+  const worst = problems.toSorted((a, b) => Number(b.incomplete) - Number(a.incomplete)).slice(0, PROBLEMS.most);
+  const json = JSON.stringify(
+    worst.map(({ agent, message, incomplete }) => ({
+      agent,
+      message: abridge(redact(message), PROBLEMS.length),
+      incomplete,
+    })),
+  );
+  context.header('Agentps-Problems', json.replace(/[^ -~]/g, unicodeEscape));
+}
+
+export function refuse(status: HTTPException['status'], message: string): never {
+  throw new HTTPException(status, { message });
+}
+
+function statusOf(error: Error): HTTPException['status'] {
+  if (error instanceof HTTPException) return error.status;
+  if (error instanceof UsageError) return 400;
+  if (error instanceof Ambiguous) return 409;
+  return error instanceof Failure ? 422 : 500;
+}
+
+export function answerError(error: Error, context: Context): Response {
+  const candidates = error instanceof Ambiguous ? error.candidates.map((candidate) => ({ ...candidate })) : null;
+  return context.body(servedText({ error: errorMessage(error), candidates }), statusOf(error), JSON_TYPE);
+}
+
+/**
+ * A body that is made no faster than it is read. The first chunk is made at once, so that a failure to begin gets
+ * an error status. A later one breaks the connection, and so never passes for the end.
+ */
+export async function streamOf(
+  { req }: Context,
+  chunks: Generator<string> | AsyncGenerator<string>,
+): Promise<ReadableStream<Uint8Array>> {
+  let first: IteratorResult<string> | null = await chunks.next();
+  const release = async (): Promise<void> => void (await chunks.return(undefined));
+  // Nobody will read or cancel these, and the generator may have a file open.
+  if (req.method === 'HEAD' || req.raw.signal.aborted) await release();
+  return new ReadableStream({
+    async pull(controller) {
+      // A fast reader would otherwise keep every other request waiting until it had the whole.
+      await nextTurn();
+      const { done, value } = first ?? (await chunks.next());
+      first = null;
+      if (done) controller.close();
+      else controller.enqueue(Buffer.from(value));
+    },
+    cancel: release,
+  });
+}

@@ -1,0 +1,64 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { type AddressInfo, isIP, isIPv6 } from 'node:net';
+import { hostname } from 'node:os';
+import { getRequestListener } from '@hono/node-server';
+import type { Workspace } from '../../config/workspace.ts';
+import { errorCode, errorMessage, Failure } from '../../model/errors.ts';
+import { SECOND } from '../../model/time.ts';
+import { createApp } from './app.ts';
+import type { Parser } from './parser.ts';
+import { SharedIndex } from './shared-index.ts';
+import { SharedInventory } from './shared-inventory.ts';
+
+export interface Listening {
+  /** The link to the page, with the token in it. */
+  url: string;
+  token: string;
+  address: string;
+  port: number;
+  /** False where other machines may be able to connect. */
+  isLocal: boolean;
+  closed: Promise<unknown>;
+}
+
+// A busy server would otherwise close an idle connection just as its client sends on it.
+const LIMITS = { maxHeaderSize: 16 * 1024, requestTimeout: 60 * SECOND, keepAliveTimeout: 60 * SECOND };
+const EVERY_ADDRESS = ['0.0.0.0', '::'];
+const WAYS_OUT: Readonly<Record<string, string>> = {
+  EADDRINUSE: 'it is in use: choose another with --port, or any free one with --port 0',
+  EACCES: 'it needs privileges: choose one above 1023 with --port',
+  EADDRNOTAVAIL: 'this machine has no such address: give one of its own to --listen',
+};
+
+const isLoopback = (address: string): boolean => isIP(address) !== 0 && /^(127\.|::1$)/.test(address);
+
+export async function startServer(
+  workspace: Workspace,
+  parse: Parser,
+  address: string,
+  port: number,
+): Promise<Listening> {
+  const isLocal = isLoopback(address);
+  // Only a name can be pointed here by someone else, so any address will do where we listen beyond this machine.
+  const isOwnName = (name: string): boolean =>
+    name === 'localhost' || (isLocal ? isLoopback(name) : isIP(name) !== 0 || name === hostname().toLowerCase());
+  const token = randomBytes(24).toString('hex');
+  const inventory = new SharedInventory(workspace);
+  const app = createApp(
+    { workspace, parse, inventory, index: new SharedIndex(workspace, inventory) },
+    token,
+    isOwnName,
+  );
+
+  const server = createServer(LIMITS, getRequestListener(app.fetch)).listen(port, address);
+  await once(server, 'listening').catch((error: unknown) => {
+    const cause = WAYS_OUT[errorCode(error) ?? ''] ?? errorMessage(error);
+    throw new Failure(`cannot listen on port ${port} of ${address}: ${cause}`);
+  });
+  const bound = server.address() as AddressInfo;
+  const host = EVERY_ADDRESS.includes(bound.address) ? hostname() : isIPv6(address) ? `[${address}]` : address;
+  const url = `http://${host}:${bound.port}/?token=${token}`;
+  return { url, token, address, port: bound.port, isLocal, closed: once(server, 'close') };
+}

@@ -1,0 +1,153 @@
+// The loop: messages go to the reducer, its effects are run, and its state is drawn.
+import { constants } from 'node:os';
+import { successorsIn } from '../../config/commands.ts';
+import type { Workspace } from '../../config/workspace.ts';
+import { errorMessage } from '../../model/errors.ts';
+import { themeFor } from '../../view/theme.ts';
+import { draw } from './draw.ts';
+import { Jobs } from './jobs.ts';
+import { readPage } from './pages.ts';
+import { Refresher } from './refresher.ts';
+import type { RowSource } from './source.ts';
+import {
+  blankState,
+  type Effect,
+  type PageRequest,
+  type State,
+  type Task,
+  type ViewMessage,
+  warning,
+} from './state.ts';
+import { Terminal } from './terminal.ts';
+import { update } from './update.ts';
+
+export interface TopOptions {
+  workspace: Workspace;
+  source: RowSource;
+  /** Seconds between refreshes, or 0 for none. */
+  delay: number;
+  /** As the user gave it, for the child processes. */
+  configPath: string | undefined;
+}
+
+const statusFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
+
+class App {
+  private readonly terminal = new Terminal((message) => this.receive(message));
+  private readonly jobs: Jobs;
+  private readonly refresher: Refresher;
+  private readonly listeners = new Map<NodeJS.Signals, () => void>();
+  private state: State;
+  private isOver = false;
+
+  constructor(
+    private readonly options: TopOptions,
+    private readonly settle: (ending: number | Error) => void,
+  ) {
+    const { workspace, source, delay, configPath } = options;
+    const { config, places } = workspace;
+    const successors = successorsIn(workspace);
+    const settings = { theme: themeFor(true), home: places.home, dateFormat: config.ui.date, successors };
+    this.state = blankState(settings, this.terminal.size, config.ui.sort);
+    this.jobs = new Jobs(configPath, (message) => this.receive(message));
+    this.refresher = new Refresher(source, delay, (message) => this.receive(message));
+  }
+
+  async start(): Promise<void> {
+    const snapshot = await this.options.source.rescan();
+    this.watchForEndings();
+    this.terminal.take();
+    this.receive({ kind: 'snapshot', snapshot });
+    this.options.source.follow?.((later) => this.receive({ kind: 'snapshot', snapshot: later }));
+    this.refresher.start();
+    await this.terminal.listen();
+  }
+
+  private watchForEndings(): void {
+    this.listeners.set('SIGTERM', () => this.end(statusFor('SIGTERM')));
+    // While a child has the terminal, these two are meant for it.
+    for (const signal of ['SIGINT', 'SIGQUIT'] as const)
+      this.listeners.set(signal, () => this.terminal.isLent || this.end(statusFor(signal)));
+    for (const [signal, listener] of this.listeners) process.on(signal, listener);
+    const hangUp = (): void => this.end(statusFor('SIGHUP'));
+    process.on('SIGHUP', hangUp);
+    process.stdin.on('end', hangUp).on('error', hangUp);
+    process.stdout.on('error', hangUp);
+    process.on('uncaughtException', (error) => this.end(error));
+  }
+
+  /** A task that is under way runs to its end, since the process exits only when nothing is left to do. */
+  end(ending: number | Error): void {
+    if (this.isOver) return;
+    this.isOver = true;
+    this.refresher.stop();
+    this.options.source.close?.();
+    this.jobs.close();
+    this.terminal.close();
+    // A second signal then ends a task that hangs. The trash is safe against that, as against a crash.
+    for (const [signal, listener] of this.listeners) process.off(signal, listener);
+    this.settle(ending);
+  }
+
+  private receive(message: ViewMessage): void {
+    if (this.isOver) return;
+    if (message.kind === 'keys') this.refresher.noteKey();
+    const { state, effects } = update(this.state, message);
+    this.state = state;
+    this.terminal.show(draw(state));
+    for (const effect of effects) this.run(effect);
+  }
+
+  private run(effect: Effect): unknown {
+    switch (effect.kind) {
+      case 'quit':
+        return this.end(0);
+      case 'interrupt':
+        return this.end(statusFor('SIGINT'));
+      case 'suspend':
+        return this.terminal.suspend();
+      case 'redraw':
+        return this.terminal.redraw();
+      case 'rescan':
+        return this.refresher.rescan();
+      case 'start':
+        return this.jobs.start(effect.job);
+      case 'cancel':
+        return this.jobs.cancel(effect.job);
+      case 'read':
+        return this.read(effect.request);
+      case 'task':
+        return this.perform(effect.task);
+    }
+  }
+
+  private async read(request: PageRequest): Promise<void> {
+    const isWanted = (): boolean => !this.isOver && this.state.viewer?.awaited === request;
+    const message = await readPage(request, this.state.settings.dateFormat, isWanted).then(
+      (page): ViewMessage => ({ kind: 'page', request, page }),
+      (error): ViewMessage => ({ kind: 'failed', work: 'read', reason: errorMessage(error) }),
+    );
+    if (isWanted()) this.receive(message);
+  }
+
+  private async perform(task: Task): Promise<void> {
+    this.refresher.stop();
+    const { perform } = await import('./tasks.ts');
+    const message = await perform(task, this.options.workspace, this.terminal).catch(
+      (error): ViewMessage => ({ kind: 'finished', notice: warning(errorMessage(error)) }),
+    );
+    if (this.isOver) return;
+    if (task.kind !== 'plan' && task.kind !== 'copy') await this.refresher.rescan();
+    if (this.isOver) return;
+    this.refresher.start();
+    this.receive(message);
+  }
+}
+
+/** Resolves to the exit status. */
+export function runTop(options: TopOptions): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const app = new App(options, (ending) => (typeof ending === 'number' ? resolve(ending) : reject(ending)));
+    app.start().catch((error: Error) => app.end(error));
+  });
+}

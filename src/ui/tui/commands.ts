@@ -1,0 +1,186 @@
+// What the keys do. Each function gives a change, or the reason why there can be none.
+import { labelOf, type Row } from '../../inventory/row.ts';
+import { memo } from '../../model/collections.ts';
+import { bodyOf, splitOf } from './geometry.ts';
+import { focusOf, membersOf, targetsOf } from './items.ts';
+import type { Dialog, Proposal, RemoteCommand, State, StateChange, Task, Viewer } from './state.ts';
+import { findNext, jump } from './viewer.ts';
+
+export type KeyAction = (state: State) => StateChange | string;
+
+const NO_ROW = 'there is no session here';
+/** Further than any list is long. */
+const ALL_THE_WAY = 2 ** 30;
+
+export const open = (dialog: Dialog): StateChange => ({ dialog, dialogTop: 0 });
+
+export function begin(text: string, task: Task): StateChange {
+  return { dialog: { kind: 'busy', text }, effects: [{ kind: 'task', task }] };
+}
+
+/** For a row of another machine, the work is that machine's. Undefined for a row of this one. */
+export function onItsHost(command: RemoteCommand | 'copy', row: Row): StateChange | undefined {
+  const host = row.remote?.host;
+  return host && begin(`Asking ${host.name}`, { kind: 'remote', command, row, host });
+}
+
+/** Why a command that has no --host cannot act on this row, if that is so. */
+export function isElsewhere(command: string, row: Row): string | undefined {
+  return row.remote && `${labelOf(row)} is on ${row.remote.host.name}: run "agentps ${command}" there`;
+}
+
+export function onRow(command: (row: Row, state: State) => StateChange | string): KeyAction {
+  return (state) => {
+    const focus = focusOf(state);
+    if (!focus) return NO_ROW;
+    return focus.kind === 'row' ? command(focus.row, state) : 'that is a group: open it with Enter, and pick a session';
+  };
+}
+
+export function onSession(command: (row: Row, state: State) => StateChange | string): KeyAction {
+  return onRow((row, state) =>
+    row.session ? command(row, state) : `${labelOf(row)} has recorded no conversation yet`,
+  );
+}
+
+export function onViewer(command: (viewer: Viewer, state: State) => StateChange | string): KeyAction {
+  return (state) => (state.viewer ? command(state.viewer, state) : {});
+}
+
+/** Moves in whatever is in front. */
+export function move(sign: 1 | -1, unit: 'line' | 'page' | 'end'): KeyAction {
+  return (state) => {
+    const { dialog, viewer } = state;
+    const page = dialog || viewer ? bodyOf(state.size).rows : splitOf(state).table.rows;
+    const by = sign * { line: 1, page, end: ALL_THE_WAY }[unit];
+    if (dialog?.kind === 'choice') return { dialog: { ...dialog, at: dialog.at + by } };
+    if (dialog && dialog.kind !== 'prompt') return { dialogTop: state.dialogTop + by };
+    if (!viewer) return { cursor: state.cursor + by, top: unit === 'page' ? state.top + by : state.top };
+    return unit === 'end' ? jump(viewer, sign > 0 ? 'end' : 'start') : { viewer: { ...viewer, top: viewer.top + by } };
+  };
+}
+
+export function scrollPane(sign: 1 | -1): KeyAction {
+  return (state) => {
+    const by = sign * Math.ceil(splitOf(state).pane.rows / 2);
+    return state.pane ? { pane: { ...state.pane, top: state.pane.top + by } } : 'the detail pane is closed: press Tab';
+  };
+}
+
+/** Adds the keys, or removes them if all are there. */
+function toggled(set: ReadonlySet<string>, keys: readonly string[]): Set<string> {
+  const result = new Set([...set, ...keys]);
+  if (result.size === set.size) for (const key of keys) result.delete(key);
+  return result;
+}
+
+export const resumeOrExpand: KeyAction = (state) => {
+  const focus = focusOf(state);
+  if (!focus) return NO_ROW;
+  if (focus.kind === 'group') return { expanded: toggled(state.expanded, [focus.key]) };
+  const { row } = focus;
+  if (row.live && !row.live.attach) return `${labelOf(row)} is running already: press a to attach`;
+  return onItsHost('resume', row) ?? begin('Resuming', { kind: 'resume', row });
+};
+
+export const attach = onRow((row) =>
+  row.live
+    ? (onItsHost('attach', row) ?? begin('Attaching', { kind: 'attach', row }))
+    : `${labelOf(row)} is not running: press Enter to resume it`,
+);
+
+export const mark: KeyAction = (state) => {
+  const focus = focusOf(state);
+  const keys = focus && membersOf(focus).map(({ key }) => key);
+  return keys ? { marks: toggled(state.marks, keys) } : NO_ROW;
+};
+
+export function propose(action: Proposal['action']): KeyAction {
+  const command = action === 'stop' ? 'kill' : 'delete';
+  return (state) => {
+    const rows = targetsOf(state);
+    const [first] = rows;
+    if (!first) return NO_ROW;
+    const [isOne, label] = [rows.length === 1, labelOf(first)];
+    if (action === 'stop' && !rows.some(({ live }) => live))
+      return isOne ? `${label} is not running` : 'none of these sessions is running';
+    if (action === 'delete' && rows.every(({ live }) => live))
+      return isOne
+        ? `${label} is running: stop it first, with K`
+        : 'these sessions are running: stop them first, with K';
+    if (!rows.some(({ remote }) => remote)) return begin('Planning', { kind: 'plan', action, rows });
+    if (!isOne) return `sessions on other machines go one at a time: or use "agentps ${command} --host" with a filter`;
+    // After a delete over there, u must not bring back an earlier one here.
+    return { ...onItsHost(command, first), ...(action === 'delete' && { deleted: [] }) };
+  };
+}
+
+export const confirm: KeyAction = ({ dialog }) => {
+  if (dialog?.kind !== 'plan') return {};
+  const { proposal } = dialog;
+  return begin(proposal.action === 'stop' ? 'Stopping' : 'Deleting', { kind: 'apply', proposal });
+};
+
+export const undo: KeyAction = ({ deleted }) =>
+  deleted.length > 0
+    ? begin('Restoring', { kind: 'undo', trashIds: deleted })
+    : 'this view has no delete to undo: "agentps restore" brings back older ones';
+
+export const handOff: KeyAction = ({ dialog, settings }) => {
+  const successor = dialog?.kind === 'choice' && settings.successors[dialog.at];
+  return successor ? begin('Handing off', { kind: 'hand off', row: dialog.row, successor }) : 'no agent can take it';
+};
+
+export function findAgain(direction: 'earlier' | 'later'): KeyAction {
+  return onViewer((viewer, { size }) =>
+    viewer.sought ? findNext(viewer, size, direction) : 'there is nothing to find yet: press /',
+  );
+}
+
+const hasRemote = (rows: readonly Row[]): boolean => rows.some(({ remote }) => remote);
+/** The footer asks at every frame. */
+const pastHasRemote = memo(hasRemote);
+
+export const startSearch: KeyAction = ({ search, snapshot }) =>
+  hasRemote(snapshot.live) || pastHasRemote(snapshot.past)
+    ? 'this would search one machine alone: use "agentps search --host", or / to filter'
+    : open({ kind: 'prompt', purpose: 'search', text: search?.query ?? '' });
+
+const NO_SEARCH: StateChange = { search: null, effects: [{ kind: 'cancel', job: 'search' }] };
+
+export const clear: KeyAction = ({ filter, search, marks }) => {
+  if (filter) return { filter: '' };
+  if (search) return NO_SEARCH;
+  return marks.size > 0 ? { marks: new Set() } : 'there is nothing to clear';
+};
+
+export function edit({ dialog }: State, change: (text: string) => string): StateChange {
+  if (dialog?.kind !== 'prompt') return {};
+  const text = change(dialog.text);
+  return { dialog: { ...dialog, text }, ...(dialog.purpose === 'filter' && { filter: text }) };
+}
+
+export const accept: KeyAction = ({ dialog, viewer, size }) => {
+  if (dialog?.kind !== 'prompt') return {};
+  const text = dialog.text.trim();
+  switch (dialog.purpose) {
+    case 'filter':
+      return { dialog: null, filter: text };
+    case 'rename':
+      return begin('Renaming', { kind: 'rename', row: dialog.row, name: text });
+    case 'find':
+      return { dialog: null, ...(viewer && text && findNext({ ...viewer, sought: text, match: null }, size, 'later')) };
+    case 'search':
+      if (!text) return { dialog: null, ...NO_SEARCH };
+      return {
+        dialog: null,
+        search: { query: text, hits: null },
+        effects: [{ kind: 'start', job: { kind: 'search', query: text } }],
+      };
+  }
+};
+
+export const dismiss: KeyAction = ({ dialog }) => {
+  const purpose = dialog?.kind === 'prompt' && dialog.purpose;
+  return { dialog: null, ...(purpose === 'filter' && { filter: '' }), ...(purpose === 'search' && NO_SEARCH) };
+};

@@ -1,0 +1,170 @@
+// Draws a state as the lines of the screen.
+
+import { labelOf } from '../../inventory/row.ts';
+import { sum, unique } from '../../model/collections.ts';
+import { plural, printable } from '../../model/text.ts';
+import { fold } from '../../queries/terms.ts';
+import { formatBytes, formatCount } from '../../view/format.ts';
+import { snippetLine } from '../../view/hits.ts';
+import type { Theme } from '../../view/theme.ts';
+import { paintLine, type StyledLine } from '../../view/transcript.ts';
+import { cut, fitPainted, widthOf, wrap } from '../../view/width.ts';
+import { bodyOf, splitOf } from './geometry.ts';
+import { focusOf, shownRows } from './items.ts';
+import { bindingsFor, keyName } from './keys.ts';
+import { type Sheet, sheetOf } from './sheets.ts';
+import type { Purpose, State, Viewer } from './state.ts';
+import { rowTableLines, statusCounts } from './table.ts';
+import { linesOf, progressOf } from './viewer.ts';
+
+/** All but the footer and the status line, and what that line is to say if nothing else needs it. */
+interface Screen {
+  lines: string[];
+  status?: string;
+}
+
+const filled = (lines: readonly string[], count: number): string[] =>
+  Array.from({ length: count }, (_, at) => lines[at] ?? '');
+
+function tableScreen(state: State): Screen {
+  const { pane, settings } = state;
+  const { paint, rule, ellipsis, unicode } = settings.theme;
+  const split = splitOf(state);
+  const table = filled(rowTableLines(state, split.table), split.table.rows + 1);
+  if (!pane) return { lines: [...headerLines(state), ...table] };
+
+  const detail = pane.lines?.slice(pane.top, pane.top + split.pane.rows) ?? [paint.dim(`Loading${ellipsis}`)];
+  const divider = paint.dim(unicode ? ' │ ' : ' | ');
+  const body = split.isBeside
+    ? table.map((line, at) => fitPainted(line, split.table.columns, ellipsis) + divider + (detail[at] ?? ''))
+    : [...table, paint.dim(rule.repeat(split.pane.columns)), ...detail];
+  return { lines: [...headerLines(state), ...body] };
+}
+
+function sheetScreen({ title, lines }: Sheet, { size, dialog, dialogTop, settings }: State): Screen {
+  const { paint } = settings.theme;
+  const end = dialogTop + bodyOf(size).rows;
+  const heading = paint.bold(printable(title));
+  const more = end < lines.length ? paint.dim(`${lines.length - end} more below: j scrolls`) : '';
+  return {
+    lines: [heading, ...lines.slice(dialogTop, end)],
+    status: dialog?.kind === 'plan' ? `${heading} [y/N]  ${more}` : more,
+  };
+}
+
+function highlighted(line: StyledLine, sought: string, theme: Theme): string {
+  const start = sought ? fold(line.text).indexOf(fold(sought)) : -1;
+  if (start < 0) return paintLine(line, theme);
+  const end = start + sought.length;
+  const [before, match] = [line.text.slice(0, start), line.text.slice(start, end)];
+  const rest = highlighted({ ...line, text: line.text.slice(end) }, sought, theme);
+  return paintLine({ ...line, text: before }, theme) + theme.paint.inverse(match) + rest;
+}
+
+function viewerScreen(viewer: Viewer, { size, settings: { theme } }: State): Screen {
+  const { row, top, sought, awaited } = viewer;
+  const { paint, ellipsis } = theme;
+  const lines = linesOf(viewer, size).slice(top, top + bodyOf(size).rows);
+  const heading = ` ${labelOf(row)}  ${row.instance.name}  ${row.title ?? ''}`;
+  const finding = sought && (awaited?.sought ? `  looking for ${sought}${ellipsis}` : `  find: ${sought}`);
+  return {
+    lines: [
+      paint.inverse(fitPainted(printable(heading), size.columns, ellipsis)),
+      ...lines.map((line) => highlighted(line, sought, theme)),
+    ],
+    status: paint.cyan(`${Math.floor(progressOf(viewer, size) * 100)}%${printable(finding)}`),
+  };
+}
+
+/** Exactly as many lines as the screen has, each exactly as wide as it. */
+export function draw(state: State): string[] {
+  const { size, viewer, settings } = state;
+  const sheet = sheetOf(state);
+  const screen = sheet ? sheetScreen(sheet, state) : viewer ? viewerScreen(viewer, state) : tableScreen(state);
+  const bottom = [...statusLines(state, screen.status), footerLine(state)];
+  return [...filled(screen.lines, Math.max(1, size.rows - bottom.length)), ...bottom]
+    .slice(0, size.rows)
+    .map((line) => fitPainted(line, size.columns, settings.theme.ellipsis));
+}
+
+const GAP = '  ';
+const MOST_NOTICE_LINES = 4;
+const PROMPTS: Readonly<Record<Purpose, string>> = {
+  filter: 'Filter: ',
+  search: 'Search the conversations: ',
+  find: 'Find: ',
+  rename: 'New name (none resets it): ',
+};
+
+export function headerLines(state: State): string[] {
+  const { snapshot, settings, marks } = state;
+  const { live: running, past, problems, awaited = [] } = snapshot;
+  const { paint } = settings.theme;
+  const count = running.length + past.length;
+  const memory = sum(running, ({ live }) => live?.rssBytes ?? 0);
+  const shown = shownRows(state).length;
+  const total = `${formatCount(count)} ${count === 1 ? 'session' : 'sessions'}`;
+  const header = [
+    ...statusCounts(running, settings.theme, ['blocked', 'working', 'idle']),
+    ...(memory > 0 ? [`${formatBytes(memory)} memory`] : []),
+    paint.dim(shown < count ? `${formatCount(shown)} of ${total}` : total),
+    ...(marks.size > 0 ? [paint.bold(`${marks.size} marked`)] : []),
+    ...(awaited.length > 0 ? [paint.dim(`waiting for ${awaited.join(', ')}`)] : []),
+  ].join(GAP);
+  if (problems.length === 0) return [header];
+
+  const failures = problems.filter(({ incomplete }) => incomplete);
+  const [first] = failures;
+  const names = unique(failures.map(({ agent }) => agent ?? 'agentps')).join(', ');
+  const text = first
+    ? `${names} failed (press !): ${first.message}`
+    : `${plural(problems.length, 'warning')} (press !)`;
+  return [header, (first ? paint.red : paint.dim)(printable(text))];
+}
+
+/** What narrows or orders the table, and what there is to say of the focused row. */
+function tableStatus(state: State): string {
+  const { filter, search, isLiveOnly, order, settings, size } = state;
+  const { theme } = settings;
+  const focus = focusOf(state);
+  const waitingFor = focus?.kind === 'row' && focus.row.live?.waitingFor;
+  const indexing = search?.progress === undefined ? '' : ` (indexing, ${Math.floor(search.progress * 100)}%)`;
+  const parts = [
+    filter && `filter: ${filter}`,
+    search && (search.hits ? `search: ${search.query}` : `searching for ${search.query}${theme.ellipsis}${indexing}`),
+    isLiveOnly && 'live only',
+    order === 'path' && 'by path',
+    waitingFor && `waiting for ${waitingFor}`,
+  ];
+  const text = printable(parts.filter(Boolean).join(GAP));
+  const [snippet] = (focus && search?.hits?.get(focus.key)) ?? [];
+  return theme.paint.cyan(text) + (snippet ? snippetLine(snippet, { width: size.columns - widthOf(text), theme }) : '');
+}
+
+/** One line, unless a notice needs more. `otherwise` is what a sheet or the viewer has to say. */
+export function statusLines(state: State, otherwise?: string): string[] {
+  const { dialog, notice, settings, size } = state;
+  const { paint, ellipsis } = settings.theme;
+  if (dialog?.kind === 'prompt') {
+    const label = PROMPTS[dialog.purpose];
+    const typed = cut(printable(dialog.text), size.columns - label.length - 1, 'end', ellipsis);
+    return [paint.bold(label) + typed + (paint.level > 0 ? paint.inverse(' ') : '_')];
+  }
+  if (dialog?.kind === 'busy') return [dialog.text + ellipsis];
+  if (!notice) return [otherwise ?? tableStatus(state)];
+  const lines = wrap(printable(notice.text), size.columns).slice(0, MOST_NOTICE_LINES);
+  return lines.map((line) => (notice.isWarning ? paint.red(line) : line));
+}
+
+/** The keys that can act now, as many as fit. The last two, which are help and the way out, always show. */
+export function footerLine(state: State): string {
+  const hints = bindingsFor(state).flatMap(({ keys: [key = ''], hint, run }) =>
+    hint && typeof run(state) !== 'string'
+      ? { key: keyName(key), word: typeof hint === 'string' ? hint : hint(state) }
+      : [],
+  );
+  const width = (): number => sum(hints, ({ key, word }) => key.length + 1 + word.length + GAP.length) - GAP.length;
+  while (hints.length > 2 && width() > state.size.columns) hints.splice(-3, 1);
+  const { paint } = state.settings.theme;
+  return hints.map(({ key, word }) => `${paint.bold(key)} ${paint.dim(word)}`).join(GAP);
+}

@@ -1,0 +1,83 @@
+// From rows to the lines of the table: sorted, narrowed and grouped.
+import type { SortOrder } from '../../config/config.ts';
+import { sortRows } from '../../inventory/order.ts';
+import { keyOf, pidsOf, type Row } from '../../inventory/row.ts';
+import { groupBy, memo } from '../../model/collections.ts';
+import { expandHome } from '../../model/paths.ts';
+import type { Snapshot } from './source.ts';
+import type { GroupItem, Item, RowItem, SearchState, State } from './state.ts';
+
+const itemOf = (row: Row): RowItem => ({ kind: 'row', key: keyOf(row), row, text: textOf(row) });
+
+function textOf(row: Row): string {
+  const { instance, id, title, cwd, session, live } = row;
+  const texts = [title, cwd, instance.name, id, session?.branch, row.remote?.host.name];
+  if (live) texts.push(live.status, live.where, pidsOf(row).join(' '));
+  return texts.join('\n').toLowerCase();
+}
+
+const sorted = (rows: readonly Row[], order: SortOrder): RowItem[] => sortRows(rows, order).map(itemOf);
+export const sortedPast = memo(sorted);
+const joined = memo(({ live, past }: Snapshot, order: SortOrder) =>
+  sorted(live, order).concat(sortedPast(past, order)),
+);
+
+const ranked = memo((items: readonly RowItem[], hits: SearchState['hits'] | undefined): readonly RowItem[] => {
+  if (!hits) return items;
+  const byKey = new Map(items.map((item) => [item.key, item]));
+  return [...hits.keys()].flatMap((key) => byKey.get(key) ?? []);
+});
+
+const narrowed = memo((items: readonly RowItem[], filter: string, isLiveOnly: boolean, home: string) => {
+  const words = (filter.match(/\S+/g) ?? []).map((word) => expandHome(word, home).toLowerCase());
+  const candidates = isLiveOnly ? items.filter(({ row }) => row.live) : items;
+  return words.reduce((kept, word) => kept.filter(({ text }) => text.includes(word)), candidates);
+});
+
+const grouped = memo((items: readonly RowItem[], expanded: ReadonlySet<string>): Item[] =>
+  [...groupBy(items, ({ row }) => row.cwd)].flatMap(([cwd, members]) => {
+    const group: GroupItem = { kind: 'group', key: `cwd:${cwd}`, cwd, members };
+    return expanded.has(group.key) ? [group, ...members] : [group];
+  }),
+);
+
+export function allRows({ snapshot, order }: State): readonly RowItem[] {
+  return joined(snapshot, order);
+}
+
+/** The rows that no filter hides, whether or not their group is open. */
+export function shownRows(state: State): readonly RowItem[] {
+  return narrowed(ranked(allRows(state), state.search?.hits), state.filter, state.isLiveOnly, state.settings.home);
+}
+
+export function itemsOf(state: State): readonly Item[] {
+  return state.isGrouped ? grouped(shownRows(state), state.expanded) : shownRows(state);
+}
+
+/** Where an item is now: itself, the session that its process has since begun, or the group on either side of it. */
+export function positionOf(item: Item, items: readonly Item[]): number | undefined {
+  const cwd = item.kind === 'row' ? item.row.cwd : item.cwd;
+  const [pid] = item.kind === 'row' && item.row.id === null ? pidsOf(item.row) : [];
+  const host = item.kind === 'row' ? item.row.remote?.host : undefined;
+  const tests: ((other: Item) => boolean)[] = [
+    (other) => other.key === item.key,
+    (other) =>
+      pid !== undefined && other.kind === 'row' && other.row.remote?.host === host && pidsOf(other.row).includes(pid),
+    (other) => (other.kind === 'group' ? other.cwd === cwd : item.kind === 'group' && other.row.cwd === cwd),
+  ];
+  for (const test of tests) {
+    const at = items.findIndex(test);
+    if (at >= 0) return at;
+  }
+  return undefined;
+}
+
+export const focusOf = ({ items, cursor }: State): Item | undefined => items[cursor];
+export const membersOf = (item: Item): readonly RowItem[] => (item.kind === 'row' ? [item] : item.members);
+
+/** The marked rows, hidden ones too; else what the cursor is on. */
+export function targetsOf(state: State): Row[] {
+  const focus = focusOf(state);
+  const marked = state.marks.size > 0 ? allRows(state).filter(({ key }) => state.marks.has(key)) : [];
+  return (marked.length === 0 && focus ? membersOf(focus) : marked).map(({ row }) => row);
+}

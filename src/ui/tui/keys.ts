@@ -1,0 +1,179 @@
+// The one table of keys, for dispatch, the footer and help.
+import { labelOf } from '../../inventory/row.ts';
+import {
+  accept,
+  attach,
+  begin,
+  clear,
+  confirm,
+  dismiss,
+  edit,
+  findAgain,
+  handOff,
+  isElsewhere,
+  type KeyAction,
+  mark,
+  move,
+  onItsHost,
+  onRow,
+  onSession,
+  open,
+  propose,
+  resumeOrExpand,
+  scrollPane,
+  startSearch,
+  undo,
+} from './commands.ts';
+import { focusOf } from './items.ts';
+import { type Dialog, type Effect, type State, type StateChange, say } from './state.ts';
+import { openViewer } from './viewer.ts';
+
+export type Context = 'table' | 'viewer' | Dialog['kind'];
+
+export interface Binding {
+  /** Characters, and terminal-kit's names for other keys. Where two bindings have one, the first that can act does. */
+  keys: readonly string[];
+  contexts: readonly Context[];
+  run: KeyAction;
+  help?: string;
+  /** Its word in the footer, where it shows while it can act. The footer is filled in the order of this table. */
+  hint?: string | ((state: State) => string);
+  /** True when it has effects outside the view, so that pasted text must not set it off. */
+  acts?: true;
+  moves?: true;
+}
+
+function bind(context: Context | Context[], keys: string, run: KeyAction, about: Partial<Binding> = {}): Binding {
+  return { keys: keys.split(' '), contexts: [context].flat(), run, ...about };
+}
+
+const cause =
+  (kind: (Effect & { kind: 'quit' | 'interrupt' | 'suspend' | 'redraw' })['kind']): KeyAction =>
+  () => ({ effects: [{ kind }] });
+const SCROLLING: Context[] = ['table', 'viewer', 'choice', 'plan', 'report', 'help'];
+const EVERYWHERE: Context[] = [...SCROLLING, 'prompt', 'busy'];
+const [acts, moves] = [true, true] as const;
+
+const togglePane = ({ pane }: State): StateChange =>
+  pane
+    ? { pane: null, effects: [{ kind: 'cancel', job: 'detail' }] }
+    : { pane: { key: null, version: '', lines: null, top: 0 } };
+
+const rename = onRow((row) =>
+  row.id === null
+    ? `${labelOf(row)} has no session to name yet`
+    : (isElsewhere('rename', row) ?? open({ kind: 'prompt', purpose: 'rename', text: '', row })),
+);
+
+const view = onSession((row) => onItsHost('show', row) ?? openViewer(row));
+
+const showProblems: KeyAction = ({ snapshot: { problems } }) =>
+  problems.length > 0
+    ? open({
+        kind: 'report',
+        title: 'What could not be read',
+        outcome: { planned: [], skipped: [], failed: [], problems: [...problems] },
+      })
+    : 'every store was read';
+
+export const KEYS: readonly Binding[] = [
+  bind(SCROLLING, 'j DOWN', move(1, 'line'), { moves, help: 'Move down' }),
+  bind(SCROLLING, 'k UP', move(-1, 'line'), { moves, help: 'Move up' }),
+  bind(SCROLLING, 'PAGE_DOWN', move(1, 'page'), { moves, help: 'Move down a page' }),
+  bind(SCROLLING, 'PAGE_UP', move(-1, 'page'), { moves, help: 'Move up a page' }),
+  bind(SCROLLING, 'HOME', move(-1, 'end'), { moves, help: 'Go to the start' }),
+  bind(SCROLLING, 'END', move(1, 'end'), { moves, help: 'Go to the end' }),
+
+  bind('table', 'ESCAPE', clear, { hint: 'clear', help: 'Clear the filter, else the search, else the marks' }),
+  bind('table', 'ENTER o', resumeOrExpand, {
+    acts,
+    hint: (state) => (focusOf(state)?.kind === 'group' ? 'open/close' : 'resume'),
+    help: 'Resume the session, or open or close the group',
+  }),
+  bind('table', 'a', attach, { acts, hint: 'attach', help: "Go to a running session's terminal" }),
+  bind('table', 'u', undo, { acts, hint: 'undo', help: "Undo this view's last delete" }),
+  bind('table', 'K', propose('stop'), { acts, hint: 'stop', help: 'Stop the marked rows, else this one' }),
+  bind('table', 'd', propose('delete'), {
+    acts,
+    hint: 'delete',
+    help: 'Move the marked rows, else this one, to the trash',
+  }),
+  bind('table', '/', ({ filter }) => open({ kind: 'prompt', purpose: 'filter', text: filter }), {
+    hint: 'filter',
+    help: 'Filter the rows as you type',
+  }),
+  bind('table', 'TAB', togglePane, { hint: 'detail', help: 'Show or hide the detail pane' }),
+  bind('table', ']', scrollPane(1), { hint: 'more', help: 'Scroll the detail pane down' }),
+  bind('table', '[', scrollPane(-1), { help: 'Scroll the detail pane up' }),
+  bind('table', 'v', view, { hint: 'view', help: 'Read the conversation' }),
+  bind('table', 'f', startSearch, {
+    hint: 'search',
+    help: 'Search the conversations',
+  }),
+  bind('table', 'SPACE', mark, { moves, hint: 'mark', help: 'Mark or unmark the row or the group' }),
+  bind('table', 'g', ({ isGrouped }) => ({ isGrouped: !isGrouped }), { hint: 'group', help: 'Group by directory' }),
+  bind('table', 's', ({ order }) => ({ order: order === 'date' ? 'path' : 'date' }), {
+    hint: 'sort',
+    help: 'Sort by date or by path',
+  }),
+  bind('table', 'l', ({ isLiveOnly }) => ({ isLiveOnly: !isLiveOnly }), { hint: 'live', help: 'Show live rows only' }),
+  bind(
+    'table',
+    'c',
+    onSession((row) => onItsHost('copy', row) ?? begin('Copying', { kind: 'copy', row })),
+    { acts, hint: 'copy', help: 'Copy the resume command' },
+  ),
+  bind('table', 'n', rename, { acts, hint: 'rename', help: 'Rename the session' }),
+  bind(
+    'table',
+    'H',
+    onSession(
+      (row, { settings }) =>
+        isElsewhere('handoff', row) ??
+        (settings.successors.length > 0
+          ? open({ kind: 'choice', row, at: 0 })
+          : 'no agent that can take it is on PATH'),
+    ),
+    { acts, hint: 'hand off', help: 'Hand the session off to an agent' },
+  ),
+  bind('table', 'r', () => ({ notice: say('Refreshed.'), effects: [{ kind: 'rescan' }] }), {
+    help: 'Refresh everything now',
+  }),
+  bind('table', '!', showProblems, { help: 'List what could not be read' }),
+
+  bind('viewer', '/', () => open({ kind: 'prompt', purpose: 'find', text: '' }), { hint: 'find', help: 'Find text' }),
+  bind('viewer', 'n', findAgain('later'), { hint: 'next', help: 'Go to the next match' }),
+  bind('viewer', 'N', findAgain('earlier'), { hint: 'previous', help: 'Go to the previous match' }),
+  bind('viewer', 'SPACE', move(1, 'page'), { moves, help: 'Move down a page' }),
+  bind(['table', 'viewer'], '? h', () => open({ kind: 'help' }), { hint: 'help', help: 'Show this help' }),
+  bind('viewer', 'q ESCAPE v', () => ({ viewer: null }), { hint: 'back', help: 'Go back to the table' }),
+  bind('table', 'q ESCAPE', cause('quit'), { acts, hint: 'quit', help: 'Quit' }),
+
+  bind('plan', 'y', confirm, { acts, hint: 'yes' }),
+  bind('plan', 'n N q ESCAPE ENTER', () => ({ dialog: null, notice: say('Nothing was done.') }), { hint: 'no' }),
+  bind('choice', 'ENTER', handOff, { acts, hint: 'hand off' }),
+  bind(['choice', 'report', 'help'], 'q ESCAPE ENTER ? h', dismiss, { hint: 'back' }),
+  bind('prompt', 'ENTER', accept, { hint: 'accept' }),
+  bind('prompt', 'ESCAPE', dismiss, { hint: 'cancel' }),
+  bind('prompt', 'BACKSPACE', (state) => edit(state, (text) => text.replace(/.$/u, ''))),
+  bind('prompt', 'CTRL_W', (state) => edit(state, (text) => text.replace(/\S*\s*$/, ''))),
+  bind('prompt', 'CTRL_U', (state) => edit(state, () => '')),
+  bind('prompt', 'DOWN', move(1, 'line')),
+  bind('prompt', 'UP', move(-1, 'line')),
+
+  bind(EVERYWHERE, 'CTRL_L', cause('redraw'), { help: 'Draw the screen again' }),
+  bind(EVERYWHERE, 'CTRL_Z', cause('suspend'), { help: 'Suspend' }),
+  bind(EVERYWHERE, 'CTRL_C', cause('interrupt'), { help: 'Quit from anywhere' }),
+];
+
+export function bindingsFor({ dialog, viewer }: State): Binding[] {
+  const context = dialog?.kind ?? (viewer ? 'viewer' : 'table');
+  return KEYS.filter(({ contexts }) => contexts.includes(context));
+}
+
+const SHORT_NAMES: Readonly<Record<string, string>> = { ESCAPE: 'Esc', PAGE_UP: 'PgUp', PAGE_DOWN: 'PgDn' };
+
+/** `Enter`, `Ctrl-C` */
+export function keyName(key: string): string {
+  return SHORT_NAMES[key] ?? key.replace(/(?<=[A-Z])[A-Z]+/g, (rest) => rest.toLowerCase()).replace('_', '-');
+}

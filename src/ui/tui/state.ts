@@ -1,0 +1,181 @@
+// All that the view knows, as data. Messages change it, effects ask for work outside it, and drawing reads it.
+import type { DeleteStep } from '../../actions/delete-plan.ts';
+import type { KillStep } from '../../actions/kill.ts';
+import type { Host, SortOrder } from '../../config/config.ts';
+import type { Instance } from '../../config/instances.ts';
+import type { Row } from '../../inventory/row.ts';
+import type { Outcome, Plan } from '../../model/plan.ts';
+import type { Direction, Span } from '../../queries/pages.ts';
+import type { Snippet } from '../../queries/terms.ts';
+import type { Theme } from '../../view/theme.ts';
+import type { StyledLine } from '../../view/transcript.ts';
+import type { Snapshot } from './source.ts';
+
+export interface Settings {
+  theme: Theme;
+  home: string;
+  dateFormat: string;
+  /** The agents that a session can be handed to. */
+  successors: readonly Instance[];
+}
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+/** `text` is all that a filter looks through, in lower case. */
+export type RowItem = { kind: 'row'; key: string; row: Row; text: string };
+export type GroupItem = { kind: 'group'; key: string; cwd: string | null; members: readonly RowItem[] };
+/** A line of the table that the cursor can be on. */
+export type Item = RowItem | GroupItem;
+
+export type Proposal = { action: 'stop'; plan: Plan<KillStep> } | { action: 'delete'; plan: Plan<DeleteStep> };
+export type Purpose = 'filter' | 'search' | 'find' | 'rename';
+
+/** What has the keyboard, in front of the table or the viewer. It holds its own rows, so no refresh can change them. */
+export type Dialog =
+  | { kind: 'prompt'; purpose: Exclude<Purpose, 'rename'>; text: string }
+  | { kind: 'prompt'; purpose: 'rename'; text: string; row: Row }
+  | { kind: 'busy'; text: string }
+  | { kind: 'choice'; row: Row; at: number }
+  | { kind: 'plan'; proposal: Proposal }
+  | { kind: 'report'; title: string; outcome: Plan }
+  | { kind: 'help' };
+
+export interface Page extends Span {
+  lines: readonly StyledLine[];
+}
+
+/** Asks for the next page from `edge` that has lines, or that has the `sought` text. Infinity is the end. */
+export interface PageRequest {
+  row: Row;
+  edge: number;
+  direction: Direction;
+  /** Whether the page joins those that are held, or takes their place. */
+  joins: boolean;
+  sought?: string;
+}
+
+export interface Viewer {
+  row: Row;
+  /** Neighbours, in order. Only those near the screen are held. */
+  pages: readonly Page[];
+  /** These two count wrapped lines from the start of the pages. */
+  top: number;
+  match: number | null;
+  sought: string;
+  awaited: PageRequest | null;
+}
+
+export interface SearchState {
+  query: string;
+  /** By row key, best first. Null until they have come. */
+  hits: ReadonlyMap<string, Snippet[]> | null;
+  /** The share of the indexing that is done. */
+  progress?: number;
+}
+
+export interface DetailPane {
+  /** The row that it is about, and what is known to make it look as it does. */
+  key: string | null;
+  version: string;
+  lines: readonly string[] | null;
+  top: number;
+}
+
+export interface Notice {
+  text: string;
+  isWarning: boolean;
+}
+
+export interface State {
+  settings: Settings;
+  size: Size;
+  snapshot: Snapshot;
+  order: SortOrder;
+  isGrouped: boolean;
+  isLiveOnly: boolean;
+  filter: string;
+  search: SearchState | null;
+  /** The keys of open groups, and of marked rows. */
+  expanded: ReadonlySet<string>;
+  marks: ReadonlySet<string>;
+  /** Follows from the fields above. */
+  items: readonly Item[];
+  cursor: number;
+  top: number;
+  pane: DetailPane | null;
+  viewer: Viewer | null;
+  dialog: Dialog | null;
+  dialogTop: number;
+  notice: Notice | null;
+  /** The trash ids of this view's last delete. */
+  deleted: readonly string[];
+}
+
+export type RemoteCommand = 'resume' | 'attach' | 'kill' | 'delete' | 'show';
+
+/** Work that changes something, or takes the terminal. One runs at a time. */
+export type Task =
+  | { kind: 'resume' | 'attach' | 'copy'; row: Row }
+  | { kind: 'hand off'; row: Row; successor: Instance }
+  | { kind: 'rename'; row: Row; name: string }
+  | { kind: 'plan'; action: Proposal['action']; rows: readonly Row[] }
+  | { kind: 'apply'; proposal: Proposal }
+  | { kind: 'remote'; command: RemoteCommand | 'copy'; row: Row; host: Host }
+  | { kind: 'undo'; trashIds: readonly string[] };
+
+export type BackgroundJob = { kind: 'detail'; key: string; width: number } | { kind: 'search'; query: string };
+
+export type Effect =
+  | { kind: 'quit' | 'interrupt' | 'suspend' | 'redraw' | 'rescan' }
+  | { kind: 'task'; task: Task }
+  | { kind: 'start'; job: BackgroundJob }
+  | { kind: 'cancel'; job: BackgroundJob['kind'] }
+  | { kind: 'read'; request: PageRequest };
+
+export type ViewMessage =
+  /** The keys that came in one read. */
+  | { kind: 'keys'; keys: readonly string[] }
+  | { kind: 'paste'; text: string }
+  | { kind: 'size'; size: Size }
+  | { kind: 'snapshot'; snapshot: Snapshot }
+  | { kind: 'detail'; key: string; lines: string[]; isPartial: boolean }
+  | { kind: 'indexing'; query: string; progress: number }
+  | { kind: 'hits'; query: string; hits: [string, Snippet[]][] }
+  | { kind: 'page'; request: PageRequest; page: Page | null }
+  | { kind: 'planned'; proposal: Proposal }
+  | { kind: 'applied'; action: Proposal['action'] | 'restore'; outcome: Outcome }
+  | { kind: 'finished'; notice: Notice | null }
+  | { kind: 'failed'; work: BackgroundJob['kind'] | 'read' | 'refresh'; reason: string };
+
+/** What a key or a message does: the fields that it changes, and the work that it asks for. */
+export type StateChange = Partial<State> & { effects?: Effect[] };
+
+export const say = (text: string): Notice => ({ text, isWarning: false });
+export const warning = (text: string): Notice => ({ text, isWarning: true });
+
+export function blankState(settings: Settings, size: Size, order: SortOrder): State {
+  return {
+    settings,
+    size,
+    snapshot: { time: 0, live: [], past: [], recent: new Map(), problems: [] },
+    order,
+    isGrouped: false,
+    isLiveOnly: false,
+    filter: '',
+    search: null,
+    expanded: new Set(),
+    marks: new Set(),
+    items: [],
+    cursor: 0,
+    top: 0,
+    pane: null,
+    viewer: null,
+    dialog: null,
+    dialogTop: 0,
+    notice: null,
+    deleted: [],
+  };
+}
