@@ -63,8 +63,9 @@ function holdOn(row: Row, { holds }: ProcessScan): Hold | undefined {
 
 /** Where processes are hidden, no session is known to be closed. A sweep spares those that are likeliest to be open. */
 function checkUnseen(row: Row, named: boolean): string | null {
-  if (!platform.hidesProcesses()) return null;
-  const doubt = 'may be open in a process that the system hides (hidepid)';
+  const hider = platform.hiderOfProcesses();
+  if (!hider) return null;
+  const doubt = `may be open in a process that ${hider} hides (hidepid)`;
   const isRecent = (row.session?.source.modified ?? 0) > Date.now() - DAY;
   if (isRecent && !named) throw new Refusal('may_be_open', `${doubt}: name its id to go ahead`);
   return `${labelOf(row)} ${doubt}`;

@@ -73,7 +73,7 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 
 /** A 32-bit FNV hash, for naming caches. node:zlib and node:crypto take milliseconds to load. */
 export function quickHash(text: string): number {
-  return Buffer.from(text).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193) >>> 0, 0x811c9dc5);
+  return new TextEncoder().encode(text).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193) >>> 0, 0x811c9dc5);
 }
 
 /** Text that can be shown or handed on. Controls go first, since one could hide a secret from the patterns. */

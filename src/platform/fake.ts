@@ -116,7 +116,7 @@ export function fakePlatform(machine: FakeMachine): Platform {
         service: () => traits?.service ?? null,
       };
     },
-    hidesProcesses: () => machine.hidesProcesses ?? false,
+    hiderOfProcesses: () => (machine.hidesProcesses ? 'the system' : null),
     writtenFiles(table) {
       if (machine.unknown?.includes('written files')) return null;
       return [...table.all].flatMap((process) =>

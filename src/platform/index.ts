@@ -19,8 +19,8 @@ export interface Platform {
   /** Its start as `ps` gives it: up to a second early, but the same on every run. */
   startSecond(process: Process): number;
   traitsOf(process: Process): Traits;
-  /** True where an agent may be running that `processes` does not show. */
-  hidesProcesses(): boolean;
+  /** What hides some processes from us, if anything does. */
+  hiderOfProcesses(): string | null;
   /** What every other process has open for writing, as far as each may be read. */
   writtenFiles(table: ProcessTable): WrittenFile[] | null;
   /** Every process as `ps` shows it. That is several times slower than `processes`, so only some views ask. */

@@ -24,8 +24,8 @@ export interface RunOptions {
   timeout: number;
   input?: string;
   signal?: AbortSignal;
-  /** It is killed once it has printed more bytes than this. */
-  mostBytes?: number;
+  /** It is killed once it has printed more MiB than this. */
+  mostMib?: number;
   /** A folder for files that take its output, for a program that cuts its output short in a pipe. */
   filesIn?: string;
 }
@@ -72,8 +72,11 @@ export async function startProgram(
   return spawn(path, args, { ...options, argv0: name, cwd, env: applyVariables(cwd ? { ...env, PWD: cwd } : env) });
 }
 
+const MIB = 2 ** 20;
+const MOST_MIB_OF_ERRORS = 1;
+
 export async function runProgram(launch: Launch, options: RunOptions): Promise<Output> {
-  const { timeout, input = '', signal, mostBytes = Infinity, filesIn } = options;
+  const { timeout, input = '', signal, mostMib = Infinity, filesIn } = options;
   const files = filesIn ? [openNameless(filesIn), openNameless(filesIn)] : null;
   const child = await startProgram(launch, { stdio: ['pipe', ...(files ?? (['pipe', 'pipe'] as const))], signal });
   const chunks: Buffer[][] = [[], []];
@@ -83,11 +86,12 @@ export async function runProgram(launch: Launch, options: RunOptions): Promise<O
       clearTimeout(deadline);
       settle(ending);
     };
-    let size = 0;
     for (const [at, stream] of [child.stdout, child.stderr].entries()) {
+      const most = at === 0 ? mostMib : MOST_MIB_OF_ERRORS;
+      let size = 0;
       stream?.on('data', (chunk: Buffer) => {
         size += chunk.length;
-        if (size > mostBytes) end('too long', 'it prints too much');
+        if (size > most * MIB) end('too long', `more than ${most} MiB`);
         else chunks[at]?.push(chunk);
       });
     }

@@ -28,8 +28,10 @@ intercept(fs, 'rmSync', (_, path) => isUserData(_, path) && fs.existsSync(path))
 function interceptSqlite(Sqlite) {
   const statement = Object.getPrototypeOf(new Sqlite(':memory:').prepare('SELECT 1'));
   intercept(statement, 'run', ({ source }) => source.startsWith(CRASH_AT ? 'COMMIT' : 'UPDATE'), 'SQLITE_FULL');
-  intercept(Sqlite.prototype, 'exec', () => true);
-  intercept(Sqlite.prototype, 'close', ({ readonly }) => !readonly);
+  // The lock is a database too, and holds nothing.
+  const hasData = ({ name }) => !name.endsWith('/lock');
+  intercept(Sqlite.prototype, 'exec', hasData);
+  intercept(Sqlite.prototype, 'close', (database) => !database.readonly && hasData(database));
 }
 
 // SQLite is slow to load, and most runs never do.

@@ -102,7 +102,7 @@ export const linux: Platform = {
   hasBegunToEnd,
   startSecond,
   traitsOf,
-  hidesProcesses,
+  hiderOfProcesses: () => (hidesProcesses() ? '/proc' : null),
   writtenFiles,
   overview: readOverview,
   signal: (pid, signal) => void process.kill(pid, signal),

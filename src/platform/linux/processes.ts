@@ -172,7 +172,7 @@ export function startSecond({ startTicks }: Process): number {
 }
 
 export function readProcesses(): ProcessTable {
-  if (!existsSync('/proc/self/stat'))
+  if (process.platform !== 'linux' || !existsSync('/proc/self/stat'))
     throw new Failure('agentps needs /proc to see processes, so it runs on Linux only (WSL 2 will do)');
   const bootTime = bootTimeNow();
   const processes = readdirSync('/proc').flatMap(

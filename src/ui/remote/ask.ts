@@ -56,7 +56,7 @@ function invocationFor(host: Host, { words: [name = '', ...rest], configPath }: 
 
 function interpret<T>(host: Host, read: Reader<T>, { stdout, stderr, status, complaint }: Output): Answer<T> {
   if (status === 'late') throw new Failure(`${complaint}: --host-timeout allows more`);
-  if (status === 'too long') throw new Failure(nonsense(`more than ${LARGEST_ANSWER / MIB} MiB`));
+  if (status === 'too long') throw new Failure(nonsense(complaint));
   if (status === 'error') throw new Failure(complaint);
   const lines = stderr.split(/[\r\n]+/).flatMap((line) => abridge(line.trim(), LONGEST_NOTE) || []);
   // The other lines are ssh's, the login shell's or a banner.
@@ -80,7 +80,7 @@ function interpret<T>(host: Host, read: Reader<T>, { stdout, stderr, status, com
 
 export async function ask<T>(host: Host, question: Question<T>): Promise<Answer<T>> {
   try {
-    const options = { timeout: timeoutOf(host), signal: question.signal, mostBytes: LARGEST_ANSWER };
+    const options = { timeout: timeoutOf(host), signal: question.signal, mostMib: LARGEST_ANSWER / MIB };
     const printed = await platform.run(requireLaunch(invocationFor(host, question)), options);
     const answer = interpret(host, question.read(host), printed);
     const isUnexplained = answer.status !== 0 && answer.notes.length === 0;
