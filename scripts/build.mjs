@@ -40,7 +40,11 @@ const shared = {
     'zod',
     '@bokuweb/zstd-wasm',
   ],
-  alias: { 'string-width': './src/view/string-width.cjs' },
+  alias: {
+    'string-width': './src/view/string-width.cjs',
+    // By its path it is bundled, while the whole of zod, which only MCP needs, stays outside.
+    'zod/mini': fileURLToPath(import.meta.resolve('zod/mini')),
+  },
   define: {
     VERSION: JSON.stringify(version),
     PRICES_VERSION: JSON.stringify(dependencies['@pydantic/genai-prices']),
