@@ -12,7 +12,7 @@ import { kilo } from './kilo.ts';
 import { kimi } from './kimi/index.ts';
 import { opencode } from './opencode/index.ts';
 import { pi } from './pi/index.ts';
-import { qwen } from './qwen/index.ts';
+import { qwen } from './qwen.ts';
 
 export const BUILT_IN_HANDLERS: readonly Handler[] = [
   claude,

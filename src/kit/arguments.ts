@@ -1,9 +1,17 @@
+// Tells an agent's processes from all others, and reads their command lines.
+// Only the program that runs counts, so that an editor or a `grep` that mentions an agent is never taken for it.
 import { basename } from 'node:path';
 import type { Process } from '../model/process.ts';
-import type { Version } from './handler.ts';
+import type { Recognition, Version } from './handler.ts';
 
-const INTERPRETER = /^(node(js)?\d*|bun)$/;
-const INTERPRETER_OPTIONS_WITH_VALUE = ['-r', '--require', '--import', '--loader'];
+/** What may run a program as its script. `node` includes Bun. A native program counts under each of them. */
+export type Runtime = 'node' | 'python' | 'any';
+
+const INTERPRETERS = [
+  { runtime: 'node', name: /^(node(js)?\d*|bun)$/, valueOptions: ['-r', '--require', '--import', '--loader'] },
+  // The module after `-m` is left to stand for the script. The code after `-c` is passed over.
+  { runtime: 'python', name: /^([Pp]ython|pypy)[\d.]*t?$/, valueOptions: ['-W', '-X', '-c'] },
+];
 
 const PACKAGING_WORDS = [
   ...['wrapped_*', 'unwrapped', 'raw', 'real', 'orig', 'bin', 'exe', 'v?\\d+(?:\\.\\d+){1,3}'],
@@ -20,16 +28,77 @@ export function unpackaged(path: string): string {
 }
 
 /**
- * The arguments of a process that runs a program, either natively or as a Node script. `program` is tested against
- * the path as it was invoked, and as `unpackaged` gives it. Null for any other process, however much it mentions it.
+ * The arguments of a process that runs a program, natively or as a script. `path` is tested against the path as it was
+ * invoked, and as `unpackaged` gives it. Null for any other process, however much it mentions the program.
  */
-export function argumentsOf({ argv }: Process, program: RegExp): readonly string[] | null {
-  const isProgram = (path = ''): boolean => program.test(path) || program.test(unpackaged(path));
+export function argumentsOf({ argv }: Process, path: RegExp, runtime: Runtime = 'any'): readonly string[] | null {
+  const isProgram = (word = ''): boolean => path.test(word) || path.test(unpackaged(word));
   const [first = ''] = argv;
   if (isProgram(first)) return argv.slice(1);
-  if (!INTERPRETER.test(basename(unpackaged(first)))) return null;
-  const at = 1 + firstWordIndex(argv.slice(1), INTERPRETER_OPTIONS_WITH_VALUE);
-  return at > 0 && isProgram(argv[at]) ? argv.slice(at + 1) : null;
+  const name = basename(unpackaged(first));
+  const interpreter = INTERPRETERS.find((it) => (runtime === 'any' || it.runtime === runtime) && it.name.test(name));
+  if (!interpreter) return null;
+  const at = 1 + firstWordIndex(argv.slice(1), interpreter.valueOptions);
+  const runsCode = interpreter.runtime === 'python' && argv.slice(1, at).includes('-c');
+  return at > 0 && !runsCode && isProgram(argv[at]) ? argv.slice(at + 1) : null;
+}
+
+/** An agent's command line. Each list is one text, with spaces between its words. */
+export interface Program {
+  /** Fits the path of its executable or its script, or the name of its Python module. */
+  path: RegExp;
+  /** Name the one that the agent is written for, since an unrelated script can have its name. */
+  runtime: Runtime;
+  /** The options that take one value. Leave out those that take a list. */
+  valueOptions?: string;
+  /** The options that take none. */
+  flags?: string;
+  /** The subcommands that open no session. */
+  helperCommands?: string;
+  /** The options with which it opens none, such as `--help`. */
+  helperOptions?: string;
+  /** Tells the helpers that those lists cannot. */
+  isHelper?(args: readonly string[], process: Process): boolean;
+  /** Tells another maker's program of the same name. */
+  isNamesake?(process: Process, args: readonly string[]): boolean;
+  /** The store that it has open, where that shows more than its environment does. */
+  storeOf?(process: Process): string | undefined;
+}
+
+/** The words of a list that is written as one text. */
+export const wordsOf = (list = ''): string[] => list.match(/\S+/g) ?? [];
+
+/** The subcommand in a program's arguments, as `subcommandOf` finds it. */
+export function commandOf(args: readonly string[], { valueOptions, flags }: Program): string | undefined {
+  return subcommandOf(args, wordsOf(valueOptions), wordsOf(flags));
+}
+
+/** A handler's `recognise`. */
+export function program(described: Program): (process: Process) => Recognition | null {
+  return (process) => {
+    const args = argumentsOf(process, described.path, described.runtime);
+    if (!args || described.isNamesake?.(process, args)) return null;
+    const isHelper =
+      wordsOf(described.helperCommands).includes(commandOf(args, described) ?? '') ||
+      hasOption(args, ...wordsOf(described.helperOptions)) ||
+      described.isHelper?.(args, process);
+    return { role: isHelper ? 'helper' : 'agent', args, dir: described.storeOf?.(process) };
+  };
+}
+
+/** The options that name a session by its UUID. Each list is one text, with spaces between its words. */
+export interface IdOptions {
+  resume: string;
+  /** Those that give a new session its id. */
+  create?: string;
+  /** Those with which `resume` names the session to copy, and not the one that is opened. */
+  fork?: string;
+}
+
+/** The session that a command line opens. Anything but a whole id may be a title. */
+export function idInOptions(args: readonly string[], { resume, create, fork }: IdOptions): string | undefined {
+  const resumed = hasOption(args, ...wordsOf(fork)) ? undefined : optionValue(args, ...wordsOf(resume));
+  return (optionValue(args, ...wordsOf(create)) ?? resumed)?.match(/^[0-9a-f-]{36}$/i)?.[0];
 }
 
 function optionsPart(args: readonly string[]): readonly string[] {

@@ -1,5 +1,5 @@
 // What handlers turn their records into events with.
-import { ACTIVITIES, type Activity, type Event, type Tokens, type ToolCall } from '../model/event.ts';
+import { ACTIVITIES, type Activity, type Event, type Tokens, type ToolCall, type ToolResult } from '../model/event.ts';
 import { openBytes } from './bytes.ts';
 import { stampOf, statFile } from './files.ts';
 import type { Reading, Store, Transcript } from './handler.ts';
@@ -35,6 +35,10 @@ export function message(type: 'prompt' | 'reply', time: number | undefined, text
   return text?.trim() ? [{ type, time, text }] : [];
 }
 
+export function toolResult(call: unknown, text: string | undefined, failed: boolean, time?: number): ToolResult {
+  return { type: 'result', time, call: asText(call), text: text ?? '', failed };
+}
+
 /** The latest of some times, any of which may be unknown. */
 export function latestOf(...times: (number | undefined)[]): number | undefined {
   return times.reduce((latest, time) => (time !== undefined && time > (latest ?? 0) ? time : latest), undefined);
@@ -52,6 +56,16 @@ export function isMisdated(time: number | undefined, began = 0): boolean {
 export function asCount(value: unknown): number {
   const count = asNumber(value) ?? 0;
   return count > 0 && count < 1e12 ? Math.round(count) : 0;
+}
+
+/** For providers whose figure for input leaves out what was cached. */
+export function asTokens(input: unknown, output: unknown, cacheRead?: unknown, cacheWrite?: unknown): Tokens {
+  return {
+    input: asCount(input),
+    output: asCount(output),
+    cacheRead: asCount(cacheRead),
+    cacheWrite: asCount(cacheWrite),
+  };
 }
 
 /** For providers whose figure for input includes what was cached. */

@@ -7,6 +7,8 @@ export type { Environment, Process } from '../model/process.ts';
 export type { Session, Source, Status, Summary } from '../model/session.ts';
 export { DAY, HOUR, MINUTE, SECOND } from '../model/time.ts';
 export * from './arguments.ts';
+export * from './claims.ts';
+export * from './decoder.ts';
 export * from './edits.ts';
 export * from './events.ts';
 export * from './files.ts';
@@ -29,3 +31,4 @@ export type {
   StoredMessage,
 } from './sqlite-store.ts';
 export { allMessages, databaseSources, latestMessages, sqliteStore } from './sqlite-store.ts';
+export * from './stores.ts';

@@ -182,6 +182,16 @@ export function findRecord<T>(
   return undefined;
 }
 
+/** The value that `pick` makes of the last record that it can use, however far back that is unless `reach` says. */
+export function lastRecord<T>(
+  path: string,
+  needle: string,
+  pick: (record: Fields) => T | undefined,
+  reach = Infinity,
+): T | undefined {
+  return withLines(path, (file) => findRecord(file.tail(reach), needle, pick));
+}
+
 /** No agent is older than this, so an earlier time comes from a clock that was not set. */
 const EARLIEST_SESSION = Date.UTC(2023, 0);
 const RECORDS_COMPARED = 8;

@@ -4,7 +4,7 @@ import { crush } from '../../handlers/crush/index.ts';
 import { gemini } from '../../handlers/gemini/index.ts';
 import { grok } from '../../handlers/grok/index.ts';
 import { jcode } from '../../handlers/jcode/index.ts';
-import { qwen } from '../../handlers/qwen/index.ts';
+import { qwen } from '../../handlers/qwen.ts';
 import { argumentsOf, type Process } from '../../src/kit/index.ts';
 
 function running(line: string): Process {
