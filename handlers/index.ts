@@ -3,7 +3,7 @@ import { amp } from './amp/index.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 import { copilot } from './copilot/index.ts';
-import { crush } from './crush/index.ts';
+import { crush } from './crush.ts';
 import { cursor } from './cursor/index.ts';
 import { gemini } from './gemini/index.ts';
 import { grok } from './grok/index.ts';

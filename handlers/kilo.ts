@@ -1,8 +1,8 @@
-// Kilo, a fork of opencode 1.x. Its own delete command is never run: it takes many seconds, and Kilo can sync
-// sessions with its server.
+// The handler for Kilo, a fork of opencode 1.x. Its own delete command is never run: it takes many seconds, and Kilo
+// can sync sessions with its server.
 import { basename } from 'node:path';
 import type { Process } from '../src/kit/index.ts';
-import { handlerFor, type OpencodeHandler } from './opencode/reader.ts';
+import { handlerFor, type OpencodeHandler } from './opencode/index.ts';
 
 const shared = handlerFor({
   name: 'kilo',

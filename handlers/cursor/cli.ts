@@ -1,4 +1,4 @@
-// A chat of the CLI: a database of blobs, each under its hash. Only those that the latest root names still count.
+// Reads a chat of the CLI: a database of blobs, each under its hash. Only those that the latest root names still count.
 
 import { dirname } from 'node:path';
 import {
@@ -16,7 +16,7 @@ import {
   type Summary,
   textOf,
 } from '../../src/kit/index.ts';
-import { eventsOf, localPath, promptOf } from './messages.ts';
+import { eventsOf, localPath, promptOf } from './mirror.ts';
 import { fieldValues } from './protobuf.ts';
 
 const ROOT_FIELDS = { messages: 1, pendingCalls: 4, workspace: 9 };

@@ -1,4 +1,8 @@
-// A chat of the editor: a "composer", and a row for each of its "bubbles".
+// Lists and reads the chats of Cursor's editor. Each is a "composer", with a row for each of its "bubbles".
+// The editor's databases also hold login tokens, so every query names the keys that it wants.
+
+import { existsSync } from 'node:fs';
+import type { Event, Fields, Source, Store, Summary } from '../../src/kit/index.ts';
 import {
   asCount,
   asList,
@@ -6,20 +10,103 @@ import {
   asObjects,
   asText,
   asTime,
+  columnsOf,
   countTokens,
-  type Event,
-  type Fields,
+  databaseSources,
   isMisdated,
   latestOf,
+  listNames,
   message,
   noTokens,
   parseObject,
-  type Store,
-  type Summary,
+  query,
+  readOptionalObject,
+  selectList,
   toolCall,
 } from '../../src/kit/index.ts';
-import { type EditorSource, placementOf, readValue } from './editor-index.ts';
-import { localPath } from './messages.ts';
+import { localPath } from './mirror.ts';
+
+export interface EditorSource extends Source {
+  /** The editor's id for the workspace, where the global index has the chat. */
+  workspace?: string;
+}
+
+export function editorDirOf({ env }: Store): string {
+  return `${env('XDG_CONFIG_HOME') ?? `${env('HOME')}/.config`}/Cursor/User`;
+}
+
+/** A value is JSON, stored as text or as a blob. */
+export function readValue(database: string, table: 'ItemTable' | 'cursorDiskKV', key: string): Fields {
+  return parseObject(query(database, `SELECT CAST(value AS TEXT) AS json FROM ${table} WHERE key = ?`, key)[0]?.json);
+}
+
+/** The index moved from each workspace's database to a key of the global one, and then to a table of its own. */
+function globalIndex(database: string): Map<unknown, Fields> {
+  const inKey = asObjects(readValue(database, 'ItemTable', 'composer.composerHeaders').allComposers);
+  const columns = selectList(database, 'composerHeaders', ['composerId', 'workspaceId', 'isArchived', 'lastUpdatedAt']);
+  const hasTable = columnsOf(database, 'composerHeaders').length > 0;
+  const inTable = hasTable ? query(database, `SELECT ${columns} FROM composerHeaders`) : [];
+  return new Map([...inKey, ...inTable].map((header) => [header.composerId, header]));
+}
+
+// No value is read here: the database can be huge. A row that is written again gets a new rowid.
+const CHATS = `SELECT substr(key, length('composerData:') + 1) AS id, rowid, octet_length(value) AS size
+  FROM cursorDiskKV WHERE key >= 'composerData:' AND key < 'composerData;' AND size > 0`;
+
+export function editorSources(store: Store, wanted: (id: string) => boolean): EditorSource[] {
+  const path = `${editorDirOf(store)}/globalStorage/state.vscdb`;
+  return databaseSources<EditorSource>(store, path, ({ mtimeMs }) => {
+    if (columnsOf(path, 'cursorDiskKV').length === 0) return [];
+    const index = globalIndex(path);
+    return query(path, CHATS).flatMap((row) => {
+      const id = asText(row.id);
+      if (!id || !wanted(id)) return [];
+      const { workspaceId, workspaceIdentifier, isArchived, lastUpdatedAt } = index.get(id) ?? {};
+      return {
+        id,
+        modified: asTime(lastUpdatedAt) ?? mtimeMs,
+        stamp: `${row.rowid}:${row.size}:${asTime(lastUpdatedAt)}`,
+        workspace: asText(workspaceId) ?? asText(asObject(workspaceIdentifier).id),
+        known: { hidden: isArchived ? 'archived' : undefined },
+      };
+    });
+  });
+}
+
+/** What a workspace's own index says of a chat. */
+export interface WorkspaceEntry {
+  cwd?: string;
+  isArchived?: boolean;
+}
+
+const workspaceIndexes = new WeakMap<Store, Map<unknown, WorkspaceEntry>>();
+
+export function workspaceEntryOf({ id, workspace }: EditorSource, store: Store): WorkspaceEntry {
+  const storage = `${editorDirOf(store)}/workspaceStorage`;
+  if (workspace) return { cwd: folderOf(`${storage}/${workspace}`) };
+  const index =
+    workspaceIndexes.get(store) ??
+    new Map(listNames(store, storage).flatMap((name) => listedIn(`${storage}/${name}`, store)));
+  workspaceIndexes.set(store, index);
+  return index.get(id) ?? {};
+}
+
+function folderOf(workspace: string): string | undefined {
+  return localPath(readOptionalObject(`${workspace}/workspace.json`).folder);
+}
+
+function listedIn(workspace: string, store: Store): [unknown, WorkspaceEntry][] {
+  const database = `${workspace}/state.vscdb`;
+  if (!existsSync(database)) return [];
+  try {
+    const headers = asObjects(readValue(database, 'ItemTable', 'composer.composerData').allComposers);
+    const cwd = folderOf(workspace);
+    return headers.map(({ composerId, isArchived }) => [composerId, { cwd, isArchived: isArchived === true }]);
+  } catch (error) {
+    store.unreadable(database, error);
+    return [];
+  }
+}
 
 const USER = 1;
 
@@ -47,7 +134,7 @@ export function editorSummary(source: EditorSource, store: Store): Summary {
   if (headers.length === 0) return { hidden: 'empty', lastUsed: asTime(composer.createdAt) };
 
   const prompt = readBubble(path, id, headers.findLast(({ type }) => type === USER) ?? {});
-  const { cwd, isArchived } = placementOf(source, store);
+  const { cwd, isArchived } = workspaceEntryOf(source, store);
   const { scheme = 'file', fsPath } = asObject(asObject(composer.workspaceIdentifier).uri);
   return {
     cwd: scheme === 'file' ? (asText(fsPath) ?? cwd ?? localPath(asList(prompt.workspaceUris)[0])) : undefined,

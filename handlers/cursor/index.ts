@@ -1,4 +1,4 @@
-// Cursor, written from the formats of its CLI 2026.07 to 2026.10 and its editor 2.x to 3.27.
+// The handler for Cursor, written from the formats of its CLI 2026.07 to 2026.10 and its editor 2.x to 3.27.
 import { Failure, type Handler, realPath, replayOption, type Transcript } from '../../src/kit/index.ts';
 import { cliEvents, cliSummary, readMeta } from './cli.ts';
 import { editorEvents, editorSummary } from './editor.ts';
@@ -52,15 +52,10 @@ export const cursor: Handler<CursorSource, CursorTranscript> = {
     if (cwd !== null && realPath(options.cwd) !== realPath(cwd))
       throw new Failure(`Cursor resumes a chat only in its own directory, ${cwd}: ${wayOut}`);
     const { mode } = readMeta(source.path);
+    const narrowMode = NARROW_MODES.find((narrow) => narrow === mode);
     return {
       program: 'cursor-agent',
-      args: [
-        `--resume=${id}`,
-        ...replayOption(
-          '--mode',
-          NARROW_MODES.find((narrow) => narrow === mode),
-        ),
-      ],
+      args: [`--resume=${id}`, ...replayOption('--mode', narrowMode)],
       env: source.root === store.dir ? undefined : { CURSOR_CONFIG_DIR: source.root },
     };
   },

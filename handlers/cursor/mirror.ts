@@ -1,23 +1,61 @@
-// The transcript that mirrors a chat. It is rewritten whole, and has no tool results, model, title or directory.
+// Reads the transcript that mirrors a chat, and decodes the messages that it shares with the CLI's database.
+// It is rewritten whole, and has no tool results, model, title or directory.
+
 import { basename, dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Event, Fields, Message, Reading, Source, Store, Summary, Transcript } from '../../src/kit/index.ts';
 import {
   asObject,
+  asObjects,
   asText,
-  type Event,
-  type Fields,
+  asTime,
   fileTranscript,
   findRecord,
+  jsonOf,
   listNames,
-  type Reading,
+  message,
   readOptionalObject,
-  type Source,
-  type Store,
-  type Summary,
-  type Transcript,
+  textOf,
+  toolCall,
   unreadLines,
   withLines,
 } from '../../src/kit/index.ts';
-import { eventsOf, promptOf } from './messages.ts';
+
+const QUERY = /<user_query>([\s\S]*)<\/user_query>/;
+/** Such as "Monday, Mar 2, 2026, 9:05 AM (UTC+1)". */
+const TIMESTAMP = /<timestamp>([^<(]+)\((UTC[^)]*)\)<\/timestamp>/;
+
+/** A remote workspace has no path here. */
+export function localPath(uri: unknown): string | undefined {
+  try {
+    return fileURLToPath(asText(uri) ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+/** Content that is a plain string is context which Cursor added. */
+export function promptOf({ role, content }: Fields): Message | undefined {
+  const whole = role === 'user' ? (textOf(asObjects(content)) ?? '') : '';
+  const text = QUERY.exec(whole)?.[1]?.trim();
+  return text ? { type: 'prompt', time: asTime(TIMESTAMP.exec(whole)?.slice(1).join('')), text } : undefined;
+}
+
+export function* eventsOf(item: Fields): Generator<Event> {
+  const prompt = promptOf(item);
+  if (prompt) yield prompt;
+  for (const part of asObjects(item.content)) {
+    if (part.type === 'text' && item.role === 'assistant') {
+      // A transcript has this mark where the model's reasoning was.
+      yield* message('reply', undefined, asText(part.text)?.replaceAll('[REDACTED]', '').trim());
+    } else if (part.type === 'tool_use') yield toolCall(part.name, part.input);
+    else if (part.type === 'tool-call') yield toolCall(part.toolName, part.args, undefined, part.toolCallId);
+    else if (part.type === 'tool-result') {
+      const text = asText(part.result) ?? jsonOf(part.result);
+      yield { type: 'result', call: asText(part.toolCallId), text, failed: part.isError === true };
+    }
+  }
+}
 
 const messageOf = (record: Fields = {}): Fields => ({ role: record.role, content: asObject(record.message).content });
 

@@ -1,5 +1,4 @@
-// Only the CLI has processes of its own. The editor's chats share the editor's, which are never signalled.
-
+// Pairs the CLI's processes with their chats. The editor's chats share the editor's processes, which are never signalled.
 import { basename, dirname } from 'node:path';
 import {
   type Agent,

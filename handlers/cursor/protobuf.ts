@@ -1,3 +1,4 @@
+// Reads fields of a protobuf message without its schema, which Cursor does not publish.
 const VARINT = 0;
 const LENGTH_DELIMITED = 2;
 const FIXED_SIZES: Readonly<Record<number, number>> = { 1: 8, 5: 4 };

@@ -1,5 +1,7 @@
-// A chat is in the CLI's store or the editor's, and is often mirrored in a transcript. It is listed once.
+// Lists each chat once. It is in the CLI's store or the editor's, and is often mirrored in a transcript.
+
 import { dirname } from 'node:path';
+import type { Wanted } from '../../src/kit/index.ts';
 import {
   type Belongings,
   combineSources,
@@ -14,7 +16,8 @@ import {
   statFile,
   unique,
 } from '../../src/kit/index.ts';
-import { type EditorSource, editorDirOf, editorSources } from './editor-index.ts';
+import type { EditorSource } from './editor.ts';
+import { editorDirOf, editorSources } from './editor.ts';
 
 export interface CursorSource extends EditorSource {
   kind: 'cli' | 'editor' | 'mirror';
@@ -23,8 +26,6 @@ export interface CursorSource extends EditorSource {
   /** Its transcripts, the latest first. */
   mirrors: Source[];
 }
-
-type Wanted = (id: string) => boolean;
 
 const usualDirOf = ({ env }: Store): string => `${env('HOME')}/.cursor`;
 const dataDirOf = (store: Store): string => store.env('CURSOR_DATA_DIR') ?? usualDirOf(store);

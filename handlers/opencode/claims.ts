@@ -1,28 +1,26 @@
-import {
-  type Agent,
-  type Claim,
-  type Hold,
-  isAfterStart,
-  type Running,
-  type Store,
-  statFile,
-} from '../../src/kit/index.ts';
-import { discover, type OpencodeSource } from './database.ts';
-import { hostedClaims } from './hosted.ts';
-import { type Run, readLog } from './log.ts';
-import { isServer } from './processes.ts';
-import type { Product } from './product.ts';
-import { holds } from './service.ts';
-import { type Shown, shownSessions } from './shown.ts';
-import { mayHaveTurn, stateInProcess } from './status.ts';
-import { toClient } from './terminal.ts';
+// Says which sessions are open, in which processes, and what each is doing.
 
-export function claims(product: Product, running: Running, store: Store): (Claim | Hold)[] {
+import type { Agent, Awaitable, Claim, Fields, Hold, Running, Source, Store } from '../../src/kit/index.ts';
+import { asObject, asTime, fileSource, isAfterStart, SECOND } from '../../src/kit/index.ts';
+import type { OpencodeMessage } from './messages.ts';
+import { lastMessage } from './messages.ts';
+import type { Run, Shown } from './pairing.ts';
+import { readLog, shownSessions } from './pairing.ts';
+import { hasOpen, isServer, isService, serviceCommand, toClient } from './processes.ts';
+import type { OpencodeSource, Product } from './store.ts';
+import { sessionRow } from './store.ts';
+
+export async function claims(
+  product: Product,
+  running: Running,
+  store: Store,
+  discover: () => Awaitable<OpencodeSource[]>,
+): Promise<(Claim | Hold)[]> {
   const servers = running.helpers.filter(isServer);
-  const unseen = servers.length === 0 ? unseenServerHolds(product, store) : [];
-  if (running.agents.length + running.helpers.length === 0) return unseen;
+  const serverFile = servers.length === 0 ? serverFileOf(product, store) : null;
+  if (!serverFile && running.agents.length + running.helpers.length === 0) return [];
   const clients = running.agents.map((agent) => toClient(product, agent));
-  const sources = discover(product, store, () => true);
+  const sources = await discover();
   const sessions = sources.filter(({ known }) => !known?.parent);
   const inProcess = sessions.filter(({ generation }) => generation === 1);
   const log = readLog(`${store.dir}/log/opencode.log`, inProcess.length > 0 ? clients : []);
@@ -32,17 +30,19 @@ export function claims(product: Product, running: Running, store: Store): (Claim
     const found = inProcessClaims(agent, inProcess, shown, log.runOf.get(agent));
     return found.length === 0 && !shown.has(agent) && agent.showsUntitled ? homeScreenClaim(agent) : found;
   });
+  const unseen = serverFile ? unseenServerHolds(sources, serverFile) : [];
   return [...own, ...hostedClaims(sources, shown, running), ...serverHolds(inProcess, servers), ...unseen];
 }
 
 /** The server's file shows that it runs, whatever its program is called. The file is never opened. */
-function unseenServerHolds(product: Product, store: Store): Hold[] {
+function serverFileOf({ name, serverFile }: Product, store: Store): Source | null {
   const state = store.env('XDG_STATE_HOME') ?? `${store.env('HOME')}/.local/state`;
-  const path = `${state}/${product.name}/${product.serverFile}`;
-  const started = statFile(store, path)?.mtimeMs;
-  if (started === undefined) return [];
+  return fileSource(store, name, `${state}/${name}/${serverFile}`);
+}
+
+function unseenServerHolds(sources: readonly OpencodeSource[], { path, modified: started }: Source): Hold[] {
   const held = `has an unfinished turn, and ${path} says that a server is running`;
-  return discover(product, store, () => true)
+  return sources
     .filter((source) => mayHaveTurn(source, started))
     .map(({ id }) => ({ session: id, held, certain: true }));
 }
@@ -51,7 +51,7 @@ function unseenServerHolds(product: Product, store: Store): Hold[] {
 function serverHolds(sessions: readonly OpencodeSource[], servers: readonly Agent[]): Hold[] {
   return servers.flatMap((server) =>
     sessions
-      .filter((source) => isAfterStart(source.modified, server) && holds(server, source.path))
+      .filter((source) => isAfterStart(source.modified, server) && hasOpen(server, source.path))
       .filter((source) => stateInProcess(source, server, undefined).status !== 'idle')
       .map(({ id }) => ({
         session: id,
@@ -86,4 +86,123 @@ function inProcessClaims(
 
 function homeScreenClaim({ process }: Agent): Claim {
   return { session: null, pids: [process.pid], match: 'inferred', evidence: 'terminal title', status: 'idle' };
+}
+
+/** In 2.x a server runs the turns, and the agents are its clients. A session may be working with no client at all. */
+function hostedClaims(sources: readonly OpencodeSource[], shown: ReadonlyMap<Agent, Shown>, running: Running): Claim[] {
+  const servers = running.helpers.filter(({ args }) => args.includes('serve'));
+  const sessions = sources.filter(({ generation, known }) => generation === 2 && !known?.parent);
+
+  return sessions.flatMap((source): Claim | [] => {
+    const showing = [...shown].filter(([, session]) => session.source === source);
+    const clients = showing.map(([agent]) => agent);
+    if (clients.length === 0 && !mayBeWorking(source, servers)) return [];
+    const claim: Claim = {
+      session: source.id,
+      pids: clients.map(({ process }) => process.pid),
+      match: clients.length > 0 ? 'inferred' : 'exact',
+      evidence: showing[0]?.[1].evidence ?? 'turn running in the service',
+      status: 'unknown',
+    };
+
+    const own = servers.find((server) => isPrivateTo(server, clients));
+    const server = own ?? sharedServer(source, servers);
+    if (!server) return clients.length > 0 ? claim : [];
+    const family = [source, ...sources.filter(({ known }) => known?.parent === source.id)];
+    const state = stateInServer(family, server, running);
+    if (clients.length === 0 && state.status === 'idle') return [];
+    if (own) return { ...claim, ...state, pids: [...claim.pids, own.process.pid] };
+    return { ...claim, ...state, daemonPid: server.process.pid, ...controlsOf(source, server) };
+  });
+}
+
+function mayBeWorking(source: OpencodeSource, servers: readonly Agent[]): boolean {
+  if (servers.length === 0) return false;
+  return servers.some(({ process }) => source.modified >= process.started) || !!sessionRow(source).time_suspended;
+}
+
+/** `--standalone` gives a client a server of its own. The service, too, is at first the child of a client. */
+function isPrivateTo(server: Agent, clients: readonly Agent[]): boolean {
+  const parent = server.process.parentPid;
+  return !isService(server) && clients.some(({ processes }) => processes.some(({ pid }) => pid === parent));
+}
+
+function sharedServer({ path }: OpencodeSource, servers: readonly Agent[]): Agent | undefined {
+  const holders = servers.filter((server) => hasOpen(server, path));
+  return holders.find(isService) ?? holders[0];
+}
+
+/** opencode's own commands reach the service, and no other server. */
+function controlsOf({ id }: OpencodeSource, server: Agent): Pick<Claim, 'attach' | 'stop'> {
+  if (!isService(server)) return {};
+  const interrupt = ['api', 'POST', `/api/session/${encodeURIComponent(id)}/interrupt`];
+  return {
+    attach: serviceCommand(server, ['-s', id]),
+    stop: { command: serviceCommand(server, interrupt), endsProcesses: false },
+  };
+}
+
+type State = Pick<Claim, 'status' | 'waitingFor'>;
+
+const IDLE: State = { status: 'idle' };
+const WORKING: State = { status: 'working' };
+const NEEDS_PERMISSION: State = { status: 'blocked', waitingFor: 'permission' };
+const NEEDS_ANSWER: State = { status: 'blocked', waitingFor: 'an answer' };
+/** Tools that are done in a moment once they are allowed. */
+const INSTANT_TOOLS = new Set<unknown>(['read', 'write', 'edit', 'multiedit', 'patch', 'apply_patch']);
+const MOMENT = 1.5 * SECOND;
+
+function runningTools(source: OpencodeSource): Fields[] {
+  const last = lastMessage(source);
+  const parts = last?.role === 'assistant' ? last.parts() : [];
+  return parts.filter(({ type, state }) => type === 'tool' && asObject(state).status === 'running');
+}
+
+function hasStalled(tool: Fields): boolean {
+  const began = asTime(asObject(tool.time).ran) ?? asTime(asObject(asObject(tool.state).time).start);
+  return began !== undefined && Date.now() - began > MOMENT;
+}
+
+function leavesTurnOpen({ role, data: { time, finish, error } }: OpencodeMessage): boolean {
+  return role === 'user' || !asObject(time).completed || (finish === 'tool-calls' && !error);
+}
+
+/** Whether a server that started at this time may be running a turn. That of 2.x takes up older turns too. */
+export function mayHaveTurn(source: OpencodeSource, started: number): boolean {
+  if (source.generation === 2) return Boolean(sessionRow(source).time_suspended);
+  const last = source.modified >= started ? lastMessage(source) : undefined;
+  return last !== undefined && (last.time ?? 0) >= started && leavesTurnOpen(last);
+}
+
+/** 1.x. A killed process leaves its turn open for ever, so only a turn begun by this one counts. */
+export function stateInProcess(source: OpencodeSource, agent: Agent, run: Run | undefined): State {
+  const last = lastMessage(source);
+  if (!last || !isAfterStart(last.time ?? 0, agent) || !leavesTurnOpen(last)) return IDLE;
+
+  const tools = runningTools(source);
+  if (tools.some(({ tool }) => tool === 'question')) return NEEDS_ANSWER;
+  // The log keeps saying "asking" until the tool ends. A shell command gains metadata once it really runs.
+  const unstarted = tools.filter(({ tool, state }) => tool !== 'bash' || asObject(state).metadata === undefined);
+  if (run) return run.asked !== undefined && unstarted.length > 0 ? NEEDS_PERMISSION : WORKING;
+  const stalled = unstarted.some((part) => (part.tool === 'bash' || INSTANT_TOOLS.has(part.tool)) && hasStalled(part));
+  return stalled ? NEEDS_PERMISSION : WORKING;
+}
+
+/**
+ * 2.x records a wait for permission as a running tool, and its service answers only to a password. A shell
+ * command with no process, or an instant tool that does not end, can be nothing else.
+ */
+export function stateInServer(family: readonly OpencodeSource[], server: Agent, running: Running): State {
+  // Despite its name, this column is set for as long as a turn runs.
+  const busy = family.filter((source) => sessionRow(source).time_suspended);
+  const withShell = new Set(running.children(server.process.pid).map((child) => child.env('OPENCODE_SESSION_ID')));
+  for (const source of busy) {
+    const tools = runningTools(source);
+    if (tools.some(({ name }) => name === 'question')) return NEEDS_ANSWER;
+    const unstarted = tools.filter(({ name }) =>
+      name === 'shell' ? !withShell.has(source.id) : INSTANT_TOOLS.has(name),
+    );
+    if (unstarted.some(hasStalled)) return NEEDS_PERMISSION;
+  }
+  return busy.length > 0 ? WORKING : IDLE;
 }

@@ -1,9 +1,70 @@
-// opencode, checked against 1.19.5 and 2.2.5. The two share a database file and little else.
-import { isAtLeast } from '../../src/kit/index.ts';
-import { sessionRow } from './database.ts';
-import type { Product } from './product.ts';
-import { databaseVariables, handlerFor, type OpencodeHandler } from './reader.ts';
-import { serviceCommand, serviceOf } from './service.ts';
+// The handler for opencode, and what its forks share with it. 1.x and 2.x share a database file and little else.
+
+import { basename, dirname, isAbsolute } from 'node:path';
+import type { Handler, SqliteTranscript, Variables } from '../../src/kit/index.ts';
+import { asText, isAtLeast, replayOption, sqliteStore } from '../../src/kit/index.ts';
+import { claims } from './claims.ts';
+import { completeSummary, events, MESSAGES } from './messages.ts';
+import { recognise, serviceCommand, serviceOf } from './processes.ts';
+import { move } from './rewrites.ts';
+import type { OpencodeSource, Product } from './store.ts';
+import { databasesOf, sessionRow, sessionsIn, sideFilesOf } from './store.ts';
+
+export type OpencodeHandler = Handler<OpencodeSource, SqliteTranscript<OpencodeSource>>;
+
+/** Another release channel's database has to be named. */
+export function databaseVariables({ name, databaseVariable }: Product, { path }: OpencodeSource): Variables {
+  return basename(path) === `${name}.db` ? {} : { [databaseVariable]: path };
+}
+
+/** All that opencode and its forks have in common. */
+export function handlerFor(product: Product): OpencodeHandler {
+  const { name, databaseVariable } = product;
+  const reader = sqliteStore({
+    databases: (store) => databasesOf(product, store),
+    sessions: sessionsIn,
+    messages: MESSAGES,
+    // A migrated session's rows in the frozen 1.x tables go too: opencode's own delete leaves that text behind.
+    // The last two tables hold no foreign key to a session, so nothing cascades into them.
+    roots: { session: 'id', session_v2: 'id', event_sequence: 'aggregate_id', job: 'session_id' },
+    borrows: ['project', 'blob'],
+  });
+  return {
+    name,
+    command: name,
+    ...reader,
+    summarise: (source) => completeSummary(reader.summarise(source), source),
+    events,
+    owns: (session, store) => ({ ...reader.owns(session), paths: sideFilesOf(session, store) }),
+    recognise: (process) => recognise(product, process),
+    claims: (running, store) => claims(product, running, store, () => reader.discover(store, () => true)),
+    move: (session, options) => move(product, session, options),
+    start: ({ prompt }) => ({ program: name, args: ['--prompt', prompt()] }),
+
+    locate(env) {
+      const database = env(databaseVariable);
+      if (database && isAbsolute(database)) return dirname(database);
+      return `${env('XDG_DATA_HOME') ?? `${env('HOME')}/.local/share`}/${name}`;
+    },
+
+    pointAt(dir): Variables {
+      if (basename(dir) !== name) return { [databaseVariable]: `${dir}/${name}.db` };
+      return { XDG_DATA_HOME: dirname(dir), [databaseVariable]: null };
+    },
+
+    resume({ id, source, cwd }, options) {
+      // 1.x would reopen a plan session as a build one. 2.x has no such option, and remembers.
+      const agent = source.generation === 1 ? replayOption('--agent', asText(sessionRow(source).agent)) : [];
+      const warning = `${name} works only in a session's recorded directory: new prompts need ${cwd} to exist`;
+      return {
+        program: name,
+        args: ['-s', id, ...agent],
+        env: databaseVariables(product, source),
+        warning: options.cwd === cwd ? undefined : warning,
+      };
+    },
+  };
+}
 
 const FIRST_WITH_DELETE = [1, 3, 0];
 

@@ -1,72 +1,108 @@
-// The messages of a session, in one shape for both generations. Every query here goes through an index.
-import { asObject, asObjects, asText, asTime, type Fields, latestOf, parseObject, query } from '../../src/kit/index.ts';
-import type { OpencodeSource } from './database.ts';
+// Decodes the messages of both generations into one shape. Every query here goes through an index.
+import type {
+  Event,
+  Fields,
+  MessageTable,
+  SqliteTranscript,
+  StoredMessage,
+  Summary,
+  Tokens,
+} from '../../src/kit/index.ts';
+import {
+  addTokens,
+  allMessages,
+  asCount,
+  asNumber,
+  asObject,
+  asObjects,
+  asText,
+  asTime,
+  countTokens,
+  latestMessages,
+  latestOf,
+  message,
+  noTokens,
+  parseObject,
+  query,
+  textOf,
+  toolCall,
+} from '../../src/kit/index.ts';
+import type { OpencodeSource } from './store.ts';
+import { sessionRow } from './store.ts';
 
-export interface Message {
-  id: string;
-  role: unknown;
-  time: number | undefined;
+export interface OpencodeMessage extends StoredMessage {
+  created: number | undefined;
   data: Fields;
+  /** Its texts and tool calls. In 1.x they take a query. */
+  parts(): Fields[];
 }
 
-const PAGE = 4;
-/** As many messages as a summary looks back through. */
-const REACH = 400;
-const MESSAGES = {
-  1: 'SELECT id, NULL AS type, time_created, data FROM message WHERE session_id = ?',
-  2: 'SELECT id, type, time_created, data FROM session_message WHERE session_id = ?',
+const TABLES = {
+  1: { name: 'message', order: ['time_created', 'id'] },
+  2: { name: 'session_message', order: ['seq'] },
 };
-const NEWEST_FIRST = { 1: 'time_created DESC, id DESC', 2: 'seq DESC' };
-const OLDEST_FIRST = { 1: 'time_created, id', 2: 'seq' };
 
-function toMessage(row: Fields): Message {
-  const data = parseObject(row.data);
-  const time = latestOf(asTime(asObject(data.time).completed), asTime(row.time_created));
-  return { id: asText(row.id) ?? '', role: row.type ?? data.role, time, data };
+export const MESSAGES: MessageTable<OpencodeMessage, OpencodeSource> = {
+  table: ({ generation }) => TABLES[generation],
+  decode(row, { path, generation }) {
+    const data = parseObject(row.data);
+    const role = generation === 2 ? (row.type ?? data.role) : data.role;
+    const { created, completed } = asObject(data.time);
+    const time = latestOf(asTime(completed), asTime(row.time_created));
+    const partRows = (): Fields[] => query(path, 'SELECT data FROM part WHERE message_id = ? ORDER BY id', row.id);
+    const item: OpencodeMessage = {
+      role,
+      data,
+      created: asTime(created) ?? time,
+      time: isConversation(role) ? time : undefined,
+      model: role === 'assistant' ? (asText(data.modelID) ?? asText(asObject(data.model).id)) : undefined,
+      parts: () => (generation === 2 ? asObjects(data.content) : partRows().map((part) => parseObject(part.data))),
+      events: () => eventsOf(item, generation),
+    };
+    return item;
+  },
+};
+
+const isConversation = (role: unknown): boolean => role === 'user' || role === 'assistant';
+
+/** The last message of the user or the assistant. */
+export function lastMessage(source: OpencodeSource): OpencodeMessage | undefined {
+  for (const item of latestMessages(MESSAGES, source)) if (isConversation(item.role)) return item;
+  return undefined;
 }
 
-/** The user's and the assistant's messages, newest first. */
-export function* latestMessages({ id, path, generation }: OpencodeSource): Generator<Message> {
-  for (let offset = 0, page = PAGE; offset < REACH; offset += page, page *= 2) {
-    const rows = query(
-      path,
-      `${MESSAGES[generation]} ORDER BY ${NEWEST_FIRST[generation]} LIMIT ? OFFSET ?`,
-      id,
-      page,
-      offset,
-    );
-    yield* rows.map(toMessage).filter(({ role }) => role === 'user' || role === 'assistant');
-    if (rows.length < page) return;
+/** The plus keeps SQLite to the index of times. */
+const LATEST_DATED = `SELECT * FROM session_message WHERE session_id = ? AND +type IN ('user', 'assistant')
+  ORDER BY time_created DESC LIMIT 1`;
+
+/** Adds to a summary what the last messages may not tell. The order of those of 2.x is not that of the clock. */
+export function completeSummary(summary: Summary, source: OpencodeSource): Summary {
+  const [latest] = source.generation === 2 ? query(source.path, LATEST_DATED, source.id) : [];
+  const lastUsed = latestOf(summary.lastUsed, latest && MESSAGES.decode(latest, source).time);
+  return {
+    ...summary,
+    model: summary.model ?? asText(parseObject(sessionRow(source).model).id),
+    lastUsed: lastUsed ?? latestOf(source.modified, asTime(sessionRow(source).time_created)),
+  };
+}
+
+function* eventsOf({ role, data, created: time, parts }: OpencodeMessage, generation: 1 | 2): Generator<Event> {
+  const isText = ({ type, synthetic }: Fields): boolean => type === 'text' && !synthetic;
+  if (role === 'user')
+    yield* message('prompt', time, unquoted(generation === 2 ? asText(data.text) : textOf(parts().filter(isText))));
+  if (role === 'compaction' ? data.status !== 'failed' : data.summary === true) yield { type: 'compaction', time };
+  if (role !== 'assistant' || data.summary === true) return;
+  for (const part of parts()) {
+    if (isText(part)) yield* message('reply', time, asText(part.text));
+    if (part.type !== 'tool') continue;
+    const { status, input, output, content, error, metadata } = asObject(part.state);
+    const call = asText(part.callID) ?? asText(part.id);
+    yield toolCall(part.tool ?? part.name, input, time, call);
+    if (status !== 'completed' && status !== 'error') continue;
+    const text = asText(error) ?? asText(asObject(error).message) ?? asText(output) ?? textOf(content) ?? '';
+    const failed = status === 'error' || (asNumber(asObject(metadata).exit) ?? 0) !== 0;
+    yield { type: 'result', time, call, text, failed };
   }
-}
-
-/** For 2.x, whose order is not that of the clock: the message with the latest date. In 1.x that is the newest. */
-export function latestDated({ id, path, generation }: OpencodeSource): Message | undefined {
-  if (generation === 1) return undefined;
-  // The plus keeps SQLite to the index of times.
-  const sql = `${MESSAGES[2]} AND +type IN ('user', 'assistant') ORDER BY time_created DESC LIMIT 1`;
-  return query(path, sql, id).map(toMessage)[0];
-}
-
-/** Read one at a time, so that neither memory nor a lock is held for a whole conversation. */
-export function* allMessages({ id, path, generation }: OpencodeSource): Generator<Message> {
-  for (const key of query(path, `SELECT id FROM (${MESSAGES[generation]} ORDER BY ${OLDEST_FIRST[generation]})`, id)) {
-    yield* query(path, `${MESSAGES[generation]} AND id = ?`, id, key.id).map(toMessage);
-  }
-}
-
-export function partsOf({ path, generation }: OpencodeSource, message: Message): Fields[] {
-  if (generation === 2) return asObjects(message.data.content);
-  return query(path, 'SELECT data FROM part WHERE message_id = ? ORDER BY id', message.id).map(({ data }) =>
-    parseObject(data),
-  );
-}
-
-export function typedPrompt(source: OpencodeSource, message: Message): string | undefined {
-  if (message.role !== 'user') return undefined;
-  if (source.generation === 2) return unquoted(asText(message.data.text));
-  const typed = partsOf(source, message).filter(({ type, synthetic }) => type === 'text' && !synthetic);
-  return unquoted(asText(typed.map(({ text }) => asText(text)).join('\n')));
 }
 
 /** `opencode run "two words"` stores the quotes too. */
@@ -76,6 +112,47 @@ export function unquoted(prompt: string | undefined): string | undefined {
   return /(?<!\\)"/.test(inner) ? prompt : inner.replaceAll('\\"', '"');
 }
 
-export function modelOf({ role, data }: Pick<Message, 'role' | 'data'>): string | undefined {
-  return role === 'assistant' ? (asText(data.modelID) ?? asText(asObject(data.model).id)) : undefined;
+/** A session's events, with its requests. To tell which of those are copies takes the session's own row. */
+export function* events({ source }: SqliteTranscript<OpencodeSource>): Generator<Event> {
+  const session = sessionRow(source);
+  const began = asTime(session.time_created);
+  yield { type: 'facts', facts: { began, version: asText(session.version), permissionMode: asText(session.agent) } };
+
+  const counted = noTokens();
+  let model: string | undefined;
+  for (const item of allMessages(MESSAGES, source)) {
+    model = item.model ?? model;
+    yield* item.events();
+    if (!item.data.tokens) continue;
+    const [time, tokens] = [item.created, tokensOf(asObject(item.data.tokens))];
+    // A fork copies messages under new ids, and keeps their times.
+    const copy = (time ?? 0) < (began ?? 0);
+    const request = [time, item.model, ...Object.values(tokens)].join(' ');
+    yield { type: 'usage', time, request, copy, model, tokens };
+    if (!(copy && session.fork_session_id)) addTokens(counted, tokens);
+  }
+  const rest = source.generation === 2 ? uncountedTokens(session, counted) : noTokens();
+  if (countTokens(rest) > 0) yield { type: 'usage', time: began, request: source.id, model, tokens: rest };
+}
+
+function tokensOf({ input, output, reasoning, cache }: Fields): Tokens {
+  const { read, write } = asObject(cache);
+  return {
+    input: asCount(input),
+    output: asCount(output) + asCount(reasoning),
+    cacheRead: asCount(read),
+    cacheWrite: asCount(write),
+  };
+}
+
+/** In 2.x the session's columns also count requests that have no row: its title, and a migrated compaction. */
+function uncountedTokens(session: Fields, counted: Tokens): Tokens {
+  const excess = (known: number, ...columns: unknown[]): number =>
+    asCount(columns.map(asCount).reduce((a, b) => a + b) - known);
+  return {
+    input: excess(counted.input, session.tokens_input),
+    output: excess(counted.output, session.tokens_output, session.tokens_reasoning),
+    cacheRead: excess(counted.cacheRead, session.tokens_cache_read),
+    cacheWrite: excess(counted.cacheWrite, session.tokens_cache_write),
+  };
 }

@@ -1,17 +1,21 @@
-// Telling opencode's processes from others, and reading their command lines.
+// Tells opencode's processes from others, and reads what each gives away: its command line, its terminal's title,
+// its tabs and its open database.
+
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import type { Agent, Command, Process, Recognition } from '../../src/kit/index.ts';
 import {
-  type Agent,
   argumentsOf,
+  asObject,
+  asObjects,
   hasOption,
   optionValue,
-  type Process,
-  type Recognition,
+  readOptionalObject,
   realPath,
   subcommandOf,
+  unpackaged,
 } from '../../src/kit/index.ts';
-import type { Product } from './product.ts';
+import type { OpencodeSource, Product } from './store.ts';
 
 const OPTIONS_WITH_VALUE = [
   ...['-s', '--session', '-m', '--model', '--agent', '--prompt'],
@@ -42,13 +46,9 @@ export function recognise(product: Product, process: Process): Recognition | nul
   return { role: isHelper ? 'helper' : 'agent', args, dir: database && dirname(database) };
 }
 
-export function isServer({ args }: Agent): boolean {
-  return SERVER_COMMANDS.has(subcommand(args));
-}
-
-export function isHeadless({ args }: Agent): boolean {
-  return subcommand(args) === 'run';
-}
+export const isServer = ({ args }: Agent): boolean => SERVER_COMMANDS.has(subcommand(args));
+export const isService = ({ args }: Agent): boolean => hasOption(args, '--service');
+export const isHeadless = ({ args }: Agent): boolean => subcommand(args) === 'run';
 
 /** The session that it was started on. It may have moved on since. */
 export function namedSession({ args }: Agent): string | undefined {
@@ -61,4 +61,60 @@ export function directoryOf({ args, cwd }: Agent): string | null {
   const directory = cwd && chosen && resolve(cwd, chosen);
   // 1.x has moved into the directory by now, so that a relative path may lead nowhere.
   return directory && existsSync(directory) ? realPath(directory) : cwd;
+}
+
+/** An agent, with what its terminal's title says. */
+export interface Client extends Agent {
+  /** The title of the session on its screen, perhaps cut short. */
+  shownTitle: string | undefined;
+  /** It is on its home screen, or in a session that has no title yet. */
+  showsUntitled: boolean;
+}
+
+export function toClient({ titlePrefix, untitled }: Product, agent: Agent): Client {
+  // A headless run sets no title, so that its terminal's may be left from an earlier program.
+  const title = isHeadless(agent) ? '' : (agent.title ?? '');
+  const shownTitle = title.startsWith(titlePrefix) ? title.slice(titlePrefix.length) : undefined;
+  return { ...agent, shownTitle, showsUntitled: title === untitled };
+}
+
+/** opencode shows the first 37 characters of a title that is longer than 40. A title not its own rules nothing out. */
+export function fitsTitle({ known }: OpencodeSource, { shownTitle: shown, showsUntitled }: Client): boolean {
+  if (showsUntitled) return known?.title === undefined;
+  if (!shown) return true;
+  const title = known?.title ?? '';
+  return title.length > 40 ? shown.replace(/(…|\.\.\.)$/, '') === title.slice(0, 37) : shown === title;
+}
+
+/** The sessions that have a tab in any 2.x terminal of this user. Those of headless runs get none. */
+export function sessionsInTabs({ process }: Agent): unknown[] {
+  const state = process.env('XDG_STATE_HOME') ?? `${process.env('HOME')}/.local/state`;
+  const { global, cwd } = readOptionalObject(`${state}/opencode/latest/tui/tabs.json`);
+  const strips = [global, ...Object.values(asObject(cwd))];
+  return strips.flatMap((strip) => asObjects(asObject(strip).tabs)).map(({ sessionID }) => sessionID);
+}
+
+/** Where a client finds its service and its database. */
+const ADDRESS_VARIABLES = ['XDG_STATE_HOME', 'XDG_DATA_HOME', 'OPENCODE_DB'];
+
+export function hasOpen({ processes }: Agent, database: string): boolean {
+  return processes.some((process) => process.openFiles().includes(realPath(database)));
+}
+
+/**
+ * The background service of 2.x, which runs every session's turns whether or not a terminal is attached.
+ * Its state file holds a password and is never read: its descriptors tell as much.
+ */
+export function serviceOf(database: string, helpers: readonly Agent[]): Agent | undefined {
+  return helpers.find((helper) => isService(helper) && hasOpen(helper, database));
+}
+
+/** A command that reaches this very service. The `opencode` on PATH may be 1.x, or may not be there at all. */
+export function serviceCommand({ process }: Agent, args: string[]): Command {
+  const executable = process.executable() ?? '';
+  return {
+    program: /^opencode(\d|-cli)?$/.test(basename(unpackaged(executable))) ? executable : 'opencode',
+    args,
+    env: Object.fromEntries(ADDRESS_VARIABLES.map((name) => [name, process.env(name) ?? null])),
+  };
 }

@@ -1,4 +1,6 @@
-// A session's row has its directory, its project, and its path from the project's root. Pickers go by the last two.
+// Moves a session to another directory. Its row has that directory, its project, and its path from the project's root.
+// Pickers go by the last two.
+
 import { existsSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import {
@@ -11,8 +13,8 @@ import {
   readOptional,
   type Session,
 } from '../../src/kit/index.ts';
-import { type OpencodeSource, SESSION_TABLES } from './database.ts';
-import type { Product } from './product.ts';
+import type { OpencodeSource, Product } from './store.ts';
+import { SESSION_TABLES } from './store.ts';
 
 /** The project of 1.x for all that is in no repository. */
 const GLOBAL = 'global';

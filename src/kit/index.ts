@@ -23,6 +23,7 @@ export * from './socket-rpc.ts';
 export { columnsOf, query, selectList } from './sqlite.ts';
 export type {
   MessageTable,
+  SessionAddress,
   SessionDatabase,
   SessionRow,
   SqliteLayout,

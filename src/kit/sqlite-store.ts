@@ -1,5 +1,6 @@
 // Makes the reading members of a handler for an agent that keeps its sessions in SQLite. The handler says where the
 // rows are and decodes one message. Its summary, its events and its status then all come from that one decoder.
+import type { Stats } from 'node:fs';
 import type { Event, Facts } from '../model/event.ts';
 import type { Session, Source, Summary } from '../model/session.ts';
 import { statFile } from './files.ts';
@@ -8,7 +9,7 @@ import type { Fields } from './json.ts';
 import { LatestTime } from './lines.ts';
 import { query } from './sqlite.ts';
 
-/** A session as its row describes it. The path and the owner come from the database's file. */
+/** A session as its row describes it. The path and the owner come from the database's file. An empty id is passed over. */
 export type SessionRow<S extends Source = Source> = Omit<S, 'path' | 'uid'>;
 
 export interface SessionDatabase {
@@ -28,7 +29,10 @@ export interface StoredMessage {
   events(): Iterable<Event>;
 }
 
-export interface MessageTable<S extends Source = Source, M extends StoredMessage = StoredMessage> {
+/** Enough to find a session's rows. */
+export type SessionAddress = Pick<Source, 'id' | 'path'>;
+
+export interface MessageTable<M extends StoredMessage = StoredMessage, S extends SessionAddress = SessionAddress> {
   /** The table, which has a column `session_id`, and the columns that put a session's messages in order. */
   table(source: S): { name: string; order: readonly string[] };
   decode(row: Fields, source: S): M;
@@ -40,7 +44,7 @@ export interface SqliteLayout<S extends Source> {
   sessions(database: SessionDatabase): SessionRow<S>[];
   /** Which database stands for a session that is in several. The default is the first. */
   prefer?: 'first' | 'latest';
-  messages: MessageTable<S>;
+  messages: MessageTable<StoredMessage, S>;
   /** What the session's own row says. */
   facts?(source: S): Facts;
   /** Requests that are recorded apart from the messages. */
@@ -56,7 +60,7 @@ export interface SqliteTranscript<S extends Source = Source> extends Transcript 
 }
 
 export interface SqliteMembers<S extends Source> {
-  discover(store: Store, wanted: Wanted): Promise<S[]>;
+  discover(store: Store, wanted: Wanted): Awaitable<S[]>;
   summarise(source: S): Summary;
   transcripts(source: S): SqliteTranscript<S>[];
   events(transcript: SqliteTranscript<S>): Iterable<Event>;
@@ -65,7 +69,12 @@ export interface SqliteMembers<S extends Source> {
 
 export function sqliteStore<S extends Source = Source>(layout: SqliteLayout<S>): SqliteMembers<S> {
   return {
-    discover: (store, wanted) => discover(layout, store, wanted),
+    discover(store, wanted) {
+      const databases = layout.databases(store);
+      const list = (found: readonly SessionDatabase[]): S[] => listSessions(layout, found, store, wanted);
+      return databases instanceof Promise ? databases.then(list) : list(databases);
+    },
+
     summarise: (source) => summarise(layout, source),
     transcripts: (source) => [{ key: '', path: source.path, stamp: source.stamp, source }],
 
@@ -84,19 +93,28 @@ export function sqliteStore<S extends Source = Source>(layout: SqliteLayout<S>):
 }
 
 /** The sources for the sessions that `read` finds in one database. One that cannot be read is reported, and has none. */
-export function databaseSources<S extends Source>(store: Store, path: string, read: () => SessionRow<S>[]): S[] {
+export function databaseSources<S extends Source>(
+  store: Store,
+  path: string,
+  read: (file: Stats) => SessionRow<S>[],
+): S[] {
   const stats = statFile(store, path);
   try {
-    return stats ? read().map((row) => ({ ...row, path, uid: stats.uid }) as S) : [];
+    return stats ? read(stats).flatMap((row) => (row.id ? ({ ...row, path, uid: stats.uid } as S) : [])) : [];
   } catch (error) {
     store.unreadable(path, error);
     return [];
   }
 }
 
-async function discover<S extends Source>(layout: SqliteLayout<S>, store: Store, wanted: Wanted): Promise<S[]> {
+function listSessions<S extends Source>(
+  layout: SqliteLayout<S>,
+  databases: readonly SessionDatabase[],
+  store: Store,
+  wanted: Wanted,
+): S[] {
   const sources = new Map<string, S>();
-  for (const database of await layout.databases(store)) {
+  for (const database of databases) {
     for (const source of databaseSources<S>(store, database.path, () => layout.sessions(database))) {
       const rival = sources.get(source.id);
       const isPreferred = !rival || (layout.prefer === 'latest' && source.modified > rival.modified);
@@ -130,8 +148,8 @@ const REACH = 400;
 const FIRST_PAGE = 12;
 
 /** A session's last few hundred messages, newest first. */
-export function* latestMessages<S extends Source, M extends StoredMessage>(
-  messages: MessageTable<S, M>,
+export function* latestMessages<M extends StoredMessage, S extends SessionAddress>(
+  messages: MessageTable<M, S>,
   source: S,
 ): Generator<M> {
   const order = messages.table(source).order.map((column) => `${column} DESC`);
@@ -140,16 +158,16 @@ export function* latestMessages<S extends Source, M extends StoredMessage>(
 }
 
 /** A session's messages, oldest first. */
-export function allMessages<S extends Source, M extends StoredMessage>(
-  messages: MessageTable<S, M>,
+export function allMessages<M extends StoredMessage, S extends SessionAddress>(
+  messages: MessageTable<M, S>,
   source: S,
 ): Generator<M> {
   return readMessages(messages, source, messages.table(source).order.join(', '));
 }
 
 /** Reads one row at a time, so that neither memory nor a lock is held for a whole conversation. */
-function* readMessages<S extends Source, M extends StoredMessage>(
-  { table, decode }: MessageTable<S, M>,
+function* readMessages<M extends StoredMessage, S extends SessionAddress>(
+  { table, decode }: MessageTable<M, S>,
   source: S,
   order: string,
 ): Generator<M> {
