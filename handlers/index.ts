@@ -1,17 +1,17 @@
 import type { Handler } from '../src/kit/index.ts';
-import { amp } from './amp/index.ts';
+import { amp } from './amp.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
-import { copilot } from './copilot/index.ts';
+import { copilot } from './copilot.ts';
 import { crush } from './crush.ts';
 import { cursor } from './cursor/index.ts';
 import { gemini } from './gemini/index.ts';
-import { grok } from './grok/index.ts';
-import { jcode } from './jcode/index.ts';
+import { grok } from './grok.ts';
+import { jcode } from './jcode.ts';
 import { kilo } from './kilo.ts';
-import { kimi } from './kimi/index.ts';
+import { kimi } from './kimi.ts';
 import { opencode } from './opencode/index.ts';
-import { pi } from './pi/index.ts';
+import { pi } from './pi.ts';
 import { qwen } from './qwen.ts';
 
 export const BUILT_IN_HANDLERS: readonly Handler[] = [

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { amp } from '../../handlers/amp/index.ts';
+import { amp } from '../../handlers/amp.ts';
 import { crush } from '../../handlers/crush/index.ts';
 import { gemini } from '../../handlers/gemini/index.ts';
-import { grok } from '../../handlers/grok/index.ts';
-import { jcode } from '../../handlers/jcode/index.ts';
+import { grok } from '../../handlers/grok.ts';
+import { jcode } from '../../handlers/jcode.ts';
 import { qwen } from '../../handlers/qwen.ts';
 import { argumentsOf, type Process } from '../../src/kit/index.ts';
 
