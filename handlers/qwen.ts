@@ -132,8 +132,8 @@ function summarise(source: Source): Summary {
   return kit.withLines(source.path, (file) => {
     const first = kit.findRecord(file.head(), '"cwd"', (record) => (asText(record.cwd) ? record : undefined));
     if (!first && file.size > 0) throw new kit.NotUnderstood('no line is a record of a chat');
-    const { isNamed, ...latest } = kit.summariseTail(file, decoder, asTime(first?.timestamp));
-    const name = isNamed ? undefined : kit.findRecord(file.tail(TITLE_REACH), '"custom_title"', nameOf);
+    const latest = kit.summariseTail(file, decoder, asTime(first?.timestamp));
+    const name = kit.findRecord(file.tail(TITLE_REACH), '"custom_title"', nameOf);
     const cwd = directoryOf(source, asText(first?.cwd), latest.lastCwd);
     return { ...kit.inDirectory(latest, cwd), title: name ?? latest.title, repo: OWN_WORKTREE.exec(cwd ?? '')?.[1] };
   });

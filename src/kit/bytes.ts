@@ -1,3 +1,4 @@
+// Gives random access to a file's content, so that a packed transcript is read like a plain one.
 import { closeSync, readSync } from 'node:fs';
 import { Decompress } from 'fzstd';
 import { errorMessage } from '../model/errors.ts';

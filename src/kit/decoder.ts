@@ -97,16 +97,11 @@ export function jsonl<T extends Transcript = Transcript>(decoder: Decoder<T>): D
   };
 }
 
-export interface TailSummary extends Summary {
-  /** True when the title is one that a record gave, and not the last prompt. */
-  isNamed: boolean;
-}
-
 /**
  * What the end of a file says, read back to the last prompt. For a handler that adds to it from a header or a side
  * file. `began` is when the session was made. The directory that the records name last is given as `lastCwd`.
  */
-export function summariseTail<T extends Transcript>(file: LineFile, decoder: Decoder<T>, began?: number): TailSummary {
+export function summariseTail<T extends Transcript>(file: LineFile, decoder: Decoder<T>, began?: number): Summary {
   const latest: Summary = {};
   const used = new LatestTime(began);
   let prompt: string | undefined;
@@ -133,7 +128,6 @@ export function summariseTail<T extends Transcript>(file: LineFile, decoder: Dec
   if (isEmpty) requireRecords(file);
   return {
     title,
-    isNamed: Boolean(latest.title),
     model: latest.model || undefined,
     branch: latest.branch || undefined,
     lastCwd: latest.lastCwd || undefined,

@@ -1,4 +1,5 @@
-// What handlers turn their records into events with.
+// Makes events out of the fields of an agent's records. Agents name their tools and count their tokens much alike,
+// so that is worked out here once.
 import { ACTIVITIES, type Activity, type Event, type Tokens, type ToolCall, type ToolResult } from '../model/event.ts';
 import { openBytes } from './bytes.ts';
 import { stampOf, statFile } from './files.ts';

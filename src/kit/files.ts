@@ -1,3 +1,5 @@
+// Lists, stamps and reads the files of a store. What is absent is simply none, and what cannot be read is reported,
+// so that a failure never looks like an empty store.
 import {
   closeSync,
   constants,

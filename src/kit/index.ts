@@ -1,26 +1,66 @@
-// All that a handler is written with.
-export { compareText, groupBy, only, unique } from '../model/collections.ts';
-export { Failure } from '../model/errors.ts';
-export * from '../model/event.ts';
-export { isWithin } from '../model/paths.ts';
+// Lists all that a handler is written with. A user's handler receives the same, so each name here is a deliberate one.
+
+// The contract's types, and those that the functions below take and return.
+
+export type {
+  Activity,
+  Event,
+  Facts,
+  Message,
+  Origin,
+  QuotaWindow,
+  Tokens,
+  ToolCall,
+  ToolResult,
+  Usage,
+} from '../model/event.ts';
 export type { Environment, Process } from '../model/process.ts';
 export type { Session, Source, Status, Summary } from '../model/session.ts';
-export { DAY, HOUR, MINUTE, SECOND } from '../model/time.ts';
-export * from './arguments.ts';
-export * from './claims.ts';
-export * from './decoder.ts';
-export * from './edits.ts';
-export * from './events.ts';
-export * from './files.ts';
-export type * from './handler.ts';
-export * from './hash.ts';
-export * from './hung.ts';
-export * from './json.ts';
-export * from './lines.ts';
-export * from './pairing.ts';
-export type * from './rewrite.ts';
-export * from './socket-rpc.ts';
-export { columnsOf, query, selectList } from './sqlite.ts';
+export type { IdOptions, Program, Runtime } from './arguments.ts';
+export type { ClaimRules, Pair, PairingRule, PidFile, RegistryEntry, Scene, StatusRule } from './claims.ts';
+export type {
+  Decoded,
+  Decoder,
+  Decoding,
+  Document,
+  DocumentDecoder,
+  Progress,
+  ProgressReader,
+  State,
+} from './decoder.ts';
+export type { FileSource } from './files.ts';
+export type {
+  Agent,
+  AgentContext,
+  Awaitable,
+  Belongings,
+  Claim,
+  Command,
+  DeleteContext,
+  Dependency,
+  Fetch,
+  FirstPrompt,
+  Handler,
+  Hold,
+  MoveOptions,
+  Reading,
+  Recognition,
+  ResumeOptions,
+  Resumption,
+  Retention,
+  RowGroup,
+  Running,
+  Stop,
+  Store,
+  Transcript,
+  Variables,
+  Version,
+  Wanted,
+} from './handler.ts';
+export type { Fields } from './json.ts';
+export type { Turn } from './pairing.ts';
+export type { Columns, FileChange, Marker, RecordEdit, Replace, Rewrite, RowChange } from './rewrite.ts';
+export type { RpcPeer } from './socket-rpc.ts';
 export type {
   MessageTable,
   SessionAddress,
@@ -31,5 +71,75 @@ export type {
   SqliteTranscript,
   StoredMessage,
 } from './sqlite-store.ts';
-export { allMessages, databaseSources, latestMessages, sqliteStore } from './sqlite-store.ts';
-export * from './stores.ts';
+export type { FileLayout, FileStore, Match, Search } from './stores.ts';
+
+// Documented. These keep working.
+
+export { Failure } from '../model/errors.ts';
+export { argumentsOf, hasOption, optionValue, program, replayOption, subcommandOf } from './arguments.ts';
+export {
+  byArgument,
+  byOpenFile,
+  byRegistry,
+  bySoleWriter,
+  byStart,
+  claimsFrom,
+  fromLastStep,
+  fromTitle,
+  withoutSession,
+} from './claims.ts';
+export { document, jsonl, lastState, summariseTail } from './decoder.ts';
+export {
+  asCount,
+  asTokens,
+  fileTranscript,
+  message,
+  tokensFromTotalInput,
+  toolCall,
+  toolResult,
+  unreadLines,
+} from './events.ts';
+export {
+  combineById,
+  combineSources,
+  fileSource,
+  listDirectory,
+  listNames,
+  NotUnderstood,
+  readOptionalObject,
+  readText,
+} from './files.ts';
+export { asList, asNumber, asObject, asObjects, asText, asTime, textOf } from './json.ts';
+export { findRecord, lastRecord, withLines } from './lines.ts';
+export { holdByMarker, pairByStart, pairUniquely } from './pairing.ts';
+export { copiesOf, cutCopy, cutImages, cutOutput, editField, isBulky, isLong } from './rewrite.ts';
+export { columnsOf, query, selectList } from './sqlite.ts';
+export { sqliteStore } from './sqlite-store.ts';
+export { family, fileStore, filesSource, findPaths, requireOwnDirectory, storeDir } from './stores.ts';
+
+// Not documented, and kept for compatibility: the first release exported them, so they keep working too.
+
+export { compareText, groupBy, only, unique } from '../model/collections.ts';
+export { ACTIVITIES, addTokens, countTokens, noTokens } from '../model/event.ts';
+export { isWithin } from '../model/paths.ts';
+export { DAY, HOUR, MINUTE, SECOND } from '../model/time.ts';
+export { isAtLeast, parseVersion } from './arguments.ts';
+export { activityOf } from './events.ts';
+export { openFile, readOptional, readWhole, realPath, SIZE_LIMIT, stampOf, statFile } from './files.ts';
+export { newHash } from './hash.ts';
+export { findHung } from './hung.ts';
+export { asTexts, IMAGE_MARK, isObject, jsonOf, parseJson, parseObject } from './json.ts';
+export { filesWithSkippedLines, Line, LineFile, requireRecords, SUMMARY_REACH } from './lines.ts';
+export { isAfterStart, startUpSpan } from './pairing.ts';
+export { withRpc } from './socket-rpc.ts';
+
+// For the built-in handlers. These may change in any release.
+
+export { commandOf, firstWordOf, idInOptions, unpackaged, wordsOf } from './arguments.ts';
+export { agentWith, openFilesOf, pidFilesIn } from './claims.ts';
+export { inDirectory } from './decoder.ts';
+export { isMisdated, latestOf } from './events.ts';
+export { LatestTime, latestTimeIn } from './lines.ts';
+export { hasRun, isNamedByParent, isSilentSince, withHolds } from './pairing.ts';
+export { allMessages, databaseSources, latestMessages } from './sqlite-store.ts';
+export { expandHome } from './stores.ts';

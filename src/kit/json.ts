@@ -1,4 +1,5 @@
-// Readers for data from outside. Each takes anything, and gives nothing where the shape is wrong.
+// Reads values of unknown shape. Each reader takes anything, and gives nothing where the shape is wrong, since an
+// agent can change its format with any release.
 
 export type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,7 +1,8 @@
+// Reads a file of JSON lines from either end. Memory is bounded by the longest line, and a damaged line costs only
+// itself, since transcripts are large and their writers can be killed at any point.
 import { type Bytes, openBytes } from './bytes.ts';
 import { NotUnderstood, SIZE_LIMIT } from './files.ts';
 import { type Fields, isObject, parseJson } from './json.ts';
-import { startAfterTear } from './torn.ts';
 
 const STEP = 64 * 1024;
 /** What a summary wants from the head of a file is mostly in its first line or two. Codex's first takes up to 27 KB. */
@@ -10,7 +11,9 @@ const FIRST_STEP = 28 * 1024;
 export const SUMMARY_REACH = 4 * 1024 * 1024;
 const OPENING_LENGTH = 320;
 const NEWLINE = 0x0a;
-const OPEN_BRACE = 0x7b;
+const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE] = Buffer.from('"\\{}');
+const SPACE = Buffer.from(' \t\r');
+const BEFORE_A_VALUE = Buffer.from(':,[');
 const LEADING_JUNK = /^[\0\uFEFF]+/;
 
 /** The files in which a line was wanted, and was past the size limit. The command warns of them as it ends. */
@@ -87,6 +90,36 @@ export class Line {
     const value = parseJson(text.charCodeAt(0) === OPEN_BRACE ? text : text.replace(LEADING_JUNK, ''));
     return isObject(value) ? value : undefined;
   }
+}
+
+function lastBefore(line: Buffer, end: number): number {
+  let at = end - 1;
+  while (at >= 0 && SPACE.includes(line[at] ?? 0)) at--;
+  return at;
+}
+
+function isEscaped(line: Buffer, quote: number): boolean {
+  let at = quote;
+  while (line[at - 1] === BACKSLASH) at--;
+  return (quote - at) % 2 === 1;
+}
+
+/**
+ * A writer that is killed leaves half a record, and the next one goes on the same line. This finds where that one
+ * starts, by matching braces from the end. An object that could be a part of the torn record does not count.
+ */
+function startAfterTear(line: Buffer): number | undefined {
+  let at = lastBefore(line, line.length);
+  if (line[at] !== CLOSE_BRACE) return undefined;
+  for (let depth = 0, isInText = false; at > 0; at--) {
+    const byte = line[at];
+    if (byte === QUOTE && !isEscaped(line, at)) isInText = !isInText;
+    else if (isInText) continue;
+    else if (byte === CLOSE_BRACE) depth++;
+    else if (byte === OPEN_BRACE && --depth === 0) break;
+  }
+  const isNested = BEFORE_A_VALUE.includes(line[lastBefore(line, at)] ?? 0);
+  return at > 0 && line[at + 1] === QUOTE && !isNested ? at : undefined;
 }
 
 function readChunk(bytes: Bytes, buffer: Buffer, start: number, end: number): Chunk {

@@ -1,3 +1,5 @@
+// Judges from times alone whether a session can be an agent's. Many agents never say which session they have open,
+// and a wrong guess would stop the wrong process, so each of these gives no answer when in doubt.
 import { groupBy, only } from '../model/collections.ts';
 import { SECOND } from '../model/time.ts';
 import type { Agent, Claim, Hold, Running } from './handler.ts';

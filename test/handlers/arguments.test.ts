@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { amp } from '../../handlers/amp.ts';
-import { crush } from '../../handlers/crush/index.ts';
+import { crush } from '../../handlers/crush.ts';
 import { gemini } from '../../handlers/gemini/index.ts';
 import { grok } from '../../handlers/grok.ts';
 import { jcode } from '../../handlers/jcode.ts';
@@ -70,4 +70,27 @@ describe('an option’s value is no subcommand', () => {
   test('another maker’s `agent` is no Grok under any name', () => {
     expect(roleOf('/opt/agent-linux-amd64')).toBeUndefined();
   });
+});
+
+describe('a Python program', () => {
+  const PROGRAM = /(^|\/)tool$/;
+
+  test.each([
+    'python3 /venv/bin/tool',
+    '/venv/bin/python3.13t -u -X utf8 /venv/bin/tool',
+    'python -m tool',
+    'pypy3 -W ignore -m tool',
+    '/opt/.python3-wrapped /opt/.tool-wrapped',
+  ])('%s is the program', (line) => {
+    expect(argumentsOf(running(`${line} go`), PROGRAM)).toEqual(['go']);
+    expect(argumentsOf(running(`${line} go`), PROGRAM, 'node')).toBeNull();
+  });
+
+  test.each([
+    'python -m pip install tool',
+    'python -c tool',
+    'python -c pass tool',
+    'python other.py tool',
+    'pythonic tool',
+  ])('%s is not', (line) => expect(argumentsOf(running(line), PROGRAM)).toBeNull());
 });

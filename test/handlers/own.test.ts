@@ -50,6 +50,17 @@ test('the example lists, resumes, searches, deletes and restores', async ({ mach
   expect(await act(machine, 'delete', id)).toEqual(skipped(session, 'may_be_open'));
 });
 
+test('the example finds its agent when Python runs it', async ({ machine }) => {
+  install(machine, 'notebook.mjs', EXAMPLE);
+  const { id, cwd } = notebookSession(machine, 'garden-1');
+  const python = `${machine.mkdir('venv/bin')}/python3.12`;
+  symlinkSync(process.execPath, python);
+  const script = machine.write('venv/bin/notebook', 'console.log("ready"); setInterval(() => {}, 1e6);');
+  const job = await machine.start([python, script, '--session', id], { cwd });
+  await job.prints('ready');
+  expect(await machine.json('list')).toMatchObject([{ session: id, pid: job.pid, match: 'inferred', status: 'idle' }]);
+});
+
 test('an extra store can be bound to it, and it may be a symlink', async ({ machine }) => {
   symlinkSync(machine.write('dotfiles/notebook.mjs', EXAMPLE), `${machine.mkdir('.config/agentps/handlers')}/n.mjs`);
   addInstance(machine, 'work', 'notebook', 'work-notes');
@@ -123,9 +134,9 @@ test('TypeScript is loaded where Node can, and explained where it cannot', async
 
 test('doctor --check names the rules that a handler breaks', async ({ machine }) => {
   const faulty = EXAMPLE.replace(
-    'paths: [source.path]',
-    'paths: [source.path, source.path.replace("-1", "-2")]',
-  ).replace('kit.asTime(time), kit.asText(text)', 'kit.asTime(time) / 1000, kit.asText(text)');
+    "sessions: '{id}.jsonl'",
+    `sessions: '{id}.jsonl', sideFiles: ({ path }) => [path.replace('garden-1', 'garden-2')]`,
+  ).replace('time, kit.asText(text)', 'time / 1000, kit.asText(text)');
   install(machine, 'notebook.mjs', faulty);
   for (const id of ['garden-1', 'garden-2']) notebookSession(machine, id);
   const { status, stdout } = await machine.agentps('doctor', '--check', 'notebook');
