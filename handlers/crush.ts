@@ -11,25 +11,25 @@ import type {
   Handler,
   Hold,
   MessageTable,
-  Process,
-  Recognition,
+  Program,
   Running,
   SessionAddress,
   SessionDatabase,
   SessionRow,
   Source,
   SqliteTranscript,
+  State,
   Store,
   StoredMessage,
 } from '../src/kit/index.ts';
 import {
-  argumentsOf,
   asNumber,
   asObject,
   asObjects,
   asText,
   asTime,
   columnsOf,
+  commandOf,
   Failure,
   findHung,
   groupBy,
@@ -42,23 +42,26 @@ import {
   latestOf,
   message,
   only,
+  openFilesOf,
   optionValue,
   pairByStart,
   parseJson,
+  program,
   query,
   readText,
   SECOND,
   sqliteStore,
   statFile,
-  subcommandOf,
   textOf,
   toolCall,
+  toolResult,
   withLines,
 } from '../src/kit/index.ts';
 
+// The store
+
 const DATABASE_NAME = 'crush.db';
 const PLACEHOLDER_TITLE = /^(New|Untitled) Session$/;
-const FIRST_WITH_RESUME = [0, 50, 0];
 
 const usualDataDir = (project: string): string => `${project}/.crush`;
 /** Crush counts in seconds, whatever its schema's comments say. */
@@ -110,6 +113,8 @@ function sessions({ path, cwd }: SessionDatabase): SessionRow[] {
 
 const sessionRow = ({ id, path }: Source): Fields => query(path, 'SELECT * FROM sessions WHERE id = ?', id)[0] ?? {};
 
+// The messages
+
 interface CrushMessage extends StoredMessage {
   created: number | undefined;
   updated: number | undefined;
@@ -144,11 +149,10 @@ function eventsOf(role: unknown, parts: CrushMessage['parts'], time: number | un
   return [
     ...message('reply', time, role === 'assistant' ? text : undefined),
     ...parts('tool_call').map(({ name, input, id }) => toolCall(name, input, time, id)),
-    ...parts('tool_result').map(({ tool_call_id, content, is_error }): Event => {
-      const text = asText(content) ?? '';
+    ...parts('tool_result').map(({ tool_call_id, content, is_error }) => {
       // A shell command that fails is no error to Crush, which only adds a line to its output.
-      const failed = is_error === true || /^Exit code [1-9]\d*$/m.test(text);
-      return { type: 'result', time, call: asText(tool_call_id), text, failed };
+      const failed = is_error === true || /^Exit code [1-9]\d*$/m.test(asText(content) ?? '');
+      return toolResult(tool_call_id, asText(content), failed, time);
     }),
   ];
 }
@@ -164,21 +168,22 @@ function usage(source: Source): Event[] {
   return [total];
 }
 
-/** `-c` is the directory, and does not continue a session. */
-const OPTIONS_WITH_VALUE = '-c --cwd -D --data-dir -m --model --small-model -s --session -H --host'.split(' ');
-const FLAGS = '-d --debug -y --yolo -C --continue'.split(' ');
+// The processes
 
-const commandOf = (args: readonly string[]): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS);
-const isHeadless = ({ args }: Pick<Agent, 'args'>): boolean => ['run', 'r'].includes(commandOf(args) ?? '');
-const isServer = ({ args }: Agent): boolean => commandOf(args) === 'server';
-
-function recognise(process: Process): Recognition | null {
-  const args = argumentsOf(process, /(^|\/)crush$/);
-  if (!args) return null;
+const PROGRAM: Program = {
+  path: /(^|\/)crush$/,
+  runtime: 'node',
+  // `-c` is the directory, and does not continue a session.
+  valueOptions: '-c --cwd -D --data-dir -m --model --small-model -s --session -H --host',
+  flags: '-d --debug -y --yolo -C --continue',
+  helperOptions: '-h --help',
   // To `crush run`, -v means verbose.
-  const isSession = isHeadless({ args }) || (commandOf(args) === undefined && !hasOption(args, '-v', '--version'));
-  return { role: isSession && !hasOption(args, '-h', '--help') ? 'agent' : 'helper', args };
-}
+  isHelper: (args) =>
+    !isHeadless({ args }) && (commandOf(args, PROGRAM) !== undefined || hasOption(args, '-v', '--version')),
+};
+
+const isHeadless = ({ args }: Pick<Agent, 'args'>): boolean => ['run', 'r'].includes(commandOf(args, PROGRAM) ?? '');
+const isServer = ({ args }: Agent): boolean => commandOf(args, PROGRAM) === 'server';
 
 /** What the log that a project's processes share says. It has no PIDs, and names only the sessions of `crush run`. */
 interface Log {
@@ -206,8 +211,8 @@ function readLog(path: string, agents: readonly Agent[]): Log {
 
 /** A descriptor names a process's database, and nothing names its session. So pairing is always an inference. */
 async function claims(running: Running): Promise<(Claim | Hold)[]> {
-  const databaseOf = ({ processes }: Agent): string | undefined =>
-    processes.flatMap((process) => process.openFiles()).find((path) => basename(path) === DATABASE_NAME);
+  const databaseOf = (agent: Agent): string | undefined =>
+    openFilesOf(agent).find((path) => basename(path) === DATABASE_NAME);
   const byDatabase = groupBy([...running.agents, ...running.helpers.filter(isServer)], databaseOf);
   const paths = [...byDatabase.keys()].filter((path) => path !== undefined);
   const hung = await findHung(paths);
@@ -260,7 +265,7 @@ function isOnlyMaker(agent: Agent, created: number, agents: readonly Agent[], { 
   return terminalStarts <= 1 && only(terminals) === agent;
 }
 
-function stateOf(session: SessionAddress, agent: Agent, running: Running): Pick<Claim, 'status' | 'waitingFor'> {
+function stateOf(session: SessionAddress, agent: Agent, running: Running): State {
   let mayBeAsking = !isHeadless(agent) && !hasOption(agent.args, '-y', '--yolo');
   for (const item of latestMessages(MESSAGES, session)) {
     // A killed process leaves its turn open for ever.
@@ -294,6 +299,8 @@ function hasStalled(
   return areQuick && !hasCommand && Date.now() - updated > MOMENT;
 }
 
+const FIRST_WITH_RESUME = [0, 50, 0];
+
 const reader = sqliteStore({
   databases,
   sessions,
@@ -312,7 +319,7 @@ export const crush: Handler<Source, SqliteTranscript> = {
   locate: (env) => env('CRUSH_GLOBAL_DATA') ?? `${env('XDG_DATA_HOME') ?? `${env('HOME')}/.local/share`}/crush`,
   pointAt: (dir) => ({ CRUSH_GLOBAL_DATA: dir }),
   ...reader,
-  recognise,
+  recognise: program(PROGRAM),
   claims,
   // Crush's own delete command leaves the sub-agents behind, and is not in every version.
   owns: (session) => ({ ...reader.owns(session), storeDir: dirname(session.source.path) }),

@@ -1,44 +1,55 @@
+// Decodes the records of a transcript into events. Most lines are never parsed, since indexing reads gigabytes of them.
+
+import type { Event, Facts, Fields, Line, Origin, Reading, Transcript } from '../../src/kit/index.ts';
 import {
   asCount,
   asObject,
   asObjects,
   asText,
   asTime,
-  type Event,
-  type Facts,
-  type Fields,
-  fileTranscript,
-  type Line,
-  listDirectory,
+  asTokens,
   message,
-  type Origin,
-  type Reading,
-  type Store,
-  type Transcript,
   textOf,
   toolCall,
+  toolResult,
   unreadLines,
 } from '../../src/kit/index.ts';
-import { BOILERPLATE, TOOL_RESULT, typedPrompt } from './records.ts';
-import { type ClaudeSource, folderOf } from './store.ts';
 
-/** Requests that are no part of the conversation, such as those of /compact. */
-const SIDE_REQUESTS = 'calls.jsonl.record';
+// The bulk of a transcript, told by the first bytes of a line as Claude writes it. Any other line gets parsed.
+export const BOILERPLATE =
+  /"type":"(api-request|file-history-|call-started)|"attachment":\{"type":"(?!queued_command)\w+"/;
+export const TOOL_RESULT = /"tool_use_id":"|"type":"tool_result"/;
 
-export function transcripts(source: ClaudeSource, store: Store): Transcript[] {
-  const main = { key: '', path: source.path, stamp: source.stamp, appendOnly: true };
-  return source.hasFolder ? [main, ...subagentTranscripts(`${folderOf(source.path)}/subagents`, store)] : [main];
+const NOT_TYPED =
+  /^\s*(<(command-(name|message)>|local-command-|bash-|task-notification>|system-reminder>|ide_(opened_file|selection)>)|\[Request interrupted)/;
+
+function typedText(content: unknown): string | undefined {
+  const blocks = typeof content === 'string' ? [{ text: content }] : asObjects(content);
+  if (blocks.some((block: Fields) => block.type === 'tool_result')) return undefined;
+  return textOf(blocks.filter(({ text }) => !NOT_TYPED.test(asText(text) ?? '')));
 }
 
-/** A symlink among them leads to another session's sub-agent, which that session accounts for. */
-function subagentTranscripts(directory: string, store: Store): Transcript[] {
-  return listDirectory(store, directory).flatMap((entry) => {
-    const path = `${directory}/${entry.name}`;
-    if (entry.isDirectory()) return subagentTranscripts(path, store);
-    const subagent = /^agent-(.+)\.jsonl$/.exec(entry.name)?.[1];
-    if (!entry.isFile() || (!subagent && entry.name !== SIDE_REQUESTS)) return [];
-    return fileTranscript(store, path, subagent ? { subagent } : { aside: true });
-  });
+/** What a person typed, if this record is that. A prompt typed while a tool runs is stored as an attachment. */
+export function typedPrompt(record: Fields): string | undefined {
+  if (record.type === 'attachment') {
+    const { type, origin, prompt } = asObject(record.attachment);
+    return type === 'queued_command' && asObject(origin).kind === 'human' ? typedText(prompt) : undefined;
+  }
+  if (record.type !== 'user' || record.isMeta || record.isCompactSummary || record.promptSource === 'system') {
+    return undefined;
+  }
+  return typedText(asObject(record.message).content);
+}
+
+/** API errors are recorded as replies from the model `<synthetic>`. */
+export function modelOf(record: Fields): string | undefined {
+  const model = record.type === 'assistant' ? asText(asObject(record.message).model) : undefined;
+  return model === '<synthetic>' ? undefined : model;
+}
+
+/** Outside a repository the branch is recorded as HEAD. */
+export function branchOf(record: Fields): string | undefined {
+  return record.gitBranch === 'HEAD' ? undefined : asText(record.gitBranch);
 }
 
 export function* events({ path, subagent, aside }: Transcript, reading: Reading): Generator<Event> {
@@ -75,15 +86,8 @@ function* conversationOf(record: Fields, time: number | undefined): Generator<Ev
   for (const block of asObjects(content)) {
     if (block.type === 'text' && isReply) yield* message('reply', time, asText(block.text));
     else if (block.type === 'tool_use') yield toolCall(block.name, block.input, time, block.id);
-    else if (block.type === 'tool_result') {
-      yield {
-        type: 'result',
-        time,
-        call: asText(block.tool_use_id),
-        text: textOf(block.content) ?? '',
-        failed: block.is_error === true,
-      };
-    }
+    else if (block.type === 'tool_result')
+      yield toolResult(block.tool_use_id, textOf(block.content), block.is_error === true, time);
   }
 }
 
@@ -92,12 +96,8 @@ function usageOf(reply: Fields, fallbackId: string | undefined, time: number | u
   const request = asText(reply.id) ?? fallbackId;
   if (!request || !reply.usage || reply.model === '<synthetic>') return [];
   const usage = asObject(reply.usage);
-  const tokens = {
-    input: asCount(usage.input_tokens),
-    output: asCount(usage.output_tokens),
-    cacheRead: asCount(usage.cache_read_input_tokens),
-    cacheWrite: asCount(usage.cache_creation_input_tokens),
-  };
+  const { input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens } = usage;
+  const tokens = asTokens(input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens);
   const cacheWriteHour = asCount(asObject(usage.cache_creation).ephemeral_1h_input_tokens);
   return [{ type: 'usage', time, request, copy, model: asText(reply.model), tokens, cacheWriteHour }];
 }

@@ -1,11 +1,19 @@
-// Claude Code.
-import { asText, findRecord, type Handler, replayOption, withLines } from '../../src/kit/index.ts';
-import { desktopFacts } from './desktop.ts';
-import { events, transcripts } from './events.ts';
+// The handler for Claude Code, with what it reads outside the transcripts: its settings, and Claude Desktop's notes.
+import type { Facts, Handler, Retention, Session, Store } from '../../src/kit/index.ts';
+import {
+  asNumber,
+  asText,
+  lastRecord,
+  listDirectory,
+  readOptionalObject,
+  replayOption,
+  storeDir,
+} from '../../src/kit/index.ts';
+import { events } from './events.ts';
 import { claims, recognise } from './processes.ts';
-import { retention } from './retention.ts';
 import { compact, move } from './rewrites.ts';
-import { type ClaudeSource, dependencies, discover, owns } from './store.ts';
+import type { ClaudeSource } from './store.ts';
+import { dependencies, discover, owns, transcripts } from './store.ts';
 import { summarise } from './summary.ts';
 
 export const claude: Handler<ClaudeSource> = {
@@ -14,8 +22,7 @@ export const claude: Handler<ClaudeSource> = {
   checked: { version: '2.1.358', how: 'run' },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   pidVariable: 'CLAUDE_PID',
-  locate: (env) => env('CLAUDE_CONFIG_DIR') ?? `${env('HOME')}/.claude`,
-  pointAt: (dir) => ({ CLAUDE_CONFIG_DIR: dir }),
+  ...storeDir('CLAUDE_CONFIG_DIR', '~/.claude'),
   discover,
   summarise,
   recognise,
@@ -32,9 +39,36 @@ export const claude: Handler<ClaudeSource> = {
 
   resume({ id, source }) {
     // A session begun by -p, /clear or /branch would otherwise open in the default mode, which may allow more.
-    const mode = withLines(source.path, (file) =>
-      findRecord(file.tail(Infinity), '"permissionMode"', (record) => asText(record.permissionMode)),
-    );
+    const mode = lastRecord(source.path, '"permissionMode"', (record) => asText(record.permissionMode));
     return { program: 'claude', args: ['--resume', id, ...replayOption('--permission-mode', mode)] };
   },
 };
+
+const DEFAULT_DAYS = 30;
+const MANAGED_SETTINGS = '/etc/claude-code/managed-settings.json';
+
+/** Claude sweeps the whole store a few seconds into each launch. A project's own settings can differ. */
+function retention(store: Store): Retention {
+  const daysIn = (path: string): number | undefined => asNumber(readOptionalObject(path).cleanupPeriodDays);
+  const settings = daysIn(MANAGED_SETTINGS) === undefined ? `${store.dir}/settings.json` : MANAGED_SETTINGS;
+  return { days: daysIn(settings) ?? DEFAULT_DAYS, remedy: `set "cleanupPeriodDays": 36500 in ${settings}` };
+}
+
+function metadataFiles(directory: string, store: Store): string[] {
+  return listDirectory(store, directory).flatMap((entry) => {
+    const path = `${directory}/${entry.name}`;
+    if (entry.isDirectory()) return metadataFiles(path, store);
+    return /^local_.*\.json$/.test(entry.name) ? [path] : [];
+  });
+}
+
+/** Claude Desktop writes the same transcripts, and keeps a title and a permission mode of its own beside them. */
+function desktopFacts({ id }: Session, store: Store): Facts {
+  const home = store.env('HOME');
+  const roots = [store.env('XDG_CONFIG_HOME') ?? `${home}/.config`, `${home}/Library/Application Support`];
+  for (const path of roots.flatMap((root) => metadataFiles(`${root}/Claude/claude-code-sessions`, store))) {
+    const { cliSessionId, title, permissionMode } = readOptionalObject(path);
+    if (cliSessionId === id) return { origin: 'desktop', title: asText(title), permissionMode: asText(permissionMode) };
+  }
+  return {};
+}

@@ -1,44 +1,31 @@
+// Tells Claude's processes from others, and pairs them with sessions: by its registry, or else by inference.
+
 import { basename } from 'node:path';
+import type { Agent, Claim, Fields, Hold, Process, Running, Status, Store } from '../../src/kit/index.ts';
 import {
-  type Agent,
-  argumentsOf,
   asNumber,
+  asObject,
   asText,
-  type Claim,
-  type Fields,
-  type Hold,
+  asTime,
+  fileSource,
+  findPaths,
   hasOption,
   isAfterStart,
   listNames,
   optionValue,
-  type Process,
   pairUniquely,
-  type Recognition,
-  type Running,
+  program,
   readOptionalObject,
-  type Status,
-  type Store,
-  subcommandOf,
+  SECOND,
+  textOf,
+  unique,
+  withLines,
 } from '../../src/kit/index.ts';
-import { clearedHolds } from './cleared.ts';
+import { typedPrompt } from './events.ts';
 import type { ClaudeSource } from './store.ts';
+import { projectFolderOf } from './store.ts';
 import { lastRecordTime } from './summary.ts';
 
-const PROGRAM = /(^|\/)claude(\.exe)?( bg-[\w-]+)?$|\/claude\/versions\/[^/]+$|\/claude-code\/cli\.js$/;
-const OPTIONS_WITH_VALUE = [
-  ...['-p', '--print', '-n', '--name', '-r', '--resume', '-w', '--worktree', '-d', '--debug', '--agent', '--model'],
-  ...['--settings', '--permission-mode', '--system-prompt', '--append-system-prompt'],
-];
-const FLAGS = ['--dangerously-skip-permissions', '--allow-dangerously-skip-permissions', '--verbose'];
-const NOT_SESSIONS = new Set([
-  ...['accept-program', 'agents', 'attach', 'auth', 'auto-mode', 'bg-pty-host', 'bg-spare', 'config', 'daemon'],
-  ...['doctor', 'gateway', 'import', 'install', 'kill', 'logs', 'mcp', 'plugin', 'plugins', 'purge', 'respawn', 'rm'],
-  ...['setup-token', 'stop', 'ultrareview', 'update', 'upgrade'],
-]);
-const HELPER_OPTIONS = [
-  ...['--bg-pty-host', '--bg-spare', '--bg', '--background', '--chrome-native-host', '--claude-in-chrome-mcp'],
-  ...['--ripgrep', '-v', '--version', '-h', '--help'],
-];
 const ELECTRON_PART = /^--type=(zygote|renderer|gpu-process|utility|broker|crashpad-handler)\b/;
 const STATUS_BY_WORD: ReadonlyMap<unknown, Status> = new Map([
   ['busy', 'working'],
@@ -48,16 +35,19 @@ const STATUS_BY_WORD: ReadonlyMap<unknown, Status> = new Map([
 ]);
 
 /** A background worker looks like an idle spare, and counts as a helper until the registry names it. */
-export function recognise(process: Process): Recognition | null {
-  const args = argumentsOf(process, PROGRAM);
-  if (!args) return null;
-  const isHelper =
-    hasOption(args, ...HELPER_OPTIONS) ||
-    NOT_SESSIONS.has(subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS) ?? '') ||
-    // Claude Desktop's Electron processes can go by the same name.
-    args.some((arg) => ELECTRON_PART.test(arg));
-  return { role: isHelper ? 'helper' : 'agent', args };
-}
+export const recognise = program({
+  path: /(^|\/)claude(\.exe)?( bg-[\w-]+)?$|\/claude\/versions\/[^/]+$|\/claude-code\/cli\.js$/,
+  runtime: 'node',
+  valueOptions: `-p --print -n --name -r --resume -w --worktree -d --debug --agent --model --settings --permission-mode
+    --system-prompt --append-system-prompt`,
+  flags: '--dangerously-skip-permissions --allow-dangerously-skip-permissions --verbose',
+  helperCommands: `accept-program agents attach auth auto-mode bg-pty-host bg-spare config daemon doctor gateway import
+    install kill logs mcp plugin plugins purge respawn rm setup-token stop ultrareview update upgrade`,
+  helperOptions: `--bg-pty-host --bg-spare --bg --background --chrome-native-host --claude-in-chrome-mcp --ripgrep
+    -v --version -h --help`,
+  // Claude Desktop's Electron processes can go by the same name.
+  isHelper: (args) => args.some((arg) => ELECTRON_PART.test(arg)),
+});
 
 export async function claims(running: Running<ClaudeSource>, store: Store): Promise<(Claim | Hold)[]> {
   // The folder also holds key files, which are secrets.
@@ -132,10 +122,10 @@ async function withoutRegistry(
   if (agents.length === 0) return [];
   const written = await running.writtenSince(Math.min(...agents.map(({ process }) => process.started)));
   const candidatesOf = (agent: Agent): string[] => {
-    const named = namedInArguments(agent);
+    const named = namedSession(agent);
     if (named) return [named];
     // Where two are unaccounted for in one directory, either could have written any of its sessions.
-    if (agents.some((other) => other !== agent && other.cwd === agent.cwd && !namedInArguments(other))) return [];
+    if (agents.some((other) => other !== agent && other.cwd === agent.cwd && !namedSession(other))) return [];
     const active = written.filter(
       ({ id, cwd, source }) => cwd === agent.cwd && !taken.has(id) && isAfterStart(lastRecordTime(source) ?? 0, agent),
     );
@@ -146,13 +136,77 @@ async function withoutRegistry(
     session,
     pids: [agent.process.pid],
     match: 'inferred',
-    evidence: namedInArguments(agent) ? 'id in arguments' : 'only session written in its directory since it started',
+    evidence: namedSession(agent) ? 'id in arguments' : 'only session written in its directory since it started',
     status: 'unknown',
   }));
 }
 
-function namedInArguments({ args }: Agent): string | undefined {
+function namedSession({ args }: Agent): string | undefined {
   const resumed = hasOption(args, '--fork-session') ? undefined : optionValue(args, '--resume', '-r');
   const id = basename(optionValue(args, '--session-id') ?? resumed ?? '', '.jsonl');
   return /^[0-9a-f-]{36}$/i.test(id) ? id : undefined;
+}
+
+/** A process, and what its entry in the registry says. */
+interface Registered {
+  process: Process;
+  session: string;
+  cwd: string | undefined;
+}
+
+/** The last record of the old session and the first of the new one are written together, in either order. */
+const OVERLAP = SECOND;
+
+/**
+ * Holds the sessions that /clear began in a running agent's directory, after that agent's own session fell silent.
+ * An older Claude's registry goes on naming the session that it has left.
+ */
+function clearedHolds(registered: readonly Registered[], store: Store): Hold[] {
+  const since = Math.min(...registered.map(({ process }) => process.started)) - OVERLAP;
+  const taken = new Set(registered.map(({ session }) => session));
+  const written = new Map(
+    unique(registered.flatMap(foldersOf)).map((folder) => [folder, writtenIn(folder, since, store)]),
+  );
+  const unclaimed = [...written.values()].flat().filter(({ id }) => !taken.has(id));
+  const clearedAt = new Map(unclaimed.map((source) => [source, timeOfClear(source)]));
+
+  return registered.flatMap((agent) => {
+    const { process, session } = agent;
+    const here = foldersOf(agent).flatMap((folder) => written.get(folder) ?? []);
+    const clearedAfter = (time: number): ClaudeSource[] =>
+      here.filter((source) => (clearedAt.get(source) ?? 0) >= time - OVERLAP);
+    if (clearedAfter(process.started).length === 0) return [];
+    const own = here.find(({ id }) => id === session);
+    const silentSince = Math.max(process.started, (own && lastRecordTime(own)) ?? 0);
+    const held = `was begun by /clear, and may be open in PID ${process.pid}`;
+    return clearedAfter(silentSince).map(({ id }) => ({ session: id, held, certain: true }));
+  });
+}
+
+function foldersOf({ process, cwd }: Registered): string[] {
+  return unique([cwd, process.cwd()].flatMap((directory) => (directory ? projectFolderOf(directory) : [])));
+}
+
+function writtenIn(folder: string, since: number, store: Store): ClaudeSource[] {
+  return findPaths(store, `${store.dir}/projects/${folder}`, '{id}.jsonl', { id: /.+/ })
+    .flatMap(({ id, path }) => fileSource(store, id, path) ?? [])
+    .filter(({ modified }) => modified >= since);
+}
+
+/** When /clear began this session, if it did. The command is then recorded before any prompt or reply. */
+function timeOfClear({ path, modified }: ClaudeSource): number | undefined {
+  try {
+    return withLines(path, (file) => {
+      for (const line of file.head()) {
+        const record = line.record() ?? {};
+        const text = textOf(asObject(record.message).content ?? record.content);
+        if (record.type === 'assistant' || typedPrompt(record)) break;
+        if (text?.includes('<command-name>/clear</command-name>')) return asTime(record.timestamp) ?? modified;
+      }
+      return undefined;
+    });
+  } catch {
+    // Listing the store reports the file, and it is then no session that could be changed.
+    return undefined;
+  }
 }

@@ -1,3 +1,5 @@
+// Describes how a session is moved to another directory, and how it is made smaller.
+
 import { basename, dirname } from 'node:path';
 import {
   asObject,
@@ -13,8 +15,7 @@ import {
   type Session,
   type Store,
 } from '../../src/kit/index.ts';
-import { transcripts } from './events.ts';
-import { type ClaudeSource, folderOf, notesOf, projectFolderOf } from './store.ts';
+import { type ClaudeSource, folderOf, notesOf, projectFolderOf, transcripts } from './store.ts';
 
 /** As /cd does: the files go to the new directory's folder, and one more record names that directory. */
 export function move({ id, source }: Session<ClaudeSource>, { cwd }: MoveOptions, store: Store): Rewrite {

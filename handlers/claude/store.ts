@@ -1,5 +1,8 @@
+// Finds Claude's sessions, and the files that belong to each.
+
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { Transcript } from '../../src/kit/index.ts';
 import {
   asText,
   type Belongings,
@@ -7,6 +10,7 @@ import {
   type Dependency,
   type FileSource,
   fileSource,
+  fileTranscript,
   listDirectory,
   listNames,
   readOptionalObject,
@@ -42,10 +46,10 @@ export function projectFolderOf(cwd: string): string {
 }
 
 /** Asking each folder for this many names is still faster than listing it. */
-const MOST_SOUGHT = 16;
+const MOST_LOOKED_UP = 16;
 
 function namesIn(directory: string, store: Store, { only }: Wanted): string[] {
-  if (!only || only.length > MOST_SOUGHT) return listNames(store, directory);
+  if (!only || only.length > MOST_LOOKED_UP) return listNames(store, directory);
   const isThere = (name: string): boolean => !name.includes('/') && existsSync(`${directory}/${name}`);
   return only.flatMap((id) => (isThere(id + SUFFIX) ? [id + SUFFIX, ...[id].filter(isThere)] : []));
 }
@@ -119,5 +123,24 @@ function symlinksUnder(directory: string, store: Store): string[] {
     const path = `${directory}/${entry.name}`;
     if (entry.isDirectory()) return symlinksUnder(path, store);
     return entry.isSymbolicLink() ? [path] : [];
+  });
+}
+
+/** Requests that are no part of the conversation, such as those of /compact. */
+const SIDE_REQUESTS = 'calls.jsonl.record';
+
+export function transcripts(source: ClaudeSource, store: Store): Transcript[] {
+  const main = { key: '', path: source.path, stamp: source.stamp, appendOnly: true };
+  return source.hasFolder ? [main, ...subagentTranscripts(`${folderOf(source.path)}/subagents`, store)] : [main];
+}
+
+/** A symlink among them leads to another session's sub-agent, which that session accounts for. */
+function subagentTranscripts(directory: string, store: Store): Transcript[] {
+  return listDirectory(store, directory).flatMap((entry) => {
+    const path = `${directory}/${entry.name}`;
+    if (entry.isDirectory()) return subagentTranscripts(path, store);
+    const subagent = /^agent-(.+)\.jsonl$/.exec(entry.name)?.[1];
+    if (!entry.isFile() || (!subagent && entry.name !== SIDE_REQUESTS)) return [];
+    return fileTranscript(store, path, subagent ? { subagent } : { aside: true });
   });
 }

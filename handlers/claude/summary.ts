@@ -1,3 +1,5 @@
+// Summarises a transcript from its two ends. A listing does this for thousands, so most lines are passed over unparsed.
+
 import { basename, dirname } from 'node:path';
 import type { Line } from '../../src/kit/index.ts';
 import {
@@ -16,11 +18,11 @@ import {
   type Summary,
   withLines,
 } from '../../src/kit/index.ts';
-import { BOILERPLATE, branchOf, modelOf, TOOL_RESULT, typedPrompt } from './records.ts';
+import { BOILERPLATE, branchOf, modelOf, TOOL_RESULT, typedPrompt } from './events.ts';
 import { type ClaudeSource, folderOf } from './store.ts';
 
-/** The last of each fact, gathered from the end of a transcript. */
-interface Facts {
+/** What has been read so far. Each field keeps its latest value. */
+interface Findings {
   customTitle?: string;
   aiTitle?: string;
   summary?: string;
@@ -50,31 +52,31 @@ const TITLE_REACH = 48 * 1024;
 
 export function summarise(source: ClaudeSource): Summary {
   return withLines(source.path, (file) => {
-    const facts: Facts = { records: 0, messages: 0 };
-    readTail(file, facts);
-    const firstCwd = readHead(file, facts);
-    if (facts.records === 0 && file.size > 0) throw new NotUnderstood('no line is a JSON record');
+    const found: Findings = { records: 0, messages: 0 };
+    readTail(file, found);
+    const firstCwd = readHead(file, found);
+    if (found.records === 0 && file.size > 0) throw new NotUnderstood('no line is a JSON record');
 
-    if (isMisdated(facts.lastUsed, facts.began)) readAllTimes(file, facts);
+    if (isMisdated(found.lastUsed, found.began)) readAllTimes(file, found);
 
     const renamed = source.hasFolder ? readOptionalObject(`${folderOf(source.path)}/custom-title.json`) : {};
     const title =
-      facts.customTitle ??
+      found.customTitle ??
       asText(renamed.customTitle) ??
-      facts.aiTitle ??
-      facts.summary ??
-      facts.prompt ??
-      facts.promptHint;
-    const empty = facts.messages === 0 && title === undefined && file.size <= SUMMARY_REACH;
-    const cwd = facts.relocatedCwd ?? earlierRelocation(file, source.path, firstCwd) ?? firstCwd;
+      found.aiTitle ??
+      found.summary ??
+      found.prompt ??
+      found.promptHint;
+    const empty = found.messages === 0 && title === undefined && file.size <= SUMMARY_REACH;
+    const cwd = found.relocatedCwd ?? earlierRelocation(file, source.path, firstCwd) ?? firstCwd;
     return {
       cwd,
-      lastCwd: facts.lastCwd === cwd ? undefined : facts.lastCwd,
-      repo: repoOf(facts.worktree, cwd),
+      lastCwd: found.lastCwd === cwd ? undefined : found.lastCwd,
+      repo: repoOf(found.worktree, cwd),
       title,
-      model: facts.model,
-      branch: facts.branch,
-      lastUsed: facts.lastUsed,
+      model: found.model,
+      branch: found.branch,
+      lastUsed: found.lastUsed,
       hidden: empty ? 'empty' : undefined,
     };
   });
@@ -90,39 +92,39 @@ export function lastRecordTime(source: ClaudeSource): number | undefined {
 }
 
 /** Reads into the turn before the last one too, in case the clock was set back between the two. */
-function readTail(file: LineFile, facts: Facts): void {
+function readTail(file: LineFile, found: Findings): void {
   let isInEarlierTurn = false;
   for (const line of file.tail()) {
-    const complete = facts.prompt !== undefined && facts.model !== undefined;
+    const complete = found.prompt !== undefined && found.model !== undefined;
     if (complete && isInEarlierTurn && file.size - line.offset > TITLE_REACH) return;
     const { opening } = line;
     if (BOILERPLATE.test(opening)) continue;
-    isInEarlierTurn ||= facts.prompt !== undefined && MESSAGE.test(opening);
+    isInEarlierTurn ||= found.prompt !== undefined && MESSAGE.test(opening);
     const hasOnlyTime =
       (complete && opening.startsWith(STEP)) ||
-      (facts.messages > 0 && TOOL_RESULT.test(opening)) ||
-      (facts.model !== undefined && REPLY.test(opening));
+      (found.messages > 0 && TOOL_RESULT.test(opening)) ||
+      (found.model !== undefined && REPLY.test(opening));
     if (hasOnlyTime) {
-      noteTime(line, facts);
+      noteTime(line, found);
       continue;
     }
     const record = line.record();
-    if (record) note(record, facts);
+    if (record) noteRecord(record, found);
   }
 }
 
-function note(record: Fields, facts: Facts): void {
-  facts.records++;
+function noteRecord(record: Fields, found: Findings): void {
+  found.records++;
   if (record.isSidechain) return;
-  noteTitles(record, facts);
-  noteWorktree(record, facts);
-  if (record.type === 'relocated') facts.relocatedCwd ??= asText(record.relocatedCwd);
-  facts.lastCwd ??= facts.relocatedCwd ?? asText(record.cwd);
+  noteTitles(record, found);
+  noteWorktree(record, found);
+  if (record.type === 'relocated') found.relocatedCwd ??= asText(record.relocatedCwd);
+  found.lastCwd ??= found.relocatedCwd ?? asText(record.cwd);
   if (!isMessage(record)) return;
-  if (facts.messages++ === 0) facts.branch = branchOf(record);
-  facts.prompt ??= typedPrompt(record);
-  facts.model ??= modelOf(record);
-  facts.lastUsed = latestOf(facts.lastUsed, asTime(record.timestamp));
+  if (found.messages++ === 0) found.branch = branchOf(record);
+  found.prompt ??= typedPrompt(record);
+  found.model ??= modelOf(record);
+  found.lastUsed = latestOf(found.lastUsed, asTime(record.timestamp));
 }
 
 function isMessage(record: Fields): boolean {
@@ -130,24 +132,24 @@ function isMessage(record: Fields): boolean {
 }
 
 /** Takes only the time from a line, which is parsed only if it seems to be the latest so far. */
-function noteTime(line: Line, facts: Facts): void {
+function noteTime(line: Line, found: Findings): void {
   if (line.end - line.offset > LONGEST_DATED) return;
   const content = line.content();
   const at = content.lastIndexOf(TIMESTAMP) + TIMESTAMP.length;
-  if (Date.parse(content.toString('latin1', at, content.indexOf('"', at))) <= (facts.lastUsed ?? 0)) return;
+  if (Date.parse(content.toString('latin1', at, content.indexOf('"', at))) <= (found.lastUsed ?? 0)) return;
   const record = line.record();
   if (record && !record.isSidechain && isMessage(record))
-    facts.lastUsed = latestOf(facts.lastUsed, asTime(record.timestamp));
+    found.lastUsed = latestOf(found.lastUsed, asTime(record.timestamp));
 }
 
 /** The clock was wrong for all of the tail, so the latest record may be anywhere. */
-function readAllTimes(file: LineFile, facts: Facts): void {
-  for (const line of file.tail(Infinity)) if (!BOILERPLATE.test(line.opening)) noteTime(line, facts);
+function readAllTimes(file: LineFile, found: Findings): void {
+  for (const line of file.tail(Infinity)) if (!BOILERPLATE.test(line.opening)) noteTime(line, found);
 }
 
 /** Leaving a worktree writes this record with nothing in it. */
-function noteWorktree({ type, worktreeSession }: Fields, facts: Facts): void {
-  if (type === 'worktree-state' && isObject(worktreeSession)) facts.worktree ??= worktreeSession;
+function noteWorktree({ type, worktreeSession }: Fields, found: Findings): void {
+  if (type === 'worktree-state' && isObject(worktreeSession)) found.worktree ??= worktreeSession;
 }
 
 /** Claude keeps its own worktrees in the main checkout. Of any other it records only where it was entered from. */
@@ -159,27 +161,27 @@ function repoOf({ worktreePath, originalCwd }: Fields = {}, cwd: string | undefi
   return /^(.+?)\/\.claude\/worktrees\//.exec(worktree)?.[1] ?? (from === worktree ? undefined : from);
 }
 
-function noteTitles(record: Fields, facts: Facts): void {
-  if (record.type === 'custom-title') facts.customTitle ??= asText(record.customTitle);
-  else if (record.type === 'ai-title') facts.aiTitle ??= asText(record.aiTitle);
-  else if (record.type === 'summary') facts.summary ??= asText(record.summary);
+function noteTitles(record: Fields, found: Findings): void {
+  if (record.type === 'custom-title') found.customTitle ??= asText(record.customTitle);
+  else if (record.type === 'ai-title') found.aiTitle ??= asText(record.aiTitle);
+  else if (record.type === 'summary') found.summary ??= asText(record.summary);
   // Cut short, and stale in a fork: good only when the real prompt is out of reach.
-  else if (record.type === 'last-prompt') facts.promptHint ??= asText(record.lastPrompt);
+  else if (record.type === 'last-prompt') found.promptHint ??= asText(record.lastPrompt);
 }
 
 /** The first cwd is where the session was launched. Later ones follow its shell. */
-function readHead(file: LineFile, facts: Facts): string | undefined {
+function readHead(file: LineFile, found: Findings): string | undefined {
   for (const line of file.head()) {
     const record = line.record();
     if (!record) continue;
-    facts.records++;
-    noteTitles(record, facts);
-    noteWorktree(record, facts);
+    found.records++;
+    noteTitles(record, found);
+    noteWorktree(record, found);
     // Where a huge line has put the last prompt out of reach, the first is better than none.
-    facts.promptHint ??= facts.prompt ?? typedPrompt(record);
+    found.promptHint ??= found.prompt ?? typedPrompt(record);
     const cwd = asText(record.cwd);
     if (!cwd) continue;
-    facts.began = asTime(record.timestamp);
+    found.began = asTime(record.timestamp);
     return cwd;
   }
   return undefined;

@@ -1,13 +1,21 @@
-// OpenAI Codex CLI. This reads rollouts back to 0.20.
-import { type Handler, isAtLeast } from '../../src/kit/index.ts';
-import { dependencies, owns } from './belongings.ts';
+// The handler for OpenAI's Codex CLI, which reads rollouts back to 0.20, and the commands that it gives Codex.
+import type { Fields, Handler, ResumeOptions, Resumption, Session } from '../../src/kit/index.ts';
+import {
+  asObject,
+  asText,
+  Failure,
+  isAtLeast,
+  parseVersion,
+  replayOption,
+  storeDir,
+  withLines,
+} from '../../src/kit/index.ts';
 import { events } from './events.ts';
-import { lineage, transcripts } from './lineage.ts';
 import { claims, recognise } from './processes.ts';
-import { resume } from './resume.ts';
+import { lastTurnContext, metaOf, summarise } from './records.ts';
 import { compact, move } from './rewrites.ts';
-import { type CodexSource, discover } from './store.ts';
-import { summarise } from './summary.ts';
+import type { CodexSource } from './store.ts';
+import { dependencies, discover, lineage, owns, transcripts } from './store.ts';
 
 const FIRST_WITH_DELETE = [0, 155, 0];
 
@@ -16,8 +24,7 @@ export const codex: Handler<CodexSource> = {
   command: 'codex',
   checked: { version: '0.177.3', how: 'run' },
   sessionVariable: 'CODEX_THREAD_ID',
-  locate: (env) => env('CODEX_HOME') ?? `${env('HOME')}/.codex`,
-  pointAt: (dir) => ({ CODEX_HOME: dir, CODEX_SQLITE_HOME: null }),
+  ...storeDir('CODEX_HOME', '~/.codex', 'CODEX_SQLITE_HOME'),
   discover,
   summarise,
   recognise,
@@ -37,3 +44,34 @@ export const codex: Handler<CodexSource> = {
     return hasCommand ? { program: 'codex', args: ['delete', '--force', id] } : null;
   },
 };
+
+const FIRST_TO_RESTORE_PERMISSIONS = [0, 160, 0];
+const SANDBOX_MODES: readonly unknown[] = ['read-only', 'workspace-write', 'danger-full-access'];
+const LASTING_POLICIES: readonly unknown[] = ['on-request', 'never'];
+
+async function resume(session: Session<CodexSource>, options: ResumeOptions): Promise<Resumption> {
+  const { id, source } = session;
+  if (session.hidden === 'archived') throw new Failure(`${id} is archived: run "codex unarchive ${id}" first`);
+  const lastTurn = withLines(source.path, (file) => {
+    const writtenBy = parseVersion(asText(metaOf(file)?.cli_version));
+    return isAtLeast(writtenBy, FIRST_TO_RESTORE_PERMISSIONS) ? undefined : lastTurnContext(file);
+  });
+  const permissions = lastTurn ? await permissionOptions(lastTurn, options) : [];
+  const directory = options.cwd === session.cwd ? [] : ['--cd', options.cwd];
+  return { program: 'codex', args: ['resume', id, ...permissions, ...directory] };
+}
+
+async function permissionOptions(turn: Fields, { installedVersion }: ResumeOptions): Promise<string[]> {
+  const policy = asText(turn.approval_policy);
+  // 0.177 refuses `untrusted` and `on-failure`. Asking before any write allows no more than they did.
+  if (
+    policy &&
+    !LASTING_POLICIES.includes(policy) &&
+    isAtLeast(await installedVersion(), FIRST_TO_RESTORE_PERMISSIONS)
+  ) {
+    return ['-a', 'on-request', '-s', 'read-only'];
+  }
+  const { type, mode = type } = asObject(turn.sandbox_policy);
+  const sandbox = mode === undefined || SANDBOX_MODES.includes(mode) ? asText(mode) : 'read-only';
+  return [...replayOption('-a', policy), ...replayOption('-s', sandbox)];
+}

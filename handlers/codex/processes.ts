@@ -1,9 +1,13 @@
+// Tells Codex's processes from others, and pairs each terminal with the thread that it writes or that the daemon runs.
+
 import { basename, resolve } from 'node:path';
+import type { Program } from '../../src/kit/index.ts';
 import {
   type Agent,
-  argumentsOf,
+  agentWith,
   asNumber,
   type Claim,
+  commandOf,
   type Hold,
   hasOption,
   isAfterStart,
@@ -11,50 +15,37 @@ import {
   optionValue,
   type Process,
   pairUniquely,
+  program,
   type Recognition,
   type Running,
   readOptionalObject,
   type Store,
-  subcommandOf,
   unique,
 } from '../../src/kit/index.ts';
-import { interrupt } from './daemon.ts';
-import { type OpenThread, runningTurns, threadsOf } from './threads.ts';
+import { type OpenThread, stopTurns, threadsOf } from './threads.ts';
 
-const PROGRAM = /(^|\/)codex(\.js|-(x86_64|aarch64)-[\w-]+)?$/;
+const PROGRAM: Program = {
+  path: /(^|\/)codex(\.js|-(x86_64|aarch64)-[\w-]+)?$/,
+  runtime: 'node',
+  valueOptions: `-c --config -m --model -p --profile -s --sandbox -a --ask-for-approval -C --cd --enable --disable
+    --add-dir --remote --env --local-provider`,
+  flags: '--yolo --dangerously-bypass-approvals-and-sandbox --full-auto --search --oss --no-daemon --no-alt-screen',
+  // Any other first word is a session's subcommand, or its prompt.
+  helperCommands: `app-server apply archive cloud completion debug delete doctor exec-server features help login logout
+    mcp mcp-server migrate-nfs-db migrate-rollouts plugin proto queue remote-control responses-api-proxy sandbox
+    stdio-to-uds unarchive update`,
+  helperOptions: '-V --version -h --help --managed-daemon',
+  isHelper: ([first = '']) => first.startsWith('--codex-run-as'),
+};
 const HELPER_PROGRAM = /(^|\/)codex-(linux-sandbox|code-mode-host)$/;
-const OPTIONS_WITH_VALUE = [
-  ...['-c', '--config', '-m', '--model', '-p', '--profile', '-s', '--sandbox', '-a', '--ask-for-approval'],
-  ...['-C', '--cd', '--enable', '--disable', '--add-dir', '--remote', '--env', '--local-provider'],
-];
-const FLAGS = [
-  '--yolo',
-  '--dangerously-bypass-approvals-and-sandbox',
-  '--full-auto',
-  '--search',
-  '--oss',
-  '--no-daemon',
-  '--no-alt-screen',
-];
-/** Any other first word is a session's subcommand, or its prompt. */
-const NOT_SESSIONS = new Set([
-  ...['app-server', 'apply', 'archive', 'cloud', 'completion', 'debug', 'delete', 'doctor', 'exec-server', 'features'],
-  ...['help', 'login', 'logout', 'mcp', 'mcp-server', 'migrate-nfs-db', 'migrate-rollouts', 'plugin', 'proto', 'queue'],
-  ...['remote-control', 'responses-api-proxy', 'sandbox', 'stdio-to-uds', 'unarchive', 'update'],
-]);
 const HEADLESS = new Set<unknown>(['exec', 'e', 'review']);
-const ASKING = 'Action Required';
+const APPROVAL_TITLE = 'Action Required';
 
-const subcommand = ({ args }: Pick<Agent, 'args'>): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS);
+const recogniseProgram = program(PROGRAM);
 
 export function recognise(process: Process): Recognition | null {
-  const args = argumentsOf(process, PROGRAM);
-  if (!args) return HELPER_PROGRAM.test(process.argv[0] ?? '') ? { role: 'helper', args: process.argv } : null;
-  const isHelper =
-    NOT_SESSIONS.has(subcommand({ args }) ?? '') ||
-    hasOption(args, '-V', '--version', '-h', '--help', '--managed-daemon') ||
-    args[0]?.startsWith('--codex-run-as');
-  return { role: isHelper ? 'helper' : 'agent', args };
+  const { argv } = process;
+  return recogniseProgram(process) ?? (HELPER_PROGRAM.test(argv[0] ?? '') ? { role: 'helper', args: argv } : null);
 }
 
 export async function claims(running: Running, store: Store): Promise<(Claim | Hold)[]> {
@@ -65,7 +56,7 @@ export async function claims(running: Running, store: Store): Promise<(Claim | H
   for (const agent of running.agents) {
     const threads = await threadsOf(agent, store, false);
     found.push(...threads.map((thread) => writerClaim(agent, thread)));
-    const ownWriter = HEADLESS.has(subcommand(agent)) || hasOption(agent.args, '--no-daemon');
+    const ownWriter = HEADLESS.has(commandOf(agent.args, PROGRAM)) || hasOption(agent.args, '--no-daemon');
     if (threads.length === 0 && !ownWriter) clients.push(agent);
   }
   for (const server of helpers) {
@@ -82,29 +73,26 @@ export async function claims(running: Running, store: Store): Promise<(Claim | H
 function recordedDaemon(running: Running, store: Store): Agent | undefined {
   const process = running.process(asNumber(readOptionalObject(`${store.dir}/app-server-daemon/daemon.pid`).pid) ?? 0);
   if (!process) return undefined;
-  if (recognise(process))
-    return running.helpers.find(({ processes }) => processes.some(({ pid }) => pid === process.pid));
+  if (recognise(process)) return agentWith(process.pid, running.helpers);
   return { process, processes: [process], args: process.argv.slice(1), cwd: process.cwd(), title: null };
 }
 
 function writerClaim(agent: Agent, { id, status, cwd }: OpenThread): Claim {
   // A wait for approval is not in the rollout.
-  const asking = status === 'working' && agent.title?.includes(ASKING);
+  const asking = status === 'working' && agent.title?.includes(APPROVAL_TITLE);
   const state = asking ? ({ status: 'blocked', waitingFor: 'approval' } as const) : { status };
   return { session: id, pids: [agent.process.pid], match: 'exact', evidence: 'holds the thread open', cwd, ...state };
 }
 
 function hostedClaim(server: Agent, { id, status, waitingFor, cwd }: OpenThread): Claim {
-  const daemonPid = server.process.pid;
+  const state = { status, waitingFor, cwd };
   return {
     session: id,
     pids: [],
-    daemonPid,
+    daemonPid: server.process.pid,
     match: 'exact',
     evidence: 'open in the app server',
-    status,
-    waitingFor,
-    cwd,
+    ...state,
   };
 }
 
@@ -122,14 +110,8 @@ function daemonClaims(daemon: Agent, threads: OpenThread[], clients: Agent[], st
     const mayHaveClient = clients.some((client) => !pairs.has(client) && candidates.get(client)?.includes(thread));
     if (own.length === 0 && !thread.rollout) return [];
     if (own.length === 0 && !mayHaveClient && thread.status === 'idle') {
-      return [
-        {
-          session: thread.id,
-          held: 'is open in the Codex daemon, which lets go after an idle minute',
-          certain: true,
-          resumeJoins: true,
-        },
-      ];
+      const held = 'is open in the Codex daemon, which lets go after an idle minute';
+      return [{ session: thread.id, held, certain: true, resumeJoins: true }];
     }
     const claim: Claim = {
       ...hostedClaim(daemon, thread),
@@ -137,16 +119,11 @@ function daemonClaims(daemon: Agent, threads: OpenThread[], clients: Agent[], st
       stop: { endsProcesses: false, request: (signal) => stopTurns(thread, store, signal) },
     };
     if (own.length === 0) return [claim];
-    const evidence = own.some((client) => titleNames(client, thread))
+    const evidence = own.some((client) => isInTitle(client, thread))
       ? 'terminal title'
       : 'only thread that fits its start';
     return [{ ...claim, pids: own.map(({ process }) => process.pid), match: 'inferred', evidence }];
   });
-}
-
-async function stopTurns(thread: OpenThread, store: Store, signal: AbortSignal): Promise<void> {
-  const turns = runningTurns(thread);
-  if (turns.length > 0) await interrupt(store, turns, signal);
 }
 
 /** Nothing ties a client to its thread, so this keeps those that nothing rules out. */
@@ -154,14 +131,14 @@ function possibleThreads(client: Agent, threads: readonly OpenThread[]): OpenThr
   const cwd = client.cwd && resolve(client.cwd, optionValue(client.args, '-C', '--cd') ?? '.');
   const fits = (thread: OpenThread): boolean =>
     client.args.includes(thread.id) || ((thread.cwd ?? cwd) === cwd && isAfterStart(thread.opened, client));
-  const titled = threads.filter((thread) => titleNames(client, thread));
+  const titled = threads.filter((thread) => isInTitle(client, thread));
   if (titled.length > 0) return titled.length > 1 && titled.some(fits) ? titled.filter(fits) : titled;
 
   // A title of Codex's making that lacks a thread's name shows that the client has moved on from that thread.
   const hasOwnTitle = cwd !== null && titleParts(client).at(-1) === basename(cwd);
   const open = threads.filter((thread) => !(hasOwnTitle && thread.name));
   const fitting = open.filter(fits);
-  const picked = subcommand(client) === 'resume' && fitting.length === 0;
+  const picked = commandOf(client.args, PROGRAM) === 'resume' && fitting.length === 0;
   return picked ? open.filter((thread) => thread.cwd === cwd) : fitting;
 }
 
@@ -170,10 +147,10 @@ function titleParts({ title }: Agent): string[] {
   return title?.replace(/^[\u2800-\u28ff] /, '').split(' | ') ?? [];
 }
 
-function titleNames(client: Agent, { name }: OpenThread): boolean {
+function isInTitle(client: Agent, { name }: OpenThread): boolean {
   const shown = titleParts(client)
     .slice(0, -1)
-    .filter((part) => !part.endsWith(ASKING))
+    .filter((part) => !part.endsWith(APPROVAL_TITLE))
     .join(' | ');
   const start = /^(.+)(\.\.\.|…)$/.exec(shown)?.[1];
   return name !== undefined && (start ? name.startsWith(start) : name === shown);

@@ -1,3 +1,4 @@
+// Describes how a thread is moved to another directory, and how it is made smaller.
 // Forks and Codex's own databases hold byte offsets into a paginated rollout, so no byte of one may shift.
 import {
   type AgentContext,
@@ -7,6 +8,7 @@ import {
   editField,
   Failure,
   type Fields,
+  family,
   findRecord,
   isAtLeast,
   isObject,
@@ -22,9 +24,8 @@ import {
   type Transcript,
   withLines,
 } from '../../src/kit/index.ts';
-import { lineage } from './lineage.ts';
 import { metaOf } from './records.ts';
-import { type CodexSource, databasesOf, rolloutIdOf } from './store.ts';
+import { type CodexSource, databasesOf, lineage, rolloutIdOf } from './store.ts';
 
 /** The oldest version that was seen to resume and to fork a packed rollout. */
 const FIRST_TO_UNPACK = [0, 177, 0];
@@ -35,7 +36,7 @@ type Relocate = MoveOptions['relocate'];
 
 const unpacked = (path: string): string => path.replace(/\.zst$/, '');
 
-function lastRecord(file: LineFile): Fields | undefined {
+function finalRecord(file: LineFile): Fields | undefined {
   for (const line of file.tail(Infinity)) return line.record();
   return undefined;
 }
@@ -49,7 +50,7 @@ const contextIn = ({ type, payload }: Fields): Fields | undefined =>
   type === 'turn_context' ? asObject(payload) : undefined;
 
 export function move(session: Session<CodexSource>, { relocate }: MoveOptions, store: Store): Rewrite {
-  const threads = [session, ...session.subagents].filter(({ cwd }) => cwd && relocate(cwd) !== cwd);
+  const threads = family(session).filter(({ cwd }) => cwd && relocate(cwd) !== cwd);
   const files = threads.map((thread) => {
     const { path } = thread.source;
     const isPaginated = withLines(path, metaOf)?.history_mode === 'paginated';
@@ -73,9 +74,9 @@ function indexRow(id: string, cwd: string, store: Store): RowChange[] {
 /** The last turn's context, which `exec resume --last` goes by, and the settings that a resume restores, once more. */
 function newContext({ source, lastUsed }: Session<CodexSource>, relocate: Relocate, store: Store): Fields[] {
   const history = lineage(source, store).toReversed();
-  const context = latest(history, '"turn_context"', contextIn);
-  const settings = latest(history, `"${SETTINGS}"`, settingsIn);
-  const ordinal = asNumber(withLines(source.path, lastRecord)?.ordinal);
+  const context = latestInHistory(history, '"turn_context"', contextIn);
+  const settings = latestInHistory(history, `"${SETTINGS}"`, settingsIn);
+  const ordinal = asNumber(withLines(source.path, finalRecord)?.ordinal);
   if (ordinal === undefined || !context) {
     throw new Failure('cannot be moved without shifting the offsets that Codex keeps: resume it with --in instead');
   }
@@ -89,7 +90,7 @@ function newContext({ source, lastUsed }: Session<CodexSource>, relocate: Reloca
   return [turn, { timestamp, ordinal: ordinal + 2, type: 'event_msg', payload }];
 }
 
-function latest(
+function latestInHistory(
   history: readonly Transcript[],
   needle: string,
   pick: (record: Fields) => Fields | undefined,
@@ -132,7 +133,7 @@ function projectionOf({ path }: CodexSource, store: Store): RowChange[] {
 }
 
 export async function compact(session: Session<CodexSource>, { installedVersion }: AgentContext): Promise<Rewrite> {
-  const plain = [session, ...session.subagents]
+  const plain = family(session)
     .flatMap(({ source }) => source.files)
     .filter((path) => path === unpacked(path));
   if (plain.length > 0 && !isAtLeast(await installedVersion(), FIRST_TO_UNPACK)) {

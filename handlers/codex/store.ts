@@ -1,19 +1,39 @@
+// Finds Codex's threads, and the files and rows that belong to each. A rollout is a file that records a thread.
+
+import { existsSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import type {
+  Belongings,
+  Dependency,
+  FileSource,
+  RowGroup,
+  Session,
+  Source,
+  Store,
+  Transcript,
+  Wanted,
+} from '../../src/kit/index.ts';
 import {
+  asNumber,
+  asObject,
   asText,
   combineById,
   compareText,
   DAY,
-  type FileSource,
+  family,
   fileSource,
+  fileTranscript,
+  groupBy,
   listNames,
   parseObject,
   query,
   readOptional,
-  type Source,
-  type Store,
   selectList,
-  type Wanted,
+  stampOf,
+  unique,
+  withLines,
 } from '../../src/kit/index.ts';
+import { metaOf } from './records.ts';
 
 /** Its files are the thread's rollouts, newest first. Each rewind starts another. */
 export type CodexSource = FileSource;
@@ -29,11 +49,12 @@ export const threadOf = (path: string): string | undefined => ROLLOUT.exec(path)
 /** The id by which forks refer to this one file. */
 export const rolloutIdOf = (path: string): string | undefined => ROLLOUT.exec(path)?.findLast(Boolean);
 
-/** The first folder that can hold a rollout of these threads. An id of version 7 begins with its time. */
+/** An id of version 7 begins with the time that it was made. */
+export const timeInId = (id: string): number => Number.parseInt(id.replace('-', '').slice(0, 12), 16);
+
+/** The first folder that can hold a rollout of these threads. */
 function earliestFolder(ids: readonly string[]): string {
-  const times = ids.map((id) =>
-    /^[0-9a-f]{8}-[0-9a-f]{4}-7/.test(id) ? Number.parseInt(id.replace('-', '').slice(0, 12), 16) : 0,
-  );
+  const times = ids.map((id) => (/^[0-9a-f]{8}-[0-9a-f]{4}-7/.test(id) ? timeInId(id) : 0));
   const earliest = Math.min(Date.now(), ...times);
   // A folder's date is local.
   return earliest > DAY ? new Date(earliest - DAY).toISOString().slice(0, 10).replaceAll('-', '/') : '';
@@ -85,28 +106,125 @@ export function databasesOf(store: Store): Map<string, string> {
   return new Map(oldestFirst.map(([name, kind = '']) => [kind, `${directory}/${name}`]));
 }
 
-export const indexPathOf = (store: Store): string => `${store.dir}/session_index.jsonl`;
+const indexPathOf = (store: Store): string => `${store.dir}/session_index.jsonl`;
 
 /** Names live outside the rollouts: in the state database, else in the index. */
 function storedTitles(store: Store, { only }: Wanted): Map<unknown, string | undefined> {
-  const namings = readOptional(indexPathOf(store))
+  const entries = readOptional(indexPathOf(store))
     .split('\n')
     .filter((line) => only?.some((id) => line.includes(id)) ?? line)
     .map(parseObject);
-  const titles = new Map(namings.map(({ id, thread_name }) => [id, asText(thread_name)]));
+  const titles = new Map(entries.map(({ id, thread_name }) => [id, asText(thread_name)]));
   const database = databasesOf(store).get('state');
   if (!database) return titles;
   try {
-    const threads = `SELECT ${selectList(database, 'threads', ['id', 'name', 'title'])} FROM threads ${only ? 'WHERE id IN (SELECT value FROM json_each(?))' : ''}`;
-    for (const { id, name, title } of query(
-      database,
-      `SELECT id, name, substr(title, 1, 1024) AS title FROM (${threads})`,
-      ...(only ? [JSON.stringify(only)] : []),
-    )) {
+    const columns = selectList(database, 'threads', ['id', 'name', 'title']);
+    const chosen = only ? 'WHERE id IN (SELECT value FROM json_each(?))' : '';
+    const sql = `SELECT id, name, substr(title, 1, 1024) AS title FROM (SELECT ${columns} FROM threads ${chosen})`;
+    for (const { id, name, title } of query(database, sql, ...(only ? [JSON.stringify(only)] : [])))
       titles.set(id, asText(name) ?? titles.get(id) ?? asText(title));
-    }
   } catch (error) {
     store.unreadable(database, error);
   }
   return titles;
+}
+
+/** Every file of a thread, since turns that were rewound were billed too. */
+export function transcripts({ files, path, stamp }: CodexSource, store: Store): Transcript[] {
+  if (files.length === 1) return [{ key: basename(path), path, stamp, appendOnly: !path.endsWith('.zst') }];
+  // While a file is being packed or unpacked, it is there twice.
+  const distinct = files.filter((file) => !files.includes(file.replace(/\.zst$/, '')) || !file.endsWith('.zst'));
+  return distinct.toReversed().flatMap((file) => fileTranscript(store, file));
+}
+
+/** A fork or a rewind copies nothing. Its history is the start of another file, and that file's history in turn. */
+export function lineage({ path }: CodexSource, store: Store): Transcript[] {
+  const found = fileTranscript(store, path);
+  let rollouts: string[] | undefined;
+  for (let [first] = found; first; [first] = found) {
+    const base = asObject(withLines(first.path, metaOf)?.history_base);
+    if (!asText(base.thread_id)) break;
+    rollouts ??= discover(store, () => true).flatMap(({ files }) => files);
+    const file = rollouts.find((rollout) => rolloutIdOf(rollout) === base.thread_id);
+    const [earlier] = file && !found.some((known) => known.path === file) ? fileTranscript(store, file) : [];
+    if (!earlier) break;
+    found.unshift({ ...earlier, end: asNumber(base.end_byte_offset) });
+  }
+  return found;
+}
+
+const SIDE_DATABASES = ['thread_history', 'turn_metadata', 'goals', 'queue', 'memories', 'logs'];
+const THREAD_COLUMNS = `
+  SELECT tables.name AS "table", columns.name AS "column"
+  FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
+  WHERE tables.type = 'table' AND columns.name IN ('thread_id', 'child_thread_id', 'rollout')`;
+
+const filesOf = (session: Session<CodexSource>): string[] => family(session).flatMap(({ source }) => source.files);
+
+/** Gives the items of a file or a folder by thread id. It reads again only after a change, since many sessions ask. */
+function cachedByThread(
+  read: (path: string, store: Store) => string[],
+  idOf: (item: string) => unknown,
+): (path: string, store: Store, ids: readonly string[]) => string[] {
+  let known: { stamp: string; items: Map<unknown, string[]> } | undefined;
+  return (path, store, ids) => {
+    if (!existsSync(path)) return [];
+    const stamp = `${path} ${stampOf(statSync(path))}`;
+    if (known?.stamp !== stamp) known = { stamp, items: groupBy(read(path, store), idOf) };
+    const { items } = known;
+    return ids.flatMap((id) => items.get(id) ?? []);
+  };
+}
+
+const snapshotsIn = cachedByThread(
+  (path, store) => listNames(store, path),
+  (name) => name.slice(0, 36),
+);
+const indexLinesIn = cachedByThread(
+  (path) => readOptional(path).split('\n'),
+  (line) => parseObject(line).id,
+);
+
+/** This is all that Codex's own delete removes. That too leaves the thread's prompts in `history.jsonl`. */
+export function owns(session: Session<CodexSource>, store: Store): Belongings {
+  const files = filesOf(session);
+  const threads = family(session).map(({ id }) => id);
+  const ids = unique([...threads, ...files.flatMap((path) => rolloutIdOf(path) ?? [])]);
+  const snapshots = snapshotsIn(`${store.dir}/shell_snapshots`, store, ids);
+  const databases = databasesOf(store);
+  return {
+    paths: [
+      ...files,
+      ...snapshots.map((name) => `${store.dir}/shell_snapshots/${name}`),
+      ...threads.map((id) => `${store.dir}/tui-thread-reference-capabilities/${id}`),
+    ],
+    rows: ['state', ...SIDE_DATABASES].flatMap((kind) => rowsIn(databases.get(kind), kind, ids)),
+    lines: [{ path: indexPathOf(store), lines: indexLinesIn(indexPathOf(store), store, threads) }],
+    complete: true,
+  };
+}
+
+function rowsIn(database: string | undefined, kind: string, values: string[]): RowGroup[] {
+  if (!database) return [];
+  const roots = query(database, THREAD_COLUMNS).map(({ table, column }) => ({
+    table: asText(table) ?? '',
+    column: asText(column) ?? '',
+    values,
+  }));
+  // Codex rebuilds the other databases from the rollouts. Only this one holds the thread's name.
+  if (kind !== 'state') return [{ database, roots, expendable: true }];
+  return [{ database, roots: [{ table: 'threads', column: 'id', values }, ...roots] }];
+}
+
+/** A fork copies nothing: it points into the file of the thread that it came from. */
+export function dependencies(sessions: readonly Session<CodexSource>[]): Dependency[] {
+  const owners = new Map(
+    sessions.flatMap((session) => filesOf(session).map((path) => [rolloutIdOf(path), session.id])),
+  );
+  return sessions.flatMap((session) =>
+    family(session)
+      .flatMap(({ builtOn }) => builtOn.flatMap((rollout) => owners.get(rollout) ?? []))
+      .filter((needs) => needs !== session.id)
+      .map((needs) => ({ session: session.id, needs })),
+  );
 }

@@ -1,23 +1,37 @@
+// Finds the threads that a process has open and what each is doing, from its descriptors and from the daemon.
+
 import { statSync } from 'node:fs';
+import type { Agent, Fields, RpcPeer, Status, Store } from '../../src/kit/index.ts';
 import {
-  type Agent,
+  asObject,
   asText,
+  asTexts,
   asTime,
   compareText,
-  type Fields,
   isAfterStart,
   isWithin,
+  openFilesOf,
   realPath,
-  type Status,
-  type Store,
+  SECOND,
   withLines,
+  withRpc,
 } from '../../src/kit/index.ts';
-import { askDaemon, type DaemonThread } from './daemon.ts';
-import { lastTurnMark, metaOf, parentOf } from './records.ts';
-import { rolloutIdOf, threadOf } from './store.ts';
+import { lastTurnBoundary, metaOf, parentOf } from './records.ts';
+import { rolloutIdOf, threadOf, timeInId } from './store.ts';
+
+interface Thread {
+  id: string;
+  cwd?: string;
+  name?: string;
+  parent?: string;
+  /** One of Codex's own errands, such as making a title. */
+  ephemeral: boolean;
+  status: Status;
+  waitingFor?: string;
+}
 
 /** A thread that a process has open for writing. */
-export interface OpenThread extends DaemonThread {
+export interface OpenThread extends Thread {
   /** Absent before the first prompt. */
   rollout?: string;
   /** When it was begun or resumed. */
@@ -32,7 +46,7 @@ const MOST_URGENT_FIRST: readonly Status[] = ['blocked', 'working'];
 export async function threadsOf(holder: Agent, store: Store, isDaemon: boolean): Promise<OpenThread[]> {
   const root = realPath(store.dir);
   const rollouts = new Map<string, string | undefined>();
-  const files = holder.processes.flatMap((process) => process.openFiles());
+  const files = openFilesOf(holder);
   for (const path of files.toSorted((a, b) => compareText(rolloutIdOf(a) ?? '', rolloutIdOf(b) ?? ''))) {
     const [locked, written] = [isWithin(path, root) ? LOCK.exec(path)?.[1] : undefined, threadOf(path)];
     if (written) rollouts.set(written, path);
@@ -48,37 +62,29 @@ export async function threadsOf(holder: Agent, store: Store, isDaemon: boolean):
   return foldSubagents(threads.filter(({ ephemeral }) => !ephemeral));
 }
 
-/** A thread's lock is made as it opens. Failing that, a version 7 UUID begins with the time that it was made. */
+/** A thread's lock is made as it opens. Failing that, its id tells when it was made. */
 function openingTime(id: string, root: string): number {
   const lock = statSync(`${root}/thread-writer-locks/${id}.lock`, { throwIfNoEntry: false });
-  return Math.max(lock?.mtimeMs ?? 0, Number.parseInt(id.replace('-', '').slice(0, 12), 16));
+  return Math.max(lock?.mtimeMs ?? 0, timeInId(id));
 }
 
-function fromRollout(id: string, rollout: string | undefined, holder: Agent): DaemonThread {
+function fromRollout(id: string, rollout: string | undefined, holder: Agent): Thread {
   if (!rollout) return { id, ephemeral: false, status: 'idle' };
-  const [meta, mark] = readOpen(rollout);
+  const [meta, boundary] = readOpen(rollout);
   // A turn that a crash cut short never ends in the rollout.
-  const isFromEarlierRun = holder.args.includes('resume') && !isAfterStart(asTime(mark?.timestamp) ?? Infinity, holder);
-  const status = mark?.type === 'task_started' && !isFromEarlierRun ? 'working' : mark ? 'idle' : 'unknown';
+  const isFromEarlierRun =
+    holder.args.includes('resume') && !isAfterStart(asTime(boundary?.timestamp) ?? Infinity, holder);
+  const status = boundary?.type === 'task_started' && !isFromEarlierRun ? 'working' : boundary ? 'idle' : 'unknown';
   return { id, cwd: asText(meta?.cwd), parent: meta && parentOf(meta), ephemeral: false, status };
 }
 
-function readOpen(rollout: string): [meta?: Fields, mark?: Fields] {
+function readOpen(rollout: string): [meta?: Fields, boundary?: Fields] {
   try {
-    return withLines(rollout, (file) => [metaOf(file), lastTurnMark(file)]);
+    return withLines(rollout, (file) => [metaOf(file), lastTurnBoundary(file)]);
   } catch {
     // Listing the store reports the file. That it is open is known all the same.
     return [];
   }
-}
-
-/** The turns under way in a thread and its sub-agents. */
-export function runningTurns(thread: OpenThread): { threadId: string; turnId: string }[] {
-  return [thread, ...thread.subagents].flatMap(({ id, rollout }) => {
-    const [, mark] = rollout ? readOpen(rollout) : [];
-    const turnId = mark?.type === 'task_started' ? asText(mark.turn_id) : undefined;
-    return turnId ? [{ threadId: id, turnId }] : [];
-  });
 }
 
 function foldSubagents(threads: readonly OpenThread[]): OpenThread[] {
@@ -94,4 +100,61 @@ function foldSubagents(threads: readonly OpenThread[]): OpenThread[] {
     root.status = MOST_URGENT_FIRST.find((status) => status === root.status || status === thread.status) ?? root.status;
   }
   return threads.filter((thread) => rootOf(thread) === thread);
+}
+
+const ANSWER_TIMEOUT = SECOND;
+const WAITING_FOR: Readonly<Record<string, string>> = {
+  waitingOnApproval: 'approval',
+  waitingOnUserInput: 'an answer',
+};
+
+/** The shared daemon runs every thread of a plain `codex`, and alone knows when one waits for approval. */
+function withDaemon<T>(store: Store, signal: AbortSignal, talk: (daemon: RpcPeer) => Promise<T>): Promise<T> {
+  return withRpc(`${store.dir}/app-server-control/app-server-control.sock`, signal, async (daemon) => {
+    await daemon.call('initialize', { clientInfo: { name: 'agentps', version: '1' } });
+    daemon.notify('initialized');
+    return talk(daemon);
+  });
+}
+
+/** What the daemon says of these threads. Empty if it does not answer in time: the rollouts then have to do. */
+function askDaemon(store: Store, ids: readonly string[]): Promise<Thread[]> {
+  return withDaemon(store, AbortSignal.timeout(ANSWER_TIMEOUT), async (daemon) => {
+    const answers = await Promise.allSettled(ids.map((threadId) => daemon.call('thread/read', { threadId })));
+    return answers.flatMap((answer) => (answer.status === 'fulfilled' ? toThread(asObject(answer.value.thread)) : []));
+  }).catch(() => []);
+}
+
+function toThread(thread: Fields): Thread {
+  const { type, activeFlags } = asObject(thread.status);
+  const waitingFor = asTexts(activeFlags).flatMap((flag) => WAITING_FOR[flag] ?? [])[0];
+  const active = waitingFor ? 'blocked' : 'working';
+  return {
+    id: asText(thread.id) ?? '',
+    cwd: asText(thread.cwd),
+    name: asText(thread.name),
+    parent: asText(thread.parentThreadId),
+    ephemeral: thread.ephemeral === true,
+    status: type === 'active' ? active : type === 'idle' || type === 'systemError' ? 'idle' : 'unknown',
+    waitingFor,
+  };
+}
+
+/** Has the daemon interrupt the turns under way in a thread and its sub-agents. */
+export async function stopTurns(thread: OpenThread, store: Store, signal: AbortSignal): Promise<void> {
+  const turns = [thread, ...thread.subagents].flatMap(({ id, rollout }) => {
+    const [, boundary] = rollout ? readOpen(rollout) : [];
+    const turnId = boundary?.type === 'task_started' ? asText(boundary.turn_id) : undefined;
+    return turnId ? [{ threadId: id, turnId }] : [];
+  });
+  if (turns.length === 0) return;
+  await withDaemon(store, signal, async (daemon) => {
+    const stop = (turn: (typeof turns)[number]): Promise<unknown> =>
+      daemon.call('turn/interrupt', turn).catch(async (error: unknown) => {
+        // A turn that a crash cut short never ends in the rollout, and another may have ended just now.
+        const answer = await daemon.call('thread/read', { threadId: turn.threadId });
+        if (toThread(asObject(answer.thread)).status !== 'idle') throw error;
+      });
+    await Promise.all(turns.map(stop));
+  });
 }

@@ -4,12 +4,12 @@
 import { existsSync } from 'node:fs';
 import type { Event, Fields, Source, Store, Summary } from '../../src/kit/index.ts';
 import {
-  asCount,
   asList,
   asObject,
   asObjects,
   asText,
   asTime,
+  asTokens,
   columnsOf,
   countTokens,
   databaseSources,
@@ -17,12 +17,12 @@ import {
   latestOf,
   listNames,
   message,
-  noTokens,
   parseObject,
   query,
   readOptionalObject,
   selectList,
   toolCall,
+  toolResult,
 } from '../../src/kit/index.ts';
 import { localPath } from './mirror.ts';
 
@@ -36,7 +36,7 @@ export function editorDirOf({ env }: Store): string {
 }
 
 /** A value is JSON, stored as text or as a blob. */
-export function readValue(database: string, table: 'ItemTable' | 'cursorDiskKV', key: string): Fields {
+function readValue(database: string, table: 'ItemTable' | 'cursorDiskKV', key: string): Fields {
   return parseObject(query(database, `SELECT CAST(value AS TEXT) AS json FROM ${table} WHERE key = ?`, key)[0]?.json);
 }
 
@@ -74,14 +74,14 @@ export function editorSources(store: Store, wanted: (id: string) => boolean): Ed
 }
 
 /** What a workspace's own index says of a chat. */
-export interface WorkspaceEntry {
+interface WorkspaceEntry {
   cwd?: string;
   isArchived?: boolean;
 }
 
 const workspaceIndexes = new WeakMap<Store, Map<unknown, WorkspaceEntry>>();
 
-export function workspaceEntryOf({ id, workspace }: EditorSource, store: Store): WorkspaceEntry {
+function workspaceEntryOf({ id, workspace }: EditorSource, store: Store): WorkspaceEntry {
   const storage = `${editorDirOf(store)}/workspaceStorage`;
   if (workspace) return { cwd: folderOf(`${storage}/${workspace}`) };
   const index =
@@ -168,7 +168,7 @@ export function* editorEvents(path: string, id: string): Generator<Event> {
     yield* toolEvents(asObject(bubble.toolFormerData), time);
     // Current builds write zeros, which mean that it is not known.
     const { inputTokens, outputTokens } = asObject(bubble.tokenCount);
-    const tokens = { ...noTokens(), input: asCount(inputTokens), output: asCount(outputTokens) };
+    const tokens = asTokens(inputTokens, outputTokens);
     if (countTokens(tokens) > 0)
       yield { type: 'usage', time, request: asText(bubble.bubbleId) ?? '', model: modelOf(composer), tokens };
   }
@@ -179,6 +179,5 @@ function* toolEvents({ name, params, status, result, toolCallId }: Fields, time:
   yield toolCall(name, params, time, toolCallId);
   const { output, rejected } = parseObject(result);
   const failed = status === 'error' || status === 'cancelled' || rejected === true;
-  if (failed || status === 'completed')
-    yield { type: 'result', time, call: asText(toolCallId), text: asText(output) ?? asText(result) ?? '', failed };
+  if (failed || status === 'completed') yield toolResult(toolCallId, asText(output) ?? asText(result), failed, time);
 }

@@ -10,13 +10,16 @@ import {
   asText,
   asTime,
   fileTranscript,
+  findPaths,
   findRecord,
   jsonOf,
-  listNames,
+  lastRecord,
   message,
   readOptionalObject,
+  SUMMARY_REACH,
   textOf,
   toolCall,
+  toolResult,
   unreadLines,
   withLines,
 } from '../../src/kit/index.ts';
@@ -50,10 +53,8 @@ export function* eventsOf(item: Fields): Generator<Event> {
       yield* message('reply', undefined, asText(part.text)?.replaceAll('[REDACTED]', '').trim());
     } else if (part.type === 'tool_use') yield toolCall(part.name, part.input);
     else if (part.type === 'tool-call') yield toolCall(part.toolName, part.args, undefined, part.toolCallId);
-    else if (part.type === 'tool-result') {
-      const text = asText(part.result) ?? jsonOf(part.result);
-      yield { type: 'result', call: asText(part.toolCallId), text, failed: part.isError === true };
-    }
+    else if (part.type === 'tool-result')
+      yield toolResult(part.toolCallId, asText(part.result) ?? jsonOf(part.result), part.isError === true);
   }
 }
 
@@ -69,16 +70,9 @@ export function mirrorSummary({ path }: Source): Summary {
 }
 
 export function subagentMirrors(path: string, store: Store): Transcript[] {
-  const directory = `${dirname(path)}/subagents`;
-  return listNames(store, directory)
-    .filter((name) => name.endsWith('.jsonl'))
-    .flatMap((name) =>
-      fileTranscript(store, `${directory}/${name}`, {
-        key: name,
-        subagent: basename(name, '.jsonl'),
-        appendOnly: false,
-      }),
-    );
+  return findPaths(store, dirname(path), 'subagents/{id}.jsonl', { id: /.+/ }).flatMap(({ id, path }) =>
+    fileTranscript(store, path, { key: basename(path), subagent: id, appendOnly: false }),
+  );
 }
 
 export function* mirrorEvents(path: string, reading: Reading): Generator<Event> {
@@ -86,5 +80,5 @@ export function* mirrorEvents(path: string, reading: Reading): Generator<Event> 
 }
 
 export function hasTurnEnded(path: string): boolean {
-  return withLines(path, (file) => findRecord(file.tail(), '"', ({ type }) => type === 'turn_ended')) ?? true;
+  return lastRecord(path, '"', ({ type }) => type === 'turn_ended', SUMMARY_REACH) ?? true;
 }

@@ -1,23 +1,26 @@
 // Pairs the CLI's processes with their chats. The editor's chats share the editor's processes, which are never signalled.
+
 import { basename, dirname } from 'node:path';
+import type { Pair, Program, Scene, State } from '../../src/kit/index.ts';
 import {
   type Agent,
   argumentsOf,
-  type Claim,
+  byOpenFile,
+  claimsFrom,
+  commandOf,
   fileSource,
   hasOption,
+  idInOptions,
   isAfterStart,
   listNames,
   only,
-  optionValue,
   type Process,
   type Recognition,
-  type Running,
   type Store,
-  subcommandOf,
   unique,
   unpackaged,
   withLines,
+  wordsOf,
 } from '../../src/kit/index.ts';
 import { awaitsAnswer, parentOf, readMeta, recordedTime } from './cli.ts';
 import { hasTurnEnded } from './mirror.ts';
@@ -25,24 +28,20 @@ import { type CursorSource, findCliChats, findMirrors } from './store.ts';
 
 const SCRIPT = /\/(cursor-agent\/versions\/[^/]+|(share|opt|lib)\/cursor-agent)\/index\.js$/;
 const LAUNCHER = /(^|\/)(cursor-agent|agent|node)$/;
-const PROGRAM = /(^|\/)cursor-agent$/;
-const OPTIONS_WITH_VALUE = [
-  '--resume',
-  '--model',
-  '--mode',
-  '--sandbox',
-  '--workspace',
-  '--output-format',
-  '--api-key',
-];
-const FLAGS = ['-f', '--force', '--yolo', '--trust', '--approve-mcps'];
+const PROGRAM: Program = {
+  path: /(^|\/)cursor-agent$/,
+  runtime: 'node',
+  valueOptions: '--resume --model --mode --sandbox --workspace --output-format --api-key',
+  flags: '-f --force --yolo --trust --approve-mcps',
+};
 /** These run chats for an editor. */
-const HOSTS = new Set<unknown>(['acp', 'worker']);
-const NOT_SESSIONS = new Set<unknown>([
-  ...HOSTS,
-  ...['about', 'create-chat', 'login', 'logout', 'mcp', 'models', 'status', 'update', 'whoami', 'worker-server'],
-]);
-const UUID = /^[0-9a-f-]{36}$/i;
+const HOST_COMMANDS = 'acp worker';
+const HELPER_COMMANDS = `${HOST_COMMANDS} about create-chat login logout mcp models status update whoami worker-server`;
+const CHAT_DATABASE = /\/(chats\/[^/]+|acp-sessions)\/[^/]+\/store\.db$/;
+
+const runsOneOf = (commands: string, args: readonly string[]): boolean =>
+  wordsOf(commands).includes(commandOf(args, PROGRAM) ?? '');
+const isHost = ({ args }: Agent): boolean => runsOneOf(HOST_COMMANDS, args);
 
 /** The launcher runs Cursor's own Node under the name that was typed. That may be `agent`, which Grok has too. */
 function argumentsIn(process: Process): readonly string[] | null {
@@ -51,35 +50,30 @@ function argumentsIn(process: Process): readonly string[] | null {
   if (!LAUNCHER.test(name)) return null;
   const at = rest.findIndex((arg) => !arg.startsWith('-'));
   const script = rest[at] ?? '';
-  const isScript = SCRIPT.test(script) || (PROGRAM.test(name) && script.endsWith('/index.js'));
-  return isScript ? rest.slice(at + 1) : argumentsOf(process, PROGRAM);
+  const isScript = SCRIPT.test(script) || (PROGRAM.path.test(name) && script.endsWith('/index.js'));
+  return isScript ? rest.slice(at + 1) : argumentsOf(process, PROGRAM.path, PROGRAM.runtime);
 }
 
 export function recognise(process: Process): Recognition | null {
   const args = argumentsIn(process);
   if (!args) return null;
-  const isHelper =
-    NOT_SESSIONS.has(subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS)) ||
-    hasOption(args, '-v', '--version', '-h', '--help');
+  const isHelper = runsOneOf(HELPER_COMMANDS, args) || hasOption(args, '-v', '--version', '-h', '--help');
   return { role: isHelper ? 'helper' : 'agent', args };
 }
 
-type Tie = Pick<Claim, 'match' | 'evidence'> & { session: string; agent: Agent };
-
-export async function claims(running: Running<CursorSource>, store: Store): Promise<Claim[]> {
-  const hosts = running.helpers.filter(({ args }) => HOSTS.has(subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS)));
-  const stated = [...running.agents, ...hosts].flatMap((agent) => {
-    const open = openChats(agent);
-    return open.length > 0 || hosts.includes(agent) ? open : loggedChat(agent, store);
-  });
-  const others = running.agents.filter((agent) => !stated.some((tie) => tie.agent === agent));
-  const ties = [...stated, ...(await inferChats(others, stated, running))];
-  return ties.map(({ agent, ...tie }) => {
-    const { pid } = agent.process;
-    const processes = hosts.includes(agent) ? { pids: [], daemonPid: pid } : { pids: [pid] };
-    return { ...tie, ...processes, ...stateOf(tie.session, agent, store) };
-  });
-}
+export const claims = claimsFrom<CursorSource>({
+  hosts: (helper) => (isHost(helper) ? 'shared' : undefined),
+  session: [
+    byOpenFile('open database', (path) => (CHAT_DATABASE.test(path) ? chatOf(path) : undefined)),
+    (agents, { store }) => agents.flatMap((agent) => (isHost(agent) ? [] : byDebugLog(agent, store))),
+    (agents, scene) =>
+      byArgumentOrDirectory(
+        agents.filter((agent) => !isHost(agent)),
+        scene,
+      ),
+  ],
+  status: [fromMirror],
+});
 
 /** The chat that a database belongs to, which for a sub-agent's is its parent's. */
 function chatOf(database: string): string {
@@ -91,20 +85,8 @@ function chatOf(database: string): string {
   }
 }
 
-function openChats(agent: Agent): Tie[] {
-  const databases = agent.processes
-    .flatMap((process) => process.openFiles())
-    .filter((path) => /\/(chats\/[^/]+|acp-sessions)\/[^/]+\/store\.db$/.test(path));
-  return unique(databases.map(chatOf)).map((session) => ({
-    session,
-    agent,
-    match: 'exact',
-    evidence: 'open database',
-  }));
-}
-
 /** The log names a chat at each request, so it lags behind a move to another. */
-function loggedChat(agent: Agent, store: Store): Tie[] {
+function byDebugLog(agent: Agent, store: Store): Pair[] {
   const { process } = agent;
   const directory = `${process.env('TMPDIR') ?? '/tmp'}/cursor-agent-logs-${process.uid()}`;
   const [log] = listNames(store, directory)
@@ -124,20 +106,17 @@ function loggedChat(agent: Agent, store: Store): Tie[] {
 }
 
 /** The arguments stay as they were after /clear, /new and /fork, so another chat in its directory casts doubt. */
-async function inferChats(
+async function byArgumentOrDirectory(
   agents: readonly Agent[],
-  stated: readonly Tie[],
-  running: Running<CursorSource>,
-): Promise<Tie[]> {
+  { written, taken }: Scene<CursorSource>,
+): Promise<Pair[]> {
   if (agents.length === 0) return [];
-  const written = (await running.writtenSince(Math.min(...agents.map(({ process }) => process.started)))).filter(
-    ({ id, source, parent }) => source.root && !parent && !stated.some(({ session }) => session === id),
-  );
-  const namedBy = ({ args }: Agent): string | undefined => UUID.exec(optionValue(args, '--resume') ?? '')?.[0];
-  return agents.flatMap((agent): Tie | [] => {
+  const free = (await written()).filter(({ id, source, parent }) => source.root && !parent && !taken.has(id));
+  const namedBy = ({ args }: Agent): string | undefined => idInOptions(args, { resume: '--resume' });
+  return agents.flatMap((agent): Pair | [] => {
     const named = namedBy(agent);
     const neighbours = agents.filter((other) => other !== agent && other.cwd === agent.cwd);
-    const active = written
+    const active = free
       .filter(({ cwd, lastUsed }) => cwd === agent.cwd && isAfterStart(lastUsed, agent))
       .filter(({ id }) => !neighbours.some((other) => namedBy(other) === id));
     const ids = active.map(({ id }) => id);
@@ -150,9 +129,9 @@ async function inferChats(
 }
 
 /** A wait for permission leaves no mark. A killed process leaves its turn open, so only what this one wrote counts. */
-function stateOf(id: string, agent: Agent, store: Store): Pick<Claim, 'status' | 'waitingFor'> {
-  const wanted = (other: string): boolean => other === id;
-  const [mirror] = findMirrors(store, wanted).get(id) ?? [];
+function fromMirror({ agent, session }: Pair, { store }: Scene): State {
+  const wanted = (id: string): boolean => id === session;
+  const [mirror] = findMirrors(store, wanted).get(session ?? '') ?? [];
   if (!mirror) return { status: 'unknown' };
   if (!isAfterStart(mirror.modified, agent) || hasTurnEnded(mirror.path)) return { status: 'idle' };
   const isAsking = findCliChats(store, wanted).some(({ path }) => awaitsAnswer(path));

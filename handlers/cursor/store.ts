@@ -6,6 +6,7 @@ import {
   type Belongings,
   combineSources,
   Failure,
+  family,
   fileSource,
   groupBy,
   listDirectory,
@@ -89,7 +90,9 @@ export function findMirrors(store: Store, wanted: Wanted): Map<string, [Source, 
 export function owns(session: Session<CursorSource>): Belongings {
   if (session.source.kind === 'editor')
     throw new Failure("is in the Cursor editor's own database, where chats share rows: delete it in the editor");
-  const sources = [session, ...session.subagents].map(({ source }) => source).filter(({ kind }) => kind !== 'editor');
+  const sources = family(session)
+    .map(({ source }) => source)
+    .filter(({ kind }) => kind !== 'editor');
   const files = sources.flatMap((source) => [source, ...source.mirrors]);
   return { paths: files.flatMap(({ path }) => [path, dirname(path)]) };
 }

@@ -1,10 +1,12 @@
+// Reads the end of a chat file, and summarises a session from its files.
+// Later records replace or withdraw earlier ones, so a file is read from its last line back.
+import type { Fields, FileSource, LineFile, Summary } from '../../src/kit/index.ts';
 import {
   asObject,
   asObjects,
   asText,
   asTime,
-  type Fields,
-  type LineFile,
+  latestOf,
   NotUnderstood,
   parseObject,
   readText,
@@ -38,7 +40,7 @@ export function typedPrompt(message: Fields): string | undefined {
   return text && !NOT_TYPED.test(text) ? asText(text.trimEnd()) : undefined;
 }
 
-export const isConversation = (message: Fields): boolean =>
+const isConversation = (message: Fields): boolean =>
   message.type === 'gemini' || typedPrompt(message) !== undefined;
 
 function headerOf(file: LineFile): Fields | undefined {
@@ -69,7 +71,7 @@ export function readChat(path: string): Chat {
 function readLines(file: LineFile): Chat {
   const header = headerOf(file);
   const chat: Chat = { header, latest: [], hasMessages: false };
-  const standing = new Standing();
+  const current = new CurrentMessages();
   let understood = file.size === 0;
   let lastUpdated: number | undefined;
   for (const line of file.tail()) {
@@ -81,7 +83,7 @@ function readLines(file: LineFile): Chat {
     lastUpdated = asTime(set.lastUpdated) ?? lastUpdated;
     if (set.sessionId) chat.resumed ??= lastUpdated ?? Infinity;
     chat.hasMessages ||= isConversation(record);
-    for (const message of standing.messagesOf(record)) chat.latest.push(message);
+    for (const message of current.messagesOf(record)) chat.latest.push(message);
   }
   if (!understood) throw new NotUnderstood('no line is a JSON record');
   chat.summary ??= asText(header?.summary);
@@ -90,7 +92,7 @@ function readLines(file: LineFile): Chat {
 }
 
 /** Tells, from the last record back to the first, which messages later records have not replaced or withdrawn. */
-class Standing {
+class CurrentMessages {
   private readonly seen = new Set<unknown>();
   private rewoundTo: unknown;
   private replaced = false;
@@ -107,4 +109,27 @@ class Standing {
     const found = this.replaced ? asObjects(messages).toReversed() : record.id === undefined ? [] : [record];
     return found.filter(({ id }) => !this.seen.has(id) && this.seen.add(id));
   }
+}
+
+/** The messages of a session's files, newest first. The newest file may hold none, so no single one will do. */
+export function latestMessages(chats: readonly Chat[]): Fields[] {
+  const messages = chats.flatMap(({ latest }) => latest);
+  return chats.length > 1 ? messages.sort((a, b) => (asTime(b.timestamp) ?? 0) - (asTime(a.timestamp) ?? 0)) : messages;
+}
+
+export function summarise({ files }: FileSource): Summary {
+  const chats = files.map(readChat);
+  const header = chats.find((chat) => chat.header)?.header;
+  const messages = latestMessages(chats).filter(isConversation);
+  return {
+    id: asText(header?.sessionId),
+    title: chats.find(({ summary }) => summary)?.summary ?? messages.map(typedPrompt).find(Boolean),
+    model: messages.map(({ model }) => asText(model)).find(Boolean),
+    // Another session's start-up writes this one's summary, so the mtime says nothing.
+    lastUsed:
+      messages.map(({ timestamp }) => asTime(timestamp)).reduce((a, b) => latestOf(a, b), undefined) ??
+      asTime(header?.lastUpdated),
+    parent: header?.kind === 'subagent' ? 'unknown' : undefined,
+    hidden: chats.some(({ hasMessages }) => hasMessages) ? undefined : 'empty',
+  };
 }

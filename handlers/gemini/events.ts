@@ -1,4 +1,5 @@
-import { basename, dirname } from 'node:path';
+// Decodes the records of a session's files into events.
+
 import {
   asCount,
   asNumber,
@@ -9,40 +10,18 @@ import {
   asTime,
   type Event,
   type Fields,
-  fileTranscript,
-  listNames,
   message,
   parseObject,
   type Reading,
   readText,
   SECOND,
-  type Store,
-  type Transcript,
   tokensFromTotalInput,
   toolCall,
+  toolResult,
   unreadLines,
 } from '../../src/kit/index.ts';
-import { contentText, readHeader, typedPrompt } from './chat.ts';
-import type { GeminiSource } from './store.ts';
-
-export interface GeminiTranscript extends Transcript {
-  /** Further files of the same conversation. Messages that are in several count once. */
-  others?: string[];
-}
-
-export function transcripts({ files, path, stamp, hasFolder }: GeminiSource, store: Store): GeminiTranscript[] {
-  const others = files.slice(1);
-  const main = { key: '', path, stamp, others, appendOnly: others.length === 0 && path.endsWith('.jsonl') };
-  if (!hasFolder) return [main];
-  const folder = `${dirname(path)}/${asText(readHeader(path)?.sessionId)}`;
-  const subagents = listNames(store, folder).filter((name) => /\.jsonl?$/.test(name));
-  return [
-    main,
-    ...subagents.flatMap((name) =>
-      fileTranscript(store, `${folder}/${name}`, { subagent: basename(name).split('.')[0] }),
-    ),
-  ];
-}
+import { contentText, typedPrompt } from './chat.ts';
+import type { GeminiTranscript } from './store.ts';
 
 export function* events({ path, others = [] }: GeminiTranscript, reading: Reading): Generator<Event> {
   const conversation = new Conversation(reading);
@@ -63,23 +42,23 @@ function* recordsOf(path: string, reading: Reading): Generator<Fields> {
   for (const line of unreadLines(path, reading)) yield line.record() ?? {};
 }
 
-/** A message is written again whenever one of its parts changes, so each part is told only the first time. */
+/** A message is written again whenever one of its parts changes, so each part is emitted only the first time. */
 class Conversation {
-  private readonly told: Set<string>;
+  private readonly emitted: Set<string>;
   /** The ids of the prompts that stand. */
   private readonly prompts: string[];
 
   constructor(private readonly reading: Reading) {
-    this.told = new Set(asTexts(reading.state.told));
+    this.emitted = new Set(asTexts(reading.state.told));
     this.prompts = asTexts(reading.state.prompts);
   }
 
   remember(): void {
-    Object.assign(this.reading.state, { told: [...this.told], prompts: this.prompts });
+    Object.assign(this.reading.state, { told: [...this.emitted], prompts: this.prompts });
   }
 
   private isNew(part: string): boolean {
-    return this.told.size < this.told.add(part).size;
+    return this.emitted.size < this.emitted.add(part).size;
   }
 
   *eventsOf(record: Fields): Generator<Event> {
@@ -129,5 +108,5 @@ function resultOf({ result, status, timestamp }: Fields, call: string): Event {
   const text = (asText(error) ?? asText(output) ?? '').replace(/<\/?untrusted_context>\n?/g, '');
   // A shell command that exits with an error is still a successful call.
   const failed = status === 'error' || status === 'cancelled' || /^Exit Code: [1-9]/m.test(text);
-  return { type: 'result', time: asTime(timestamp), call, text, failed };
+  return toolResult(call, text, failed, asTime(timestamp));
 }

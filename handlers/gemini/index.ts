@@ -1,15 +1,27 @@
-// Gemini CLI. This reads sessions back to 0.22.
+// The handler for Gemini CLI, which reads sessions back to 0.22.
 // Its own --delete-session is never used: given an id that it does not list, it deletes an unrelated session.
 
 import { basename, dirname } from 'node:path';
-import { asTime, DAY, Failure, type Handler, realPath, replayOption } from '../../src/kit/index.ts';
-import { readChat } from './chat.ts';
-import { events, type GeminiTranscript, transcripts } from './events.ts';
-import { claims, recognise } from './processes.ts';
-import { retention } from './retention.ts';
+import type { Handler, Retention, Store } from '../../src/kit/index.ts';
+import {
+  asObject,
+  asText,
+  asTime,
+  DAY,
+  Failure,
+  parseObject,
+  program,
+  readOptional,
+  realPath,
+  replayOption,
+} from '../../src/kit/index.ts';
+import { readChat, summarise } from './chat.ts';
+import { events } from './events.ts';
+import { claims } from './pairing.ts';
+import { PROGRAM } from './processes.ts';
 import { compact, move } from './rewrites.ts';
-import { discover, type GeminiSource, owns, projectHashOf } from './store.ts';
-import { summarise } from './summary.ts';
+import type { GeminiSource, GeminiTranscript } from './store.ts';
+import { discover, owns, projectHashOf, transcripts } from './store.ts';
 
 /** The shortest retention that Gemini's settings accept. */
 const SAFE_AGE = DAY;
@@ -21,7 +33,7 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   locate: (env) => `${env('GEMINI_CLI_HOME') ?? env('HOME')}/.gemini`,
   discover,
   summarise,
-  recognise,
+  recognise: program(PROGRAM),
   claims,
   owns,
   retention,
@@ -58,3 +70,21 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
     return { program: 'gemini', args: ['--resume', id, ...modelOption], mayPrune };
   },
 };
+
+const DEFAULT_AGE = '30d';
+const DAYS_IN: Readonly<Record<string, number>> = { h: 1 / 24, d: 1, w: 7, m: 30 };
+/** Gemini allows comments in its settings. A string is matched first, so that a URL in one is not taken for a comment. */
+const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
+
+/** Gemini sweeps a project's sessions whenever it starts in that project. */
+function retention(store: Store): Retention | null {
+  const path = `${store.dir}/settings.json`;
+  const { general } = parseObject(readOptional(path).replace(STRING_OR_COMMENT, '$1'));
+  const { enabled, maxAge } = asObject(asObject(general).sessionRetention);
+  const [, count, unit = ''] = /^(\d+)([hdwm])$/.exec(asText(maxAge) ?? DEFAULT_AGE) ?? [];
+  if (enabled === false || !count) return null;
+  return {
+    days: Number(count) * (DAYS_IN[unit] ?? 1),
+    remedy: `set general.sessionRetention.enabled to false in ${path}`,
+  };
+}

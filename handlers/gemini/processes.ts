@@ -1,64 +1,39 @@
-import {
-  type Agent,
-  argumentsOf,
-  asObjects,
-  asTime,
-  type Claim,
-  type Fields,
-  groupBy,
-  isAfterStart,
-  type Process,
-  type Recognition,
-  type Running,
-  type Status,
-  type Store,
-} from '../../src/kit/index.ts';
-import { firstWord } from './arguments.ts';
+// Tells Gemini's processes from others, and says what each is doing.
+import type { Agent, Fields, Program, Status } from '../../src/kit/index.ts';
+import { asObjects, asTime, firstWordOf, hasOption, isAfterStart, wordsOf } from '../../src/kit/index.ts';
 import { contentText, typedPrompt } from './chat.ts';
-import { pairSessions } from './pairing.ts';
-import { inputsIn, type Recent, recentSessions } from './recent.ts';
-import { projectsOf } from './store.ts';
 
-const PROGRAM = /(^|\/)gemini(\.js)?$|\/gemini-cli\/dist\/index\.js$/;
-const NOT_SESSIONS = new Set(['mcp', 'extensions', 'extension', 'skills', 'skill', 'hooks', 'hook', 'gemma', 'models']);
-const HELPER_OPTION = /^(--list-|--delete-session|(-l|-v|--version|-h|--help)$)/;
-const STATUS_BY_TITLE_MARK: Readonly<Record<string, Status>> = {
+const PROMPT_OPTIONS = '-p --prompt -i --prompt-interactive';
+const LIST_OPTIONS = '-e --extensions --include-directories --allowed-tools --allowed-mcp-server-names';
+
+export const PROGRAM: Program = {
+  path: /(^|\/)gemini(\.js)?$|\/gemini-cli\/dist\/index\.js$/,
+  runtime: 'node',
+  valueOptions: `${PROMPT_OPTIONS} -m --model -r --resume -w --approval-mode --session-id --session-file`,
+  flags: '-d --debug -y --yolo -s --sandbox',
+  helperCommands: 'mcp extensions extension skills skill hooks hook gemma models',
+  isHelper: (args) => args.some((arg) => /^(--list-|--delete-session|(-l|-v|--version|-h|--help)$)/.test(arg)),
+};
+
+/** Whether its session begins with text that was not typed into it. */
+export function hasPrompt({ args }: Agent): boolean {
+  const word = firstWordOf(args, wordsOf(`${PROGRAM.valueOptions} ${LIST_OPTIONS}`));
+  return hasOption(args, ...wordsOf(PROMPT_OPTIONS), '--session-file') || word !== undefined;
+}
+
+const STATUS_BY_TITLE_ICON: Readonly<Record<string, Status>> = {
   '◇': 'idle',
   '✦': 'working',
   '⏲': 'working',
   '✋': 'blocked',
 };
 
-export function recognise(process: Process): Recognition | null {
-  const args = argumentsOf(process, PROGRAM);
-  if (!args) return null;
-  const isHelper = NOT_SESSIONS.has(firstWord(args) ?? '') || args.some((arg) => HELPER_OPTION.test(arg));
-  return { role: isHelper ? 'helper' : 'agent', args };
-}
-
-export function claims(running: Running, store: Store): Claim[] {
-  if (running.agents.length === 0) return [];
-  const projects = [...projectsOf(store)];
-  return [...groupBy(running.agents, ({ cwd }) => cwd)].flatMap(([cwd, agents]) => {
-    const folders = projects.filter(([, root]) => root === cwd).map(([folder]) => folder);
-    const recent = recentSessions(store, folders, agents);
-    const pairings = pairSessions(agents, recent, recent.length > 0 ? inputsIn(folders) : null);
-
-    return agents.map((agent): Claim => {
-      const { id = null, evidence = 'no session found' } = pairings.get(agent) ?? {};
-      const session = recent.find((session) => session.id === id);
-      const status = statusOf(agent, session);
-      const waitingFor = status === 'blocked' ? 'approval' : undefined;
-      return { session: id, pids: [agent.process.pid], match: 'inferred', evidence, status, waitingFor };
-    });
-  });
-}
-
-function statusOf(agent: Agent, session: Recent | undefined): Status {
-  const byTitle = STATUS_BY_TITLE_MARK[agent.title?.[0] ?? ''];
+/** `latest` are the messages of its session, newest first, if that is known. */
+export function statusOf(agent: Agent, latest: readonly Fields[] | undefined): Status {
+  const byTitle = STATUS_BY_TITLE_ICON[agent.title?.[0] ?? ''];
   if (byTitle) return byTitle;
-  if (!session) return 'unknown';
-  const last = session.latest.find(
+  if (!latest) return 'unknown';
+  const last = latest.find(
     (message) => endsOrBeginsWork(message) && isAfterStart(asTime(message.timestamp) ?? 0, agent),
   );
   if (!last) return 'idle';

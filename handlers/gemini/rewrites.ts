@@ -1,3 +1,5 @@
+// Describes how a session is moved to another directory, and how it is made smaller.
+
 import { basename } from 'node:path';
 import {
   asList,
@@ -19,8 +21,7 @@ import {
   type Session,
   type Store,
 } from '../../src/kit/index.ts';
-import { transcripts } from './events.ts';
-import { type GeminiSource, owns, projectHashOf, projectsOf } from './store.ts';
+import { type GeminiSource, owns, projectHashOf, projectsOf, transcripts } from './store.ts';
 
 /** A session's directory is that of the folder that it lies in. Gemini finds a folder that it has not registered by its marker. */
 export function move(session: Session<GeminiSource>, { cwd }: MoveOptions, store: Store): Rewrite {

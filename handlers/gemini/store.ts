@@ -1,10 +1,14 @@
+// Finds Gemini's sessions, and the files that belong to each.
+
 import { basename, dirname } from 'node:path';
+import type { Transcript } from '../../src/kit/index.ts';
 import {
   asObject,
   asText,
   type Belongings,
   combineSources,
   fileSource,
+  fileTranscript,
   groupBy,
   listNames,
   newHash,
@@ -108,4 +112,23 @@ export function owns({ id, source }: Session<GeminiSource>, store: Store): Belon
     return paths.map((path) => `${project}/${path}`);
   });
   return { paths: [...source.files, ...sideFiles] };
+}
+
+export interface GeminiTranscript extends Transcript {
+  /** Further files of the same conversation. Messages that are in several count once. */
+  others?: string[];
+}
+
+export function transcripts({ files, path, stamp, hasFolder }: GeminiSource, store: Store): GeminiTranscript[] {
+  const others = files.slice(1);
+  const main = { key: '', path, stamp, others, appendOnly: others.length === 0 && path.endsWith('.jsonl') };
+  if (!hasFolder) return [main];
+  const folder = `${dirname(path)}/${asText(readHeader(path)?.sessionId)}`;
+  const subagents = listNames(store, folder).filter((name) => /\.jsonl?$/.test(name));
+  return [
+    main,
+    ...subagents.flatMap((name) =>
+      fileTranscript(store, `${folder}/${name}`, { subagent: basename(name).split('.')[0] }),
+    ),
+  ];
 }

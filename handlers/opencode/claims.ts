@@ -1,7 +1,7 @@
 // Says which sessions are open, in which processes, and what each is doing.
 
-import type { Agent, Awaitable, Claim, Fields, Hold, Running, Source, Store } from '../../src/kit/index.ts';
-import { asObject, asTime, fileSource, isAfterStart, SECOND } from '../../src/kit/index.ts';
+import type { Agent, Awaitable, Claim, Fields, Hold, Running, Source, State, Store } from '../../src/kit/index.ts';
+import { agentWith, asObject, asTime, fileSource, isAfterStart, SECOND } from '../../src/kit/index.ts';
 import type { OpencodeMessage } from './messages.ts';
 import { lastMessage } from './messages.ts';
 import type { Run, Shown } from './pairing.ts';
@@ -108,8 +108,8 @@ function hostedClaims(sources: readonly OpencodeSource[], shown: ReadonlyMap<Age
     const own = servers.find((server) => isPrivateTo(server, clients));
     const server = own ?? sharedServer(source, servers);
     if (!server) return clients.length > 0 ? claim : [];
-    const family = [source, ...sources.filter(({ known }) => known?.parent === source.id)];
-    const state = stateInServer(family, server, running);
+    const withSubagents = [source, ...sources.filter(({ known }) => known?.parent === source.id)];
+    const state = stateInServer(withSubagents, server, running);
     if (clients.length === 0 && state.status === 'idle') return [];
     if (own) return { ...claim, ...state, pids: [...claim.pids, own.process.pid] };
     return { ...claim, ...state, daemonPid: server.process.pid, ...controlsOf(source, server) };
@@ -123,8 +123,7 @@ function mayBeWorking(source: OpencodeSource, servers: readonly Agent[]): boolea
 
 /** `--standalone` gives a client a server of its own. The service, too, is at first the child of a client. */
 function isPrivateTo(server: Agent, clients: readonly Agent[]): boolean {
-  const parent = server.process.parentPid;
-  return !isService(server) && clients.some(({ processes }) => processes.some(({ pid }) => pid === parent));
+  return !isService(server) && agentWith(server.process.parentPid, clients) !== undefined;
 }
 
 function sharedServer({ path }: OpencodeSource, servers: readonly Agent[]): Agent | undefined {
@@ -141,8 +140,6 @@ function controlsOf({ id }: OpencodeSource, server: Agent): Pick<Claim, 'attach'
     stop: { command: serviceCommand(server, interrupt), endsProcesses: false },
   };
 }
-
-type State = Pick<Claim, 'status' | 'waitingFor'>;
 
 const IDLE: State = { status: 'idle' };
 const WORKING: State = { status: 'working' };
@@ -168,14 +165,14 @@ function leavesTurnOpen({ role, data: { time, finish, error } }: OpencodeMessage
 }
 
 /** Whether a server that started at this time may be running a turn. That of 2.x takes up older turns too. */
-export function mayHaveTurn(source: OpencodeSource, started: number): boolean {
+function mayHaveTurn(source: OpencodeSource, started: number): boolean {
   if (source.generation === 2) return Boolean(sessionRow(source).time_suspended);
   const last = source.modified >= started ? lastMessage(source) : undefined;
   return last !== undefined && (last.time ?? 0) >= started && leavesTurnOpen(last);
 }
 
 /** 1.x. A killed process leaves its turn open for ever, so only a turn begun by this one counts. */
-export function stateInProcess(source: OpencodeSource, agent: Agent, run: Run | undefined): State {
+function stateInProcess(source: OpencodeSource, agent: Agent, run: Run | undefined): State {
   const last = lastMessage(source);
   if (!last || !isAfterStart(last.time ?? 0, agent) || !leavesTurnOpen(last)) return IDLE;
 
@@ -192,9 +189,9 @@ export function stateInProcess(source: OpencodeSource, agent: Agent, run: Run | 
  * 2.x records a wait for permission as a running tool, and its service answers only to a password. A shell
  * command with no process, or an instant tool that does not end, can be nothing else.
  */
-export function stateInServer(family: readonly OpencodeSource[], server: Agent, running: Running): State {
+function stateInServer(sources: readonly OpencodeSource[], server: Agent, running: Running): State {
   // Despite its name, this column is set for as long as a turn runs.
-  const busy = family.filter((source) => sessionRow(source).time_suspended);
+  const busy = sources.filter((source) => sessionRow(source).time_suspended);
   const withShell = new Set(running.children(server.process.pid).map((child) => child.env('OPENCODE_SESSION_ID')));
   for (const source of busy) {
     const tools = runningTools(source);

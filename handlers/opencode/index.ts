@@ -2,10 +2,10 @@
 
 import { basename, dirname, isAbsolute } from 'node:path';
 import type { Handler, SqliteTranscript, Variables } from '../../src/kit/index.ts';
-import { asText, isAtLeast, replayOption, sqliteStore } from '../../src/kit/index.ts';
+import { asText, isAtLeast, program, replayOption, sqliteStore } from '../../src/kit/index.ts';
 import { claims } from './claims.ts';
 import { completeSummary, events, MESSAGES } from './messages.ts';
-import { recognise, serviceCommand, serviceOf } from './processes.ts';
+import { programOf, serviceCommand, serviceOf } from './processes.ts';
 import { move } from './rewrites.ts';
 import type { OpencodeSource, Product } from './store.ts';
 import { databasesOf, sessionRow, sessionsIn, sideFilesOf } from './store.ts';
@@ -13,7 +13,7 @@ import { databasesOf, sessionRow, sessionsIn, sideFilesOf } from './store.ts';
 export type OpencodeHandler = Handler<OpencodeSource, SqliteTranscript<OpencodeSource>>;
 
 /** Another release channel's database has to be named. */
-export function databaseVariables({ name, databaseVariable }: Product, { path }: OpencodeSource): Variables {
+function databaseVariables({ name, databaseVariable }: Product, { path }: OpencodeSource): Variables {
   return basename(path) === `${name}.db` ? {} : { [databaseVariable]: path };
 }
 
@@ -36,7 +36,7 @@ export function handlerFor(product: Product): OpencodeHandler {
     summarise: (source) => completeSummary(reader.summarise(source), source),
     events,
     owns: (session, store) => ({ ...reader.owns(session), paths: sideFilesOf(session, store) }),
-    recognise: (process) => recognise(product, process),
+    recognise: program(programOf(product)),
     claims: (running, store) => claims(product, running, store, () => reader.discover(store, () => true)),
     move: (session, options) => move(product, session, options),
     start: ({ prompt }) => ({ program: name, args: ['--prompt', prompt()] }),
@@ -72,9 +72,8 @@ const OPENCODE: Product = {
   name: 'opencode',
   databaseVariable: 'OPENCODE_DB',
   databaseName: /^opencode(-[\w.-]+)?\.db$/,
-  program: /(^|\/)\.?opencode(2|-cli)?(\.exe)?$/,
+  program: { path: /(^|\/)\.?opencode(2|-cli)?(\.exe)?$/ },
   serverFile: 'service.json',
-  otherCommands: [],
   titlePrefix: 'OC | ',
   untitled: 'OpenCode',
 };

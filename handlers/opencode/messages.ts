@@ -1,4 +1,5 @@
 // Decodes the messages of both generations into one shape. Every query here goes through an index.
+
 import type {
   Event,
   Fields,
@@ -17,6 +18,7 @@ import {
   asObjects,
   asText,
   asTime,
+  asTokens,
   countTokens,
   latestMessages,
   latestOf,
@@ -26,6 +28,7 @@ import {
   query,
   textOf,
   toolCall,
+  toolResult,
 } from '../../src/kit/index.ts';
 import type { OpencodeSource } from './store.ts';
 import { sessionRow } from './store.ts';
@@ -99,14 +102,14 @@ function* eventsOf({ role, data, created: time, parts }: OpencodeMessage, genera
     const call = asText(part.callID) ?? asText(part.id);
     yield toolCall(part.tool ?? part.name, input, time, call);
     if (status !== 'completed' && status !== 'error') continue;
-    const text = asText(error) ?? asText(asObject(error).message) ?? asText(output) ?? textOf(content) ?? '';
+    const text = asText(error) ?? asText(asObject(error).message) ?? asText(output) ?? textOf(content);
     const failed = status === 'error' || (asNumber(asObject(metadata).exit) ?? 0) !== 0;
-    yield { type: 'result', time, call, text, failed };
+    yield toolResult(call, text, failed, time);
   }
 }
 
 /** `opencode run "two words"` stores the quotes too. */
-export function unquoted(prompt: string | undefined): string | undefined {
+function unquoted(prompt: string | undefined): string | undefined {
   if (!prompt?.startsWith('"') || !prompt.endsWith('"') || !prompt.includes(' ')) return prompt;
   const inner = prompt.slice(1, -1);
   return /(?<!\\)"/.test(inner) ? prompt : inner.replaceAll('\\"', '"');
@@ -137,22 +140,15 @@ export function* events({ source }: SqliteTranscript<OpencodeSource>): Generator
 
 function tokensOf({ input, output, reasoning, cache }: Fields): Tokens {
   const { read, write } = asObject(cache);
-  return {
-    input: asCount(input),
-    output: asCount(output) + asCount(reasoning),
-    cacheRead: asCount(read),
-    cacheWrite: asCount(write),
-  };
+  return asTokens(input, asCount(output) + asCount(reasoning), read, write);
 }
 
 /** In 2.x the session's columns also count requests that have no row: its title, and a migrated compaction. */
 function uncountedTokens(session: Fields, counted: Tokens): Tokens {
-  const excess = (known: number, ...columns: unknown[]): number =>
-    asCount(columns.map(asCount).reduce((a, b) => a + b) - known);
-  return {
-    input: excess(counted.input, session.tokens_input),
-    output: excess(counted.output, session.tokens_output, session.tokens_reasoning),
-    cacheRead: excess(counted.cacheRead, session.tokens_cache_read),
-    cacheWrite: excess(counted.cacheWrite, session.tokens_cache_write),
-  };
+  return asTokens(
+    asCount(session.tokens_input) - counted.input,
+    asCount(session.tokens_output) + asCount(session.tokens_reasoning) - counted.output,
+    asCount(session.tokens_cache_read) - counted.cacheRead,
+    asCount(session.tokens_cache_write) - counted.cacheWrite,
+  );
 }

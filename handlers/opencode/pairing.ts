@@ -113,7 +113,7 @@ export interface Run {
   hasListener?: boolean;
 }
 
-export interface Log {
+interface Log {
   runs: Run[];
   /** Each agent's own run, where the order of their starts tells. */
   runOf: Map<Agent, Run>;
@@ -164,7 +164,7 @@ function noteEntry(message: string, time: number, run: Run): void {
   run.directory = quoted?.replace(/\\(.)/g, '$1') ?? bare;
 }
 
-export function mayBeRunOf(run: Run, agent: Agent): boolean {
+function mayBeRunOf(run: Run, agent: Agent): boolean {
   const mayListen = isHeadless(agent) || hasOption(agent.args, '--port', '--hostname', '--mdns');
   return run.directory === directoryOf(agent) && isAfterStart(run.began ?? 0, agent) && (mayListen || !run.hasListener);
 }

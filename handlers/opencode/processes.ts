@@ -3,47 +3,47 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import type { Agent, Command, Process, Recognition } from '../../src/kit/index.ts';
+import type { Agent, Command, Program } from '../../src/kit/index.ts';
 import {
-  argumentsOf,
   asObject,
   asObjects,
   hasOption,
+  openFilesOf,
   optionValue,
   readOptionalObject,
   realPath,
   subcommandOf,
   unpackaged,
+  wordsOf,
 } from '../../src/kit/index.ts';
 import type { OpencodeSource, Product } from './store.ts';
 
-const OPTIONS_WITH_VALUE = [
-  ...['-s', '--session', '-m', '--model', '--agent', '--prompt'],
-  ...['--port', '--hostname', '--log-level', '--server'],
-];
-const FLAGS = ['--print-logs', '--pure', '--auto', '--mini', '--mdns', '--standalone', '-c', '--continue', '--fork'];
+const VALUE_OPTIONS = '-s --session -m --model --agent --prompt --port --hostname --log-level --server';
+const FLAGS = '--print-logs --pure --auto --mini --mdns --standalone -c --continue --fork';
 const CLIENT_COMMANDS = new Set<unknown>(['run', 'attach', 'pr', 'mini']);
 const SERVER_COMMANDS = new Set<unknown>(['serve', 'web', 'acp']);
 /** Any other first word is a directory. */
-const NOT_SESSIONS = new Set<unknown>([
-  ...['acp', 'agent', 'api', 'auth', 'completion', 'db', 'debug', 'export', 'github', 'import', 'mcp', 'models'],
-  ...['pair', 'plug', 'plugin', 'providers', 'reload', 'serve', 'service', 'session', 'stats', 'uninstall'],
-  ...['update', 'upgrade', 'web', 'x'],
-]);
+const HELPER_COMMANDS = `acp agent api auth completion db debug export github import mcp models pair plug plugin
+  providers reload serve service session stats uninstall update upgrade web x`;
 
-const subcommand = (args: readonly string[]): string | undefined => subcommandOf(args, OPTIONS_WITH_VALUE, FLAGS);
+const subcommand = (args: readonly string[]): string | undefined =>
+  subcommandOf(args, wordsOf(VALUE_OPTIONS), wordsOf(FLAGS));
 
-export function recognise(product: Product, process: Process): Recognition | null {
-  const args = argumentsOf(process, product.program);
-  if (!args) return null;
-  const isHelper =
-    NOT_SESSIONS.has(subcommand(args)) ||
-    product.otherCommands.includes(subcommand(args) ?? '') ||
-    hasOption(args, '-v', '--version', '-h', '--help', '--service') ||
+export function programOf({ program: own, databaseName }: Product): Program {
+  return {
+    ...own,
+    runtime: 'node',
+    valueOptions: VALUE_OPTIONS,
+    flags: FLAGS,
+    helperCommands: `${HELPER_COMMANDS} ${own.helperCommands ?? ''}`,
+    helperOptions: '-v --version -h --help --service',
     // opencode runs language servers with its own binary.
-    process.env('BUN_BE_BUN') !== undefined;
-  const database = process.openFiles().find((path) => product.databaseName.test(basename(path)));
-  return { role: isHelper ? 'helper' : 'agent', args, dir: database && dirname(database) };
+    isHelper: (_args, process) => process.env('BUN_BE_BUN') !== undefined,
+    storeOf(process) {
+      const database = process.openFiles().find((path) => databaseName.test(basename(path)));
+      return database && dirname(database);
+    },
+  };
 }
 
 export const isServer = ({ args }: Agent): boolean => SERVER_COMMANDS.has(subcommand(args));
@@ -97,9 +97,7 @@ export function sessionsInTabs({ process }: Agent): unknown[] {
 /** Where a client finds its service and its database. */
 const ADDRESS_VARIABLES = ['XDG_STATE_HOME', 'XDG_DATA_HOME', 'OPENCODE_DB'];
 
-export function hasOpen({ processes }: Agent, database: string): boolean {
-  return processes.some((process) => process.openFiles().includes(realPath(database)));
-}
+export const hasOpen = (agent: Agent, database: string): boolean => openFilesOf(agent).includes(realPath(database));
 
 /**
  * The background service of 2.x, which runs every session's turns whether or not a terminal is attached.

@@ -5,6 +5,7 @@ import { existsSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import {
   columnsOf,
+  family,
   type MoveOptions,
   newHash,
   query,
@@ -20,7 +21,7 @@ import { SESSION_TABLES } from './store.ts';
 const GLOBAL = 'global';
 
 export function move(product: Product, session: Session<OpencodeSource>, { relocate }: MoveOptions): Rewrite {
-  const rows = [session, ...session.subagents].flatMap(({ id, source, cwd }): RowChange[] => {
+  const rows = family(session).flatMap(({ id, source, cwd }): RowChange[] => {
     const directory = cwd && relocate(cwd);
     if (!directory || directory === cwd) return [];
     const [database, table] = [source.path, SESSION_TABLES[source.generation]];

@@ -1,8 +1,19 @@
 // Finds the sessions in the databases of opencode or a fork of it, and the files that belong to them.
 
 import { basename, resolve } from 'node:path';
-import type { Fields, Session, SessionDatabase, SessionRow, Source, Store } from '../../src/kit/index.ts';
-import { asText, asTime, columnsOf, listNames, parseObject, query, selectList, unique } from '../../src/kit/index.ts';
+import type { Fields, Program, Session, SessionDatabase, SessionRow, Source, Store } from '../../src/kit/index.ts';
+import {
+  asText,
+  asTime,
+  columnsOf,
+  family,
+  listNames,
+  parseObject,
+  query,
+  selectList,
+  unique,
+  wordsOf,
+} from '../../src/kit/index.ts';
 
 /** What differs between opencode and a fork of it that keeps the same tables and the same log. */
 export interface Product {
@@ -12,12 +23,10 @@ export interface Product {
   databaseVariable: string;
   /** The names of every release channel's database. */
   databaseName: RegExp;
-  /** Its program, as invoked. */
-  program: RegExp;
+  /** Its `helperCommands` are those that it has beside opencode's. */
+  program: Pick<Program, 'path' | 'helperCommands' | 'isNamesake'>;
   /** The file in its state folder that is there while its background server runs. It holds a password. */
   serverFile: string;
-  /** Subcommands that run no session, beside those of opencode. */
-  otherCommands: readonly string[];
   /** What its terminal's title has before a session's, and what it is where there is none. */
   titlePrefix: string;
   untitled: string;
@@ -29,7 +38,7 @@ export interface OpencodeSource extends Source {
 }
 
 export const SESSION_TABLES = { 1: 'session', 2: 'session_v2' } as const;
-const LISTED_COLUMNS = 'id project_id parent_id directory title time_updated time_archived time_idle'.split(' ');
+const LISTED_COLUMNS = 'id project_id parent_id directory title time_updated time_archived time_idle';
 const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT/;
 
 /** The usual one first. */
@@ -43,7 +52,7 @@ export function databasesOf(product: Product, store: Store): SessionDatabase[] {
 }
 
 /** After an upgrade the 1.x tables stay, frozen. Read past the migration, they would bring deleted sessions back. */
-export function generationsOf(database: string): (1 | 2)[] {
+function generationsOf(database: string): (1 | 2)[] {
   if (columnsOf(database, 'session_v2').length === 0) return [1];
   if (columnsOf(database, 'session').length === 0) return [2];
   const hasSettings = columnsOf(database, 'kv').length > 0;
@@ -55,7 +64,7 @@ export function sessionsIn({ path }: SessionDatabase): SessionRow<OpencodeSource
   const repos = reposOf(path);
   return generationsOf(path).flatMap((generation) => {
     const table = SESSION_TABLES[generation];
-    return query(path, `SELECT ${selectList(path, table, LISTED_COLUMNS)} FROM ${table}`).map((row) => ({
+    return query(path, `SELECT ${selectList(path, table, wordsOf(LISTED_COLUMNS))} FROM ${table}`).map((row) => ({
       id: asText(row.id) ?? '',
       generation,
       modified: asTime(row.time_updated) ?? 0,
@@ -90,7 +99,7 @@ export function sessionRow({ id, path, generation }: OpencodeSource): Fields {
 /** The files that belong to a session and its sub-agents: long outputs of their tools, and their diffs. */
 export function sideFilesOf(session: Session<OpencodeSource>, store: Store): string[] {
   const database = session.source.path;
-  const ids = [session, ...session.subagents].map(({ id }) => id);
+  const ids = family(session).map(({ id }) => id);
   const outputs = namedIn(database, 'part', ids, /^tool_\w+$/);
   const shells = namedIn(database, 'session_message', ids, /^sh_\w+$/);
   const projects = shells.length > 0 ? listNames(store, `${store.dir}/shell`) : [];

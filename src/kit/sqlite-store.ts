@@ -1,5 +1,6 @@
 // Makes the reading members of a handler for an agent that keeps its sessions in SQLite. The handler says where the
 // rows are and decodes one message. Its summary, its events and its status then all come from that one decoder.
+
 import type { Stats } from 'node:fs';
 import type { Event, Facts } from '../model/event.ts';
 import type { Session, Source, Summary } from '../model/session.ts';
@@ -8,6 +9,7 @@ import type { Awaitable, Belongings, Store, Transcript, Wanted } from './handler
 import type { Fields } from './json.ts';
 import { LatestTime } from './lines.ts';
 import { query } from './sqlite.ts';
+import { family } from './stores.ts';
 
 /** A session as its row describes it. The path and the owner come from the database's file. An empty id is passed over. */
 export type SessionRow<S extends Source = Source> = Omit<S, 'path' | 'uid'>;
@@ -85,7 +87,7 @@ export function sqliteStore<S extends Source = Source>(layout: SqliteLayout<S>):
     },
 
     owns(session) {
-      const values = [session, ...session.subagents].map(({ id }) => id);
+      const values = family(session).map(({ id }) => id);
       const roots = Object.entries(layout.roots).map(([table, column]) => ({ table, column, values }));
       return { paths: [], rows: [{ database: session.source.path, roots, borrows: layout.borrows }] };
     },
