@@ -3,60 +3,9 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
-import type {
-  Agent,
-  Claim,
-  Event,
-  Fields,
-  Handler,
-  Hold,
-  MessageTable,
-  Program,
-  Running,
-  SessionAddress,
-  SessionDatabase,
-  SessionRow,
-  Source,
-  SqliteTranscript,
-  State,
-  Store,
-  StoredMessage,
-} from '../src/kit/index.ts';
-import {
-  asNumber,
-  asObject,
-  asObjects,
-  asText,
-  asTime,
-  columnsOf,
-  commandOf,
-  Failure,
-  findHung,
-  groupBy,
-  hasOption,
-  isAfterStart,
-  isAtLeast,
-  isObject,
-  isWithin,
-  latestMessages,
-  latestOf,
-  message,
-  only,
-  openFilesOf,
-  optionValue,
-  pairByStart,
-  parseJson,
-  program,
-  query,
-  readText,
-  SECOND,
-  sqliteStore,
-  statFile,
-  textOf,
-  toolCall,
-  toolResult,
-  withLines,
-} from '../src/kit/index.ts';
+import type { Agent, Claim, Event, Fields, Handler, Hold, Running, SessionDatabase, Source } from '../src/kit/index.ts';
+import * as kit from '../src/kit/index.ts';
+import { asNumber, asObject, asObjects, asText, asTime, isAfterStart, isObject, SECOND } from '../src/kit/index.ts';
 
 // The store
 
@@ -70,22 +19,22 @@ const timeOf = (seconds: unknown): number | undefined => asTime((asNumber(second
 const endOf = (seconds: unknown): number => (timeOf(seconds) ?? 0) + SECOND - 1;
 
 /** Entries stay in the list after their projects are gone. */
-async function databases(store: Store): Promise<SessionDatabase[]> {
+async function databases(store: kit.Store): Promise<SessionDatabase[]> {
   const file = `${store.dir}/projects.json`;
-  const registry = statFile(store, file) ? parseJson(readText(file)) : {};
+  const registry = kit.statFile(store, file) ? kit.parseJson(kit.readText(file)) : {};
   if (!isObject(registry)) throw new Error('projects.json is not a JSON object');
   const projects = asObjects(registry.projects).flatMap((project) => {
     const cwd = asText(project.path);
     if (!cwd || !isAbsolute(cwd)) return [];
     return { cwd, path: resolve(cwd, asText(project.data_dir) ?? usualDataDir(cwd), DATABASE_NAME) };
   });
-  const byPath = groupBy(projects, ({ path }) => path);
-  const hung = await findHung([...byPath.keys()]);
+  const byPath = kit.groupBy(projects, ({ path }) => path);
+  const hung = await kit.findHung([...byPath.keys()]);
   for (const path of hung) store.unreadable(path, new Error('its drive does not answer'));
   // Which project a session was in is unrecorded. Unless one holds all that share the database, it is unknown.
   return Array.from(byPath, ([path, sharers]) => ({
     path,
-    cwd: sharers.find(({ cwd }) => sharers.every((other) => isWithin(other.cwd, cwd)))?.cwd,
+    cwd: sharers.find(({ cwd }) => sharers.every((other) => kit.isWithin(other.cwd, cwd)))?.cwd,
   })).filter(({ path }) => !hung.has(path));
 }
 
@@ -97,9 +46,9 @@ const SESSIONS = `SELECT id, parent_session_id, title, message_count, cost, upda
   (SELECT octet_length(parts) FROM messages WHERE session_id = sessions.id ORDER BY rowid DESC LIMIT 1) AS last_size
   FROM sessions`;
 
-function sessions({ path, cwd }: SessionDatabase): SessionRow[] {
-  if (query(path, OWN_TABLES).length === 0) return [];
-  return query(path, SESSIONS).map((row) => ({
+function sessions({ path, cwd }: SessionDatabase): kit.SessionRow[] {
+  if (kit.query(path, OWN_TABLES).length === 0) return [];
+  return kit.query(path, SESSIONS).map((row) => ({
     id: asText(row.id) ?? '',
     modified: endOf(row.updated_at),
     stamp: [row.updated_at, row.message_count, row.last_size, row.cost].join(':'),
@@ -111,22 +60,23 @@ function sessions({ path, cwd }: SessionDatabase): SessionRow[] {
   }));
 }
 
-const sessionRow = ({ id, path }: Source): Fields => query(path, 'SELECT * FROM sessions WHERE id = ?', id)[0] ?? {};
+const sessionRow = ({ id, path }: Source): Fields =>
+  kit.query(path, 'SELECT * FROM sessions WHERE id = ?', id)[0] ?? {};
 
 // The messages
 
-interface CrushMessage extends StoredMessage {
+interface CrushMessage extends kit.StoredMessage {
   created: number | undefined;
   updated: number | undefined;
   parts(type: string): Fields[];
 }
 
-const MESSAGES: MessageTable<CrushMessage> = {
+const MESSAGES: kit.MessageTable<CrushMessage> = {
   // Many messages share a second.
   table: () => ({ name: 'messages', order: ['rowid'] }),
   decode(row) {
     const [created, updated] = [timeOf(row.created_at), timeOf(row.updated_at)];
-    const all = asObjects(parseJson(row.parts));
+    const all = asObjects(kit.parseJson(row.parts));
     const parts = (type: string): Fields[] =>
       all.filter((part) => part.type === type).map(({ data }) => asObject(data));
     const events = (): Event[] =>
@@ -134,7 +84,7 @@ const MESSAGES: MessageTable<CrushMessage> = {
     return {
       role: row.role,
       model: asText(row.model),
-      time: latestOf(created, updated),
+      time: kit.latestOf(created, updated),
       created,
       updated,
       parts,
@@ -144,15 +94,15 @@ const MESSAGES: MessageTable<CrushMessage> = {
 };
 
 function eventsOf(role: unknown, parts: CrushMessage['parts'], time: number | undefined): Event[] {
-  const text = textOf(parts('text'));
-  if (role === 'user') return message('prompt', time, text);
+  const text = kit.textOf(parts('text'));
+  if (role === 'user') return kit.message('prompt', time, text);
   return [
-    ...message('reply', time, role === 'assistant' ? text : undefined),
-    ...parts('tool_call').map(({ name, input, id }) => toolCall(name, input, time, id)),
+    ...kit.message('reply', time, role === 'assistant' ? text : undefined),
+    ...parts('tool_call').map(({ name, input, id }) => kit.toolCall(name, input, time, id)),
     ...parts('tool_result').map(({ tool_call_id, content, is_error }) => {
       // A shell command that fails is no error to Crush, which only adds a line to its output.
       const failed = is_error === true || /^Exit code [1-9]\d*$/m.test(asText(content) ?? '');
-      return toolResult(tool_call_id, asText(content), failed, time);
+      return kit.toolResult(tool_call_id, asText(content), failed, time);
     }),
   ];
 }
@@ -163,14 +113,14 @@ function usage(source: Source): Event[] {
   const costUsd = asNumber(cost);
   if (!costUsd || parent_session_id) return [];
   const total = { type: 'usage', request: source.id, tokens: null, costUsd, time: timeOf(created_at) } as const;
-  for (const { role, updated = total.time, model } of latestMessages(MESSAGES, source))
+  for (const { role, updated = total.time, model } of kit.latestMessages(MESSAGES, source))
     if (role === 'assistant') return [{ ...total, time: updated, model }];
   return [total];
 }
 
 // The processes
 
-const PROGRAM: Program = {
+const PROGRAM: kit.Program = {
   path: /(^|\/)crush$/,
   runtime: 'node',
   // `-c` is the directory, and does not continue a session.
@@ -179,11 +129,12 @@ const PROGRAM: Program = {
   helperOptions: '-h --help',
   // To `crush run`, -v means verbose.
   isHelper: (args) =>
-    !isHeadless({ args }) && (commandOf(args, PROGRAM) !== undefined || hasOption(args, '-v', '--version')),
+    !isHeadless({ args }) && (kit.commandOf(args, PROGRAM) !== undefined || kit.hasOption(args, '-v', '--version')),
 };
 
-const isHeadless = ({ args }: Pick<Agent, 'args'>): boolean => ['run', 'r'].includes(commandOf(args, PROGRAM) ?? '');
-const isServer = ({ args }: Agent): boolean => commandOf(args, PROGRAM) === 'server';
+const isHeadless = ({ args }: Pick<Agent, 'args'>): boolean =>
+  ['run', 'r'].includes(kit.commandOf(args, PROGRAM) ?? '');
+const isServer = ({ args }: Agent): boolean => kit.commandOf(args, PROGRAM) === 'server';
 
 /** What the log that a project's processes share says. It has no PIDs, and names only the sessions of `crush run`. */
 interface Log {
@@ -196,7 +147,7 @@ interface Log {
 function readLog(path: string, agents: readonly Agent[]): Log {
   const log: Log = { headless: [], starts: [] };
   if (!existsSync(path)) return log;
-  withLines(path, (file) => {
+  kit.withLines(path, (file) => {
     for (const line of file.tail()) {
       const record = line.record() ?? {};
       const [time, session] = [asTime(record.time), asText(record.session_id)];
@@ -212,12 +163,12 @@ function readLog(path: string, agents: readonly Agent[]): Log {
 /** A descriptor names a process's database, and nothing names its session. So pairing is always an inference. */
 async function claims(running: Running): Promise<(Claim | Hold)[]> {
   const databaseOf = (agent: Agent): string | undefined =>
-    openFilesOf(agent).find((path) => basename(path) === DATABASE_NAME);
-  const byDatabase = groupBy([...running.agents, ...running.helpers.filter(isServer)], databaseOf);
+    kit.openFilesOf(agent).find((path) => basename(path) === DATABASE_NAME);
+  const byDatabase = kit.groupBy([...running.agents, ...running.helpers.filter(isServer)], databaseOf);
   const paths = [...byDatabase.keys()].filter((path) => path !== undefined);
-  const hung = await findHung(paths);
+  const hung = await kit.findHung(paths);
   return paths
-    .filter((path) => !hung.has(path) && columnsOf(path, 'sessions').length > 0)
+    .filter((path) => !hung.has(path) && kit.columnsOf(path, 'sessions').length > 0)
     .flatMap((path) => claimsIn(path, byDatabase.get(path) ?? [], running));
 }
 
@@ -226,22 +177,22 @@ const CONVERSATIONS = `SELECT id, created_at,
   FROM sessions WHERE parent_session_id IS NULL`;
 
 function claimsIn(path: string, agents: readonly Agent[], running: Running): (Claim | Hold)[] {
-  const all = query(path, CONVERSATIONS).map(({ id, created_at, prompted }) => ({
+  const all = kit.query(path, CONVERSATIONS).map(({ id, created_at, prompted }) => ({
     id: asText(id) ?? '',
     created: endOf(created_at),
     prompted: endOf(prompted),
   }));
   const log = readLog(`${dirname(path)}/logs/crush.log`, agents);
-  const runs = pairByStart(agents.filter(isHeadless), log.headless, ({ time }) => time);
+  const runs = kit.pairByStart(agents.filter(isHeadless), log.headless, ({ time }) => time);
   const interactive = all.filter(({ id }) => !log.headless.some(({ session }) => session === id));
 
   function sessionOf(agent: Agent): [id?: string, evidence?: string] {
-    const named = all.find(({ id }) => id === optionValue(agent.args, '-s', '--session'));
+    const named = all.find(({ id }) => id === kit.optionValue(agent.args, '-s', '--session'));
     // A terminal may have moved on from the session that it was started on.
     const inUse = isHeadless(agent) ? [] : interactive.filter(({ prompted }) => isAfterStart(prompted, agent));
     if (named && inUse.every((other) => other === named)) return [named.id, 'id in arguments'];
     if (isHeadless(agent)) return [runs.get(agent)?.session, 'run log'];
-    const session = only(inUse);
+    const session = kit.only(inUse);
     if (!session || !isOnlyMaker(agent, session.created, agents, log)) return [];
     return [session.id, 'only session of its project since it started'];
   }
@@ -262,12 +213,12 @@ function isOnlyMaker(agent: Agent, created: number, agents: readonly Agent[], { 
   const isBetween = (time: number): boolean => isAfterStart(time, agent) && time <= created;
   const terminalStarts = starts.filter(isBetween).length - headless.filter(({ time }) => isBetween(time)).length;
   const terminals = agents.filter((other) => !isHeadless(other) && isAfterStart(created, other));
-  return terminalStarts <= 1 && only(terminals) === agent;
+  return terminalStarts <= 1 && kit.only(terminals) === agent;
 }
 
-function stateOf(session: SessionAddress, agent: Agent, running: Running): State {
-  let mayBeAsking = !isHeadless(agent) && !hasOption(agent.args, '-y', '--yolo');
-  for (const item of latestMessages(MESSAGES, session)) {
+function stateOf(session: kit.SessionAddress, agent: Agent, running: Running): kit.State {
+  let mayBeAsking = !isHeadless(agent) && !kit.hasOption(agent.args, '-y', '--yolo');
+  for (const item of kit.latestMessages(MESSAGES, session)) {
     // A killed process leaves its turn open for ever.
     if (!isAfterStart((item.updated ?? 0) + SECOND, agent)) break;
     if (item.role === 'user') return { status: item.parts('shell_command').length > 0 ? 'idle' : 'working' };
@@ -301,7 +252,7 @@ function hasStalled(
 
 const FIRST_WITH_RESUME = [0, 50, 0];
 
-const reader = sqliteStore({
+const reader = kit.sqliteStore({
   databases,
   sessions,
   // A copied project has the same sessions. The copy that has gone on since stands for them.
@@ -312,22 +263,22 @@ const reader = sqliteStore({
   roots: { sessions: 'id' },
 });
 
-export const crush: Handler<Source, SqliteTranscript> = {
+export const crush: Handler<Source, kit.SqliteTranscript> = {
   name: 'crush',
   command: 'crush',
   checked: { version: '0.46.1', how: 'run' },
   locate: (env) => env('CRUSH_GLOBAL_DATA') ?? `${env('XDG_DATA_HOME') ?? `${env('HOME')}/.local/share`}/crush`,
   pointAt: (dir) => ({ CRUSH_GLOBAL_DATA: dir }),
   ...reader,
-  recognise: program(PROGRAM),
+  recognise: kit.program(PROGRAM),
   claims,
   // Crush's own delete command leaves the sub-agents behind, and is not in every version.
   owns: (session) => ({ ...reader.owns(session), storeDir: dirname(session.source.path) }),
 
   async resume({ id, source }, { cwd, installedVersion }) {
     const version = await installedVersion();
-    if (version && !isAtLeast(version, FIRST_WITH_RESUME)) {
-      throw new Failure(
+    if (version && !kit.isAtLeast(version, FIRST_WITH_RESUME)) {
+      throw new kit.Failure(
         `crush ${version.join('.')} cannot be started on a session: upgrade to 0.50, or run it in ${cwd} and press Ctrl-S`,
       );
     }

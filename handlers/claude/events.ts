@@ -1,19 +1,8 @@
 // Decodes the records of a transcript into events. Most lines are never parsed, since indexing reads gigabytes of them.
 
 import type { Event, Facts, Fields, Line, Origin, Reading, Transcript } from '../../src/kit/index.ts';
-import {
-  asCount,
-  asObject,
-  asObjects,
-  asText,
-  asTime,
-  asTokens,
-  message,
-  textOf,
-  toolCall,
-  toolResult,
-  unreadLines,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asCount, asObject, asObjects, asText, asTime, asTokens } from '../../src/kit/index.ts';
 
 // The bulk of a transcript, told by the first bytes of a line as Claude writes it. Any other line gets parsed.
 export const BOILERPLATE =
@@ -26,7 +15,7 @@ const NOT_TYPED =
 function typedText(content: unknown): string | undefined {
   const blocks = typeof content === 'string' ? [{ text: content }] : asObjects(content);
   if (blocks.some((block: Fields) => block.type === 'tool_result')) return undefined;
-  return textOf(blocks.filter(({ text }) => !NOT_TYPED.test(asText(text) ?? '')));
+  return kit.textOf(blocks.filter(({ text }) => !NOT_TYPED.test(asText(text) ?? '')));
 }
 
 /** What a person typed, if this record is that. A prompt typed while a tool runs is stored as an attachment. */
@@ -54,7 +43,7 @@ export function branchOf(record: Fields): string | undefined {
 
 export function* events({ path, subagent, aside }: Transcript, reading: Reading): Generator<Event> {
   const session = /([^/]+?)(\.jsonl|\/subagents\/.*)$/.exec(path)?.[1];
-  for (const line of unreadLines(path, reading)) {
+  for (const line of kit.unreadLines(path, reading)) {
     if (!aside && !isWorthParsing(line, reading)) continue;
     const record = line.record();
     if (!record) continue;
@@ -79,15 +68,15 @@ function isWorthParsing(line: Line, { outputs }: Reading): boolean {
 
 function* conversationOf(record: Fields, time: number | undefined): Generator<Event> {
   if (record.subtype === 'compact_boundary') yield { type: 'compaction', time };
-  yield* message('prompt', time, typedPrompt(record));
+  yield* kit.message('prompt', time, typedPrompt(record));
   const { content, model } = asObject(record.message);
   const isReply = record.type === 'assistant' && (model !== '<synthetic>' || record.isApiErrorMessage);
-  if (isReply && typeof content === 'string') yield* message('reply', time, content);
+  if (isReply && typeof content === 'string') yield* kit.message('reply', time, content);
   for (const block of asObjects(content)) {
-    if (block.type === 'text' && isReply) yield* message('reply', time, asText(block.text));
-    else if (block.type === 'tool_use') yield toolCall(block.name, block.input, time, block.id);
+    if (block.type === 'text' && isReply) yield* kit.message('reply', time, asText(block.text));
+    else if (block.type === 'tool_use') yield kit.toolCall(block.name, block.input, time, block.id);
     else if (block.type === 'tool_result')
-      yield toolResult(block.tool_use_id, textOf(block.content), block.is_error === true, time);
+      yield kit.toolResult(block.tool_use_id, kit.textOf(block.content), block.is_error === true, time);
   }
 }
 

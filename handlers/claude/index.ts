@@ -1,14 +1,7 @@
 // The handler for Claude Code, with what it reads outside the transcripts: its settings, and Claude Desktop's notes.
 import type { Facts, Handler, Retention, Session, Store } from '../../src/kit/index.ts';
-import {
-  asNumber,
-  asText,
-  lastRecord,
-  listDirectory,
-  readOptionalObject,
-  replayOption,
-  storeDir,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asNumber, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { compact, move } from './rewrites.ts';
@@ -22,7 +15,7 @@ export const claude: Handler<ClaudeSource> = {
   checked: { version: '2.1.358', how: 'run' },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   pidVariable: 'CLAUDE_PID',
-  ...storeDir('CLAUDE_CONFIG_DIR', '~/.claude'),
+  ...kit.storeDir('CLAUDE_CONFIG_DIR', '~/.claude'),
   discover,
   summarise,
   recognise,
@@ -39,8 +32,8 @@ export const claude: Handler<ClaudeSource> = {
 
   resume({ id, source }) {
     // A session begun by -p, /clear or /branch would otherwise open in the default mode, which may allow more.
-    const mode = lastRecord(source.path, '"permissionMode"', (record) => asText(record.permissionMode));
-    return { program: 'claude', args: ['--resume', id, ...replayOption('--permission-mode', mode)] };
+    const mode = kit.lastRecord(source.path, '"permissionMode"', (record) => asText(record.permissionMode));
+    return { program: 'claude', args: ['--resume', id, ...kit.replayOption('--permission-mode', mode)] };
   },
 };
 
@@ -49,13 +42,13 @@ const MANAGED_SETTINGS = '/etc/claude-code/managed-settings.json';
 
 /** Claude sweeps the whole store a few seconds into each launch. A project's own settings can differ. */
 function retention(store: Store): Retention {
-  const daysIn = (path: string): number | undefined => asNumber(readOptionalObject(path).cleanupPeriodDays);
+  const daysIn = (path: string): number | undefined => asNumber(kit.readOptionalObject(path).cleanupPeriodDays);
   const settings = daysIn(MANAGED_SETTINGS) === undefined ? `${store.dir}/settings.json` : MANAGED_SETTINGS;
   return { days: daysIn(settings) ?? DEFAULT_DAYS, remedy: `set "cleanupPeriodDays": 36500 in ${settings}` };
 }
 
 function metadataFiles(directory: string, store: Store): string[] {
-  return listDirectory(store, directory).flatMap((entry) => {
+  return kit.listDirectory(store, directory).flatMap((entry) => {
     const path = `${directory}/${entry.name}`;
     if (entry.isDirectory()) return metadataFiles(path, store);
     return /^local_.*\.json$/.test(entry.name) ? [path] : [];
@@ -67,7 +60,7 @@ function desktopFacts({ id }: Session, store: Store): Facts {
   const home = store.env('HOME');
   const roots = [store.env('XDG_CONFIG_HOME') ?? `${home}/.config`, `${home}/Library/Application Support`];
   for (const path of roots.flatMap((root) => metadataFiles(`${root}/Claude/claude-code-sessions`, store))) {
-    const { cliSessionId, title, permissionMode } = readOptionalObject(path);
+    const { cliSessionId, title, permissionMode } = kit.readOptionalObject(path);
     if (cliSessionId === id) return { origin: 'desktop', title: asText(title), permissionMode: asText(permissionMode) };
   }
   return {};

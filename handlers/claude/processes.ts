@@ -2,25 +2,8 @@
 
 import { basename } from 'node:path';
 import type { Agent, Claim, Fields, Hold, Process, Running, Status, Store } from '../../src/kit/index.ts';
-import {
-  asNumber,
-  asObject,
-  asText,
-  asTime,
-  fileSource,
-  findPaths,
-  hasOption,
-  isAfterStart,
-  listNames,
-  optionValue,
-  pairUniquely,
-  program,
-  readOptionalObject,
-  SECOND,
-  textOf,
-  unique,
-  withLines,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asNumber, asObject, asText, asTime, isAfterStart, SECOND } from '../../src/kit/index.ts';
 import { typedPrompt } from './events.ts';
 import type { ClaudeSource } from './store.ts';
 import { projectFolderOf } from './store.ts';
@@ -35,7 +18,7 @@ const STATUS_BY_WORD: ReadonlyMap<unknown, Status> = new Map([
 ]);
 
 /** A background worker looks like an idle spare, and counts as a helper until the registry names it. */
-export const recognise = program({
+export const recognise = kit.program({
   path: /(^|\/)claude(\.exe)?( bg-[\w-]+)?$|\/claude\/versions\/[^/]+$|\/claude-code\/cli\.js$/,
   runtime: 'node',
   valueOptions: `-p --print -n --name -r --resume -w --worktree -d --debug --agent --model --settings --permission-mode
@@ -51,9 +34,9 @@ export const recognise = program({
 
 export async function claims(running: Running<ClaudeSource>, store: Store): Promise<(Claim | Hold)[]> {
   // The folder also holds key files, which are secrets.
-  const entries = listNames(store, `${store.dir}/sessions`).filter((name) => /^\d+\.json$/.test(name));
+  const entries = kit.listNames(store, `${store.dir}/sessions`).filter((name) => /^\d+\.json$/.test(name));
   const registered = entries.flatMap(
-    (name) => fromRegistry(readOptionalObject(`${store.dir}/sessions/${name}`), running) ?? [],
+    (name) => fromRegistry(kit.readOptionalObject(`${store.dir}/sessions/${name}`), running) ?? [],
   );
   const pids = new Set(registered.flatMap((claim) => ('pids' in claim ? claim.pids : [])));
   const others = running.agents.filter(({ processes }) => !processes.some(({ pid }) => pids.has(pid)));
@@ -131,7 +114,7 @@ async function withoutRegistry(
     );
     return active.map(({ id }) => id);
   };
-  const pairs = pairUniquely(new Map(agents.map((agent) => [agent, candidatesOf(agent)])));
+  const pairs = kit.pairUniquely(new Map(agents.map((agent) => [agent, candidatesOf(agent)])));
   return Array.from(pairs, ([agent, session]) => ({
     session,
     pids: [agent.process.pid],
@@ -142,8 +125,8 @@ async function withoutRegistry(
 }
 
 function namedSession({ args }: Agent): string | undefined {
-  const resumed = hasOption(args, '--fork-session') ? undefined : optionValue(args, '--resume', '-r');
-  const id = basename(optionValue(args, '--session-id') ?? resumed ?? '', '.jsonl');
+  const resumed = kit.hasOption(args, '--fork-session') ? undefined : kit.optionValue(args, '--resume', '-r');
+  const id = basename(kit.optionValue(args, '--session-id') ?? resumed ?? '', '.jsonl');
   return /^[0-9a-f-]{36}$/i.test(id) ? id : undefined;
 }
 
@@ -165,7 +148,7 @@ function clearedHolds(registered: readonly Registered[], store: Store): Hold[] {
   const since = Math.min(...registered.map(({ process }) => process.started)) - OVERLAP;
   const taken = new Set(registered.map(({ session }) => session));
   const written = new Map(
-    unique(registered.flatMap(foldersOf)).map((folder) => [folder, writtenIn(folder, since, store)]),
+    kit.unique(registered.flatMap(foldersOf)).map((folder) => [folder, writtenIn(folder, since, store)]),
   );
   const unclaimed = [...written.values()].flat().filter(({ id }) => !taken.has(id));
   const clearedAt = new Map(unclaimed.map((source) => [source, timeOfClear(source)]));
@@ -184,22 +167,23 @@ function clearedHolds(registered: readonly Registered[], store: Store): Hold[] {
 }
 
 function foldersOf({ process, cwd }: Registered): string[] {
-  return unique([cwd, process.cwd()].flatMap((directory) => (directory ? projectFolderOf(directory) : [])));
+  return kit.unique([cwd, process.cwd()].flatMap((directory) => (directory ? projectFolderOf(directory) : [])));
 }
 
 function writtenIn(folder: string, since: number, store: Store): ClaudeSource[] {
-  return findPaths(store, `${store.dir}/projects/${folder}`, '{id}.jsonl', { id: /.+/ })
-    .flatMap(({ id, path }) => fileSource(store, id, path) ?? [])
+  return kit
+    .findPaths(store, `${store.dir}/projects/${folder}`, '{id}.jsonl', { id: /.+/ })
+    .flatMap(({ id, path }) => kit.fileSource(store, id, path) ?? [])
     .filter(({ modified }) => modified >= since);
 }
 
 /** When /clear began this session, if it did. The command is then recorded before any prompt or reply. */
 function timeOfClear({ path, modified }: ClaudeSource): number | undefined {
   try {
-    return withLines(path, (file) => {
+    return kit.withLines(path, (file) => {
       for (const line of file.head()) {
         const record = line.record() ?? {};
-        const text = textOf(asObject(record.message).content ?? record.content);
+        const text = kit.textOf(asObject(record.message).content ?? record.content);
         if (record.type === 'assistant' || typedPrompt(record)) break;
         if (text?.includes('<command-name>/clear</command-name>')) return asTime(record.timestamp) ?? modified;
       }

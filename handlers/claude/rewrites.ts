@@ -1,20 +1,8 @@
 // Describes how a session is moved to another directory, and how it is made smaller.
 
 import { basename, dirname } from 'node:path';
-import {
-  asObject,
-  asObjects,
-  copiesOf,
-  cutCopy,
-  cutImages,
-  cutOutput,
-  isLong,
-  type MoveOptions,
-  type RecordEdit,
-  type Rewrite,
-  type Session,
-  type Store,
-} from '../../src/kit/index.ts';
+import type { MoveOptions, RecordEdit, Rewrite, Session, Store } from '../../src/kit/index.ts';
+import { asObject, asObjects, copiesOf, cutCopy, cutImages, cutOutput, isLong } from '../../src/kit/index.ts';
 import { type ClaudeSource, folderOf, notesOf, projectFolderOf, transcripts } from './store.ts';
 
 /** As /cd does: the files go to the new directory's folder, and one more record names that directory. */

@@ -2,23 +2,9 @@
 
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Transcript } from '../../src/kit/index.ts';
-import {
-  asText,
-  type Belongings,
-  combineById,
-  type Dependency,
-  type FileSource,
-  fileSource,
-  fileTranscript,
-  listDirectory,
-  listNames,
-  readOptionalObject,
-  realPath,
-  type Session,
-  type Store,
-  type Wanted,
-} from '../../src/kit/index.ts';
+import type { Belongings, Dependency, FileSource, Session, Store, Transcript, Wanted } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asText } from '../../src/kit/index.ts';
 
 /** Its files are the transcript, then any stale copies of it that a moved project left in other folders. */
 export interface ClaudeSource extends FileSource {
@@ -49,7 +35,7 @@ export function projectFolderOf(cwd: string): string {
 const MOST_LOOKED_UP = 16;
 
 function namesIn(directory: string, store: Store, { only }: Wanted): string[] {
-  if (!only || only.length > MOST_LOOKED_UP) return listNames(store, directory);
+  if (!only || only.length > MOST_LOOKED_UP) return kit.listNames(store, directory);
   const isThere = (name: string): boolean => !name.includes('/') && existsSync(`${directory}/${name}`);
   return only.flatMap((id) => (isThere(id + SUFFIX) ? [id + SUFFIX, ...[id].filter(isThere)] : []));
 }
@@ -57,7 +43,7 @@ function namesIn(directory: string, store: Store, { only }: Wanted): string[] {
 export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
   const transcripts: FileSource[] = [];
   const folders = new Set<string>();
-  for (const project of listNames(store, `${store.dir}/projects`)) {
+  for (const project of kit.listNames(store, `${store.dir}/projects`)) {
     const directory = `${store.dir}/projects/${project}`;
     for (const name of namesIn(directory, store, wanted)) {
       if (!name.endsWith(SUFFIX)) {
@@ -67,20 +53,20 @@ export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
       const id = folderOf(name);
       // 2.0 kept sub-agents beside their parents.
       if (id === '' || id.startsWith('.') || id.startsWith('agent-') || !wanted(id)) continue;
-      const source = fileSource(store, id, `${directory}/${name}`);
+      const source = kit.fileSource(store, id, `${directory}/${name}`);
       if (source) transcripts.push(source);
     }
   }
-  const sources: ClaudeSource[] = combineById(transcripts, (a, b) => b.modified - a.modified);
+  const sources: ClaudeSource[] = kit.combineById(transcripts, (a, b) => b.modified - a.modified);
   for (const source of sources.filter(({ id }) => folders.has(id))) source.hasFolder = true;
   return sources;
 }
 
 /** The session's prompts stay in `history.jsonl`: running agents append to it, so a rewrite could lose theirs. */
 export function owns({ id, source }: Session<ClaudeSource>, store: Store): Belongings {
-  const todos = listNames(store, `${store.dir}/todos`).filter(
-    (name) => name.startsWith(`${id}-`) || name === `${id}.json`,
-  );
+  const todos = kit
+    .listNames(store, `${store.dir}/todos`)
+    .filter((name) => name.startsWith(`${id}-`) || name === `${id}.json`);
   const sideFiles = [
     ...['file-history', 'image-cache', 'session-env', 'tasks', 'uploads'].map((folder) => `${folder}/${id}`),
     ...[`debug/${id}.txt`, `dump-prompts/${id}.jsonl`],
@@ -99,27 +85,27 @@ export function owns({ id, source }: Session<ClaudeSource>, store: Store): Belon
 /** A job record that owns a worktree is the only handle that `claude rm` has on it. */
 function removableJob(id: string, store: Store): string[] {
   const job = `${store.dir}/jobs/${id.slice(0, 8)}`;
-  const state = readOptionalObject(`${job}/state.json`);
+  const state = kit.readOptionalObject(`${job}/state.json`);
   return state.sessionId === id && !asText(state.worktreePath) && !state.worktree ? [job] : [];
 }
 
 /** /background continues under a new id, with symlinks to the old session's sub-agent files. */
 export function dependencies(sessions: readonly Session<ClaudeSource>[], store: Store): Dependency[] {
   const withFolders = sessions.filter(({ source }) => source.hasFolder);
-  const owners = new Map(withFolders.map(({ id, source }) => [realPath(folderOf(source.path)), id]));
+  const owners = new Map(withFolders.map(({ id, source }) => [kit.realPath(folderOf(source.path)), id]));
   const ownerOf = (path: string): string | undefined =>
     path === dirname(path) ? undefined : (owners.get(path) ?? ownerOf(dirname(path)));
 
   return withFolders.flatMap(({ id, source }) =>
     symlinksUnder(folderOf(source.path), store).flatMap((link) => {
-      const needs = existsSync(link) ? ownerOf(realPath(link)) : undefined;
+      const needs = existsSync(link) ? ownerOf(kit.realPath(link)) : undefined;
       return needs && needs !== id ? [{ session: id, needs }] : [];
     }),
   );
 }
 
 function symlinksUnder(directory: string, store: Store): string[] {
-  return listDirectory(store, directory).flatMap((entry) => {
+  return kit.listDirectory(store, directory).flatMap((entry) => {
     const path = `${directory}/${entry.name}`;
     if (entry.isDirectory()) return symlinksUnder(path, store);
     return entry.isSymbolicLink() ? [path] : [];
@@ -136,11 +122,11 @@ export function transcripts(source: ClaudeSource, store: Store): Transcript[] {
 
 /** A symlink among them leads to another session's sub-agent, which that session accounts for. */
 function subagentTranscripts(directory: string, store: Store): Transcript[] {
-  return listDirectory(store, directory).flatMap((entry) => {
+  return kit.listDirectory(store, directory).flatMap((entry) => {
     const path = `${directory}/${entry.name}`;
     if (entry.isDirectory()) return subagentTranscripts(path, store);
     const subagent = /^agent-(.+)\.jsonl$/.exec(entry.name)?.[1];
     if (!entry.isFile() || (!subagent && entry.name !== SIDE_REQUESTS)) return [];
-    return fileTranscript(store, path, subagent ? { subagent } : { aside: true });
+    return kit.fileTranscript(store, path, subagent ? { subagent } : { aside: true });
   });
 }

@@ -1,23 +1,9 @@
 // Summarises a transcript from its two ends. A listing does this for thousands, so most lines are passed over unparsed.
 
 import { basename, dirname } from 'node:path';
-import type { Line } from '../../src/kit/index.ts';
-import {
-  asText,
-  asTime,
-  type Fields,
-  findRecord,
-  isMisdated,
-  isObject,
-  isWithin,
-  type LineFile,
-  latestOf,
-  NotUnderstood,
-  readOptionalObject,
-  SUMMARY_REACH,
-  type Summary,
-  withLines,
-} from '../../src/kit/index.ts';
+import type { Fields, Line, LineFile, Summary } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asText, asTime, isObject } from '../../src/kit/index.ts';
 import { BOILERPLATE, branchOf, modelOf, TOOL_RESULT, typedPrompt } from './events.ts';
 import { type ClaudeSource, folderOf } from './store.ts';
 
@@ -51,15 +37,15 @@ const LONGEST_DATED = 64 * 1024;
 const TITLE_REACH = 48 * 1024;
 
 export function summarise(source: ClaudeSource): Summary {
-  return withLines(source.path, (file) => {
+  return kit.withLines(source.path, (file) => {
     const found: Findings = { records: 0, messages: 0 };
     readTail(file, found);
     const firstCwd = readHead(file, found);
-    if (found.records === 0 && file.size > 0) throw new NotUnderstood('no line is a JSON record');
+    if (found.records === 0 && file.size > 0) throw new kit.NotUnderstood('no line is a JSON record');
 
-    if (isMisdated(found.lastUsed, found.began)) readAllTimes(file, found);
+    if (kit.isMisdated(found.lastUsed, found.began)) readAllTimes(file, found);
 
-    const renamed = source.hasFolder ? readOptionalObject(`${folderOf(source.path)}/custom-title.json`) : {};
+    const renamed = source.hasFolder ? kit.readOptionalObject(`${folderOf(source.path)}/custom-title.json`) : {};
     const title =
       found.customTitle ??
       asText(renamed.customTitle) ??
@@ -67,7 +53,7 @@ export function summarise(source: ClaudeSource): Summary {
       found.summary ??
       found.prompt ??
       found.promptHint;
-    const empty = found.messages === 0 && title === undefined && file.size <= SUMMARY_REACH;
+    const empty = found.messages === 0 && title === undefined && file.size <= kit.SUMMARY_REACH;
     const cwd = found.relocatedCwd ?? earlierRelocation(file, source.path, firstCwd) ?? firstCwd;
     return {
       cwd,
@@ -124,7 +110,7 @@ function noteRecord(record: Fields, found: Findings): void {
   if (found.messages++ === 0) found.branch = branchOf(record);
   found.prompt ??= typedPrompt(record);
   found.model ??= modelOf(record);
-  found.lastUsed = latestOf(found.lastUsed, asTime(record.timestamp));
+  found.lastUsed = kit.latestOf(found.lastUsed, asTime(record.timestamp));
 }
 
 function isMessage(record: Fields): boolean {
@@ -139,7 +125,7 @@ function noteTime(line: Line, found: Findings): void {
   if (Date.parse(content.toString('latin1', at, content.indexOf('"', at))) <= (found.lastUsed ?? 0)) return;
   const record = line.record();
   if (record && !record.isSidechain && isMessage(record))
-    found.lastUsed = latestOf(found.lastUsed, asTime(record.timestamp));
+    found.lastUsed = kit.latestOf(found.lastUsed, asTime(record.timestamp));
 }
 
 /** The clock was wrong for all of the tail, so the latest record may be anywhere. */
@@ -156,7 +142,7 @@ function noteWorktree({ type, worktreeSession }: Fields, found: Findings): void 
 function repoOf({ worktreePath, originalCwd }: Fields = {}, cwd: string | undefined): string | undefined {
   const worktree = asText(worktreePath);
   // The record says nothing of a session that has since been moved elsewhere.
-  if (!worktree || !cwd || !isWithin(cwd, worktree)) return undefined;
+  if (!worktree || !cwd || !kit.isWithin(cwd, worktree)) return undefined;
   const from = asText(originalCwd);
   return /^(.+?)\/\.claude\/worktrees\//.exec(worktree)?.[1] ?? (from === worktree ? undefined : from);
 }
@@ -194,5 +180,5 @@ function readHead(file: LineFile, found: Findings): string | undefined {
 function earlierRelocation(file: LineFile, path: string, firstCwd: string | undefined): string | undefined {
   const folderName = firstCwd?.replace(/[^a-zA-Z0-9]/g, '-').slice(0, 200);
   if (folderName === basename(dirname(path)).slice(0, 200)) return undefined;
-  return findRecord(file.tail(Infinity), '"relocatedCwd"', (record) => asText(record.relocatedCwd));
+  return kit.findRecord(file.tail(Infinity), '"relocatedCwd"', (record) => asText(record.relocatedCwd));
 }

@@ -2,25 +2,8 @@
 
 import { basename } from 'node:path';
 import type { Event, Fields, Line, Origin, Reading, ToolCall, Transcript } from '../../src/kit/index.ts';
-import {
-  asCount,
-  asList,
-  asNumber,
-  asObject,
-  asText,
-  asTexts,
-  asTime,
-  message,
-  newHash,
-  parseJson,
-  parseObject,
-  textOf,
-  tokensFromTotalInput,
-  toolCall,
-  toolResult,
-  unreadLines,
-  withLines,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asCount, asList, asNumber, asObject, asText, asTexts, asTime } from '../../src/kit/index.ts';
 import { typedPrompt } from './records.ts';
 
 /** Records that repeat others, or hold instructions, told by their first bytes. */
@@ -31,7 +14,7 @@ const COMMAND_ITEM = /"type":"CommandExecution","id":"([^"]+)"/;
 
 export function* events({ path }: Transcript, reading: Reading): Generator<Event> {
   const { state } = reading;
-  for (const line of unreadLines(path, reading)) {
+  for (const line of kit.unreadLines(path, reading)) {
     yield* endOfScript(line, reading);
     const record = isWorthParsing(line, reading) ? line.record() : undefined;
     if (!record) continue;
@@ -40,7 +23,7 @@ export function* events({ path }: Transcript, reading: Reading): Generator<Event
     const time = asTime(record.timestamp);
     const payload = asObject(record.payload);
     noteScript(payload, line, reading);
-    yield* message('prompt', time, typedPrompt(record));
+    yield* kit.message('prompt', time, typedPrompt(record));
     if (record.type === 'session_meta') yield* metaEvents(payload, reading);
     else if (record.type === 'turn_context') yield contextFacts(payload, reading);
     else if (record.type === 'compacted') yield { type: 'compaction', time };
@@ -48,7 +31,7 @@ export function* events({ path }: Transcript, reading: Reading): Generator<Event
     else if (record.type === 'event_msg') yield* eventMessageEvents(payload, time, reading);
     else if (record.type === 'response_item') yield* rawToolEvents(payload, time, reading);
     // 0.20 has no envelope.
-    else if (record.role === 'assistant') yield* message('reply', time, textOf(record.content));
+    else if (record.role === 'assistant') yield* kit.message('reply', time, kit.textOf(record.content));
     else yield* rawToolEvents(record, time, reading);
   }
   if (reading.offset < reading.until) yield* pendingCall(path, reading);
@@ -94,7 +77,7 @@ function contextFacts(turn: Fields, { state }: Reading): Event {
 function usageEvent(request: string, usage: Fields, model: unknown, time: number | undefined): Event {
   const { input_tokens, cached_input_tokens, cache_write_input_tokens } = usage;
   const output = asCount(usage.output_tokens);
-  const tokens = tokensFromTotalInput(input_tokens, output, cached_input_tokens, cache_write_input_tokens);
+  const tokens = kit.tokensFromTotalInput(input_tokens, output, cached_input_tokens, cache_write_input_tokens);
   return { type: 'usage', time, request, model: asText(model), tokens };
 }
 
@@ -105,7 +88,7 @@ function recordedUsage({ response_id, usage, model }: Fields, time: number | und
 }
 
 function* eventMessageEvents(payload: Fields, time: number | undefined, reading: Reading): Generator<Event> {
-  if (payload.type === 'agent_message') yield* message('reply', time, asText(payload.message));
+  if (payload.type === 'agent_message') yield* kit.message('reply', time, asText(payload.message));
   else if (payload.type === 'item_completed')
     yield* withoutPending(itemEvents(asObject(payload.item), time, reading), reading);
   else if (payload.type === 'thread_rolled_back') yield { type: 'rewind', time, prompts: asCount(payload.num_turns) };
@@ -151,47 +134,47 @@ function rawToolEvents(item: Fields, time: number | undefined, { state }: Readin
   if (item.type === 'function_call_output' || item.type === 'custom_tool_call_output') {
     return state.itemised ? [] : [rawResult(item.output, call, time)];
   }
-  if (item.type === 'local_shell_call') return [toolCall('shell', item.action, time, call)];
-  if (item.type === 'web_search_call') return [toolCall('web_search', item.action, time)];
+  if (item.type === 'local_shell_call') return [kit.toolCall('shell', item.action, time, call)];
+  if (item.type === 'web_search_call') return [kit.toolCall('web_search', item.action, time)];
   if (item.type !== 'function_call' && item.type !== 'custom_tool_call') return [];
-  if (item.name === 'exec') return state.itemised ? [] : [toolCall('exec', { command: item.input }, time, call)];
+  if (item.name === 'exec') return state.itemised ? [] : [kit.toolCall('exec', { command: item.input }, time, call)];
 
   state.calls = [call, ...asList(state.calls).slice(0, CALLS_REMEMBERED)];
   // Early versions apply a patch through the shell tool.
-  const [program, patch] = item.name === 'shell' ? asTexts(parseObject(item.arguments).command) : [];
-  if (program === 'apply_patch') return [toolCall(program, patch, time, call)];
-  return [toolCall(item.name, item.arguments ?? item.input, time, call)];
+  const [program, patch] = item.name === 'shell' ? asTexts(kit.parseObject(item.arguments).command) : [];
+  if (program === 'apply_patch') return [kit.toolCall(program, patch, time, call)];
+  return [kit.toolCall(item.name, item.arguments ?? item.input, time, call)];
 }
 
 /** The output is plain text under a heading, or JSON with the status beside it. */
 function rawResult(output: unknown, call: string | undefined, time: number | undefined): Event {
-  const raw = textOf(output) ?? '';
-  const wrapped = raw.startsWith('{') ? parseObject(raw) : {};
+  const raw = kit.textOf(output) ?? '';
+  const wrapped = raw.startsWith('{') ? kit.parseObject(raw) : {};
   const status =
     asNumber(asObject(wrapped.metadata).exit_code) ?? Number(EXIT_STATUS.exec(raw.slice(0, 200))?.[1] ?? 0);
   const heading = raw.slice(0, 200).indexOf('\nOutput:\n');
   const text = asText(wrapped.output) ?? (heading < 0 ? raw : raw.slice(heading + '\nOutput:\n'.length));
-  return toolResult(call, text, status !== 0, time);
+  return kit.toolResult(call, text, status !== 0, time);
 }
 
 function itemEvents(item: Fields, time: number | undefined, { state }: Reading): Event[] {
-  if (item.type === 'AgentMessage') return message('reply', time, textOf(item.content));
+  if (item.type === 'AgentMessage') return kit.message('reply', time, kit.textOf(item.content));
   const call = callOf(item, time);
   if (!call) return [];
   const text = [item.aggregated_output, item.stderr, item.stdout, asObject(item.error).message]
     .map(asText)
     .find(Boolean);
   const failed = item.status === 'failed' || item.status === 'declined' || (asNumber(item.exit_code) ?? 0) !== 0;
-  const result = toolResult(item.id, text, failed, time);
+  const result = kit.toolResult(item.id, text, failed, time);
   if (!asList(state.calls).includes(asText(item.id) ?? '')) return [call, result];
   return state.itemised ? [result] : [];
 }
 
 function callOf(item: Fields, time: number | undefined): ToolCall | undefined {
-  if (item.type === 'CommandExecution') return toolCall('exec_command', item, time, item.id);
-  if (item.type === 'McpToolCall') return toolCall(item.tool, item.arguments, time, item.id);
+  if (item.type === 'CommandExecution') return kit.toolCall('exec_command', item, time, item.id);
+  if (item.type === 'McpToolCall') return kit.toolCall(item.tool, item.arguments, time, item.id);
   if (item.type !== 'FileChange') return undefined;
-  return { ...toolCall('apply_patch', {}, time, item.id), paths: Object.keys(asObject(item.changes)) };
+  return { ...kit.toolCall('apply_patch', {}, time, item.id), paths: Object.keys(asObject(item.changes)) };
 }
 
 // A script for the tool `exec` is recorded at once, and each call in it only when that call completes. So what a
@@ -218,7 +201,7 @@ function endOfScript(line: Line, { state }: Reading): Event[] {
   if (isOutput ? line.includes('"Script running') : !TURN_BOUNDARY.test(opening)) return [];
   const { call, writes } = asObject(state.pending);
   [state.script, state.pending] = [undefined, undefined];
-  return call ? [toolResult(call, '', writes === true)] : [];
+  return call ? [kit.toolResult(call, '', writes === true)] : [];
 }
 
 /** The call that the open script has reached, unless an earlier reading gave it. For the end of a rollout. */
@@ -242,7 +225,7 @@ function withoutPending(events: Event[], { state }: Reading): Event[] {
 
 /** Where it is not sure which of its calls a script has reached, this is the whole script. */
 function unfinishedCall(path: string, from: number, until: number): ToolCall | undefined {
-  const [record = {}, ...later] = withLines(path, (file) =>
+  const [record = {}, ...later] = kit.withLines(path, (file) =>
     Array.from(file.head(until, from), (line) =>
       line.offset === from || line.opening.includes('"item_completed"') ? line.record() : undefined,
     ),
@@ -250,10 +233,10 @@ function unfinishedCall(path: string, from: number, until: number): ToolCall | u
   const { input, call_id } = asObject(record.payload);
   const time = asTime(record.timestamp);
   const left = Array.from(asText(input)?.matchAll(CALL) ?? [], ([, name, text = '']) => {
-    const argument = parseJson(text.replace(STRING_OR_BARE_KEY, (found, key) => (key ? `"${key}"` : found)));
-    return argument === undefined ? undefined : toolCall(name, argument, time, call_id);
+    const argument = kit.parseJson(text.replace(STRING_OR_BARE_KEY, (found, key) => (key ? `"${key}"` : found)));
+    return argument === undefined ? undefined : kit.toolCall(name, argument, time, call_id);
   });
-  const whole = toolCall('exec', { command: input }, time, call_id);
+  const whole = kit.toolCall('exec', { command: input }, time, call_id);
   if (left.length === 0) return whole;
   for (const completed of later) {
     const done = callOf(asObject(asObject(completed?.payload).item), time);
@@ -268,7 +251,8 @@ function unfinishedCall(path: string, from: number, until: number): ToolCall | u
 /** The same for a call in a script and for its item, whose paths are absolute. */
 function signatureOf({ name, subject, paths = [] }: ToolCall): string {
   const names = paths.map((path) => basename(path)).sort();
-  return newHash()
+  return kit
+    .newHash()
     .update(JSON.stringify([name, subject, names]))
     .digest('hex');
 }

@@ -1,15 +1,7 @@
 // The handler for OpenAI's Codex CLI, which reads rollouts back to 0.20, and the commands that it gives Codex.
 import type { Fields, Handler, ResumeOptions, Resumption, Session } from '../../src/kit/index.ts';
-import {
-  asObject,
-  asText,
-  Failure,
-  isAtLeast,
-  parseVersion,
-  replayOption,
-  storeDir,
-  withLines,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObject, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { lastTurnContext, metaOf, summarise } from './records.ts';
@@ -24,7 +16,7 @@ export const codex: Handler<CodexSource> = {
   command: 'codex',
   checked: { version: '0.177.3', how: 'run' },
   sessionVariable: 'CODEX_THREAD_ID',
-  ...storeDir('CODEX_HOME', '~/.codex', 'CODEX_SQLITE_HOME'),
+  ...kit.storeDir('CODEX_HOME', '~/.codex', 'CODEX_SQLITE_HOME'),
   discover,
   summarise,
   recognise,
@@ -40,7 +32,7 @@ export const codex: Handler<CodexSource> = {
   start: ({ prompt }) => ({ program: 'codex', args: ['--', prompt()] }),
 
   async deleteCommand({ id }, _store, { installedVersion }) {
-    const hasCommand = isAtLeast(await installedVersion(), FIRST_WITH_DELETE);
+    const hasCommand = kit.isAtLeast(await installedVersion(), FIRST_WITH_DELETE);
     return hasCommand ? { program: 'codex', args: ['delete', '--force', id] } : null;
   },
 };
@@ -51,10 +43,10 @@ const LASTING_POLICIES: readonly unknown[] = ['on-request', 'never'];
 
 async function resume(session: Session<CodexSource>, options: ResumeOptions): Promise<Resumption> {
   const { id, source } = session;
-  if (session.hidden === 'archived') throw new Failure(`${id} is archived: run "codex unarchive ${id}" first`);
-  const lastTurn = withLines(source.path, (file) => {
-    const writtenBy = parseVersion(asText(metaOf(file)?.cli_version));
-    return isAtLeast(writtenBy, FIRST_TO_RESTORE_PERMISSIONS) ? undefined : lastTurnContext(file);
+  if (session.hidden === 'archived') throw new kit.Failure(`${id} is archived: run "codex unarchive ${id}" first`);
+  const lastTurn = kit.withLines(source.path, (file) => {
+    const writtenBy = kit.parseVersion(asText(metaOf(file)?.cli_version));
+    return kit.isAtLeast(writtenBy, FIRST_TO_RESTORE_PERMISSIONS) ? undefined : lastTurnContext(file);
   });
   const permissions = lastTurn ? await permissionOptions(lastTurn, options) : [];
   const directory = options.cwd === session.cwd ? [] : ['--cd', options.cwd];
@@ -67,11 +59,11 @@ async function permissionOptions(turn: Fields, { installedVersion }: ResumeOptio
   if (
     policy &&
     !LASTING_POLICIES.includes(policy) &&
-    isAtLeast(await installedVersion(), FIRST_TO_RESTORE_PERMISSIONS)
+    kit.isAtLeast(await installedVersion(), FIRST_TO_RESTORE_PERMISSIONS)
   ) {
     return ['-a', 'on-request', '-s', 'read-only'];
   }
   const { type, mode = type } = asObject(turn.sandbox_policy);
   const sandbox = mode === undefined || SANDBOX_MODES.includes(mode) ? asText(mode) : 'read-only';
-  return [...replayOption('-a', policy), ...replayOption('-s', sandbox)];
+  return [...kit.replayOption('-a', policy), ...kit.replayOption('-s', sandbox)];
 }

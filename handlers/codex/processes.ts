@@ -1,27 +1,9 @@
 // Tells Codex's processes from others, and pairs each terminal with the thread that it writes or that the daemon runs.
 
 import { basename, resolve } from 'node:path';
-import type { Program } from '../../src/kit/index.ts';
-import {
-  type Agent,
-  agentWith,
-  asNumber,
-  type Claim,
-  commandOf,
-  type Hold,
-  hasOption,
-  isAfterStart,
-  only,
-  optionValue,
-  type Process,
-  pairUniquely,
-  program,
-  type Recognition,
-  type Running,
-  readOptionalObject,
-  type Store,
-  unique,
-} from '../../src/kit/index.ts';
+import type { Agent, Claim, Hold, Process, Program, Recognition, Running, Store } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asNumber, isAfterStart } from '../../src/kit/index.ts';
 import { type OpenThread, stopTurns, threadsOf } from './threads.ts';
 
 const PROGRAM: Program = {
@@ -41,7 +23,7 @@ const HELPER_PROGRAM = /(^|\/)codex-(linux-sandbox|code-mode-host)$/;
 const HEADLESS = new Set<unknown>(['exec', 'e', 'review']);
 const APPROVAL_TITLE = 'Action Required';
 
-const recogniseProgram = program(PROGRAM);
+const recogniseProgram = kit.program(PROGRAM);
 
 export function recognise(process: Process): Recognition | null {
   const { argv } = process;
@@ -50,17 +32,17 @@ export function recognise(process: Process): Recognition | null {
 
 export async function claims(running: Running, store: Store): Promise<(Claim | Hold)[]> {
   const daemon = recordedDaemon(running, store);
-  const helpers = unique([...running.helpers, ...(daemon ? [daemon] : [])]);
+  const helpers = kit.unique([...running.helpers, ...(daemon ? [daemon] : [])]);
   const found: (Claim | Hold)[] = [];
   const clients: Agent[] = [];
   for (const agent of running.agents) {
     const threads = await threadsOf(agent, store, false);
     found.push(...threads.map((thread) => writerClaim(agent, thread)));
-    const ownWriter = HEADLESS.has(commandOf(agent.args, PROGRAM)) || hasOption(agent.args, '--no-daemon');
+    const ownWriter = HEADLESS.has(kit.commandOf(agent.args, PROGRAM)) || kit.hasOption(agent.args, '--no-daemon');
     if (threads.length === 0 && !ownWriter) clients.push(agent);
   }
   for (const server of helpers) {
-    const isDaemon = server === daemon || hasOption(server.args, '--managed-daemon');
+    const isDaemon = server === daemon || kit.hasOption(server.args, '--managed-daemon');
     const threads = await threadsOf(server, store, isDaemon);
     // An editor's own app-server has its clients inside the editor.
     if (isDaemon) found.push(...daemonClaims(server, threads, clients, store));
@@ -71,9 +53,11 @@ export async function claims(running: Running, store: Store): Promise<(Claim | H
 
 /** The process in the daemon's pid file, whatever it is called. If that PID is another program's now, it holds no thread. */
 function recordedDaemon(running: Running, store: Store): Agent | undefined {
-  const process = running.process(asNumber(readOptionalObject(`${store.dir}/app-server-daemon/daemon.pid`).pid) ?? 0);
+  const process = running.process(
+    asNumber(kit.readOptionalObject(`${store.dir}/app-server-daemon/daemon.pid`).pid) ?? 0,
+  );
   if (!process) return undefined;
-  if (recognise(process)) return agentWith(process.pid, running.helpers);
+  if (recognise(process)) return kit.agentWith(process.pid, running.helpers);
   return { process, processes: [process], args: process.argv.slice(1), cwd: process.cwd(), title: null };
 }
 
@@ -98,10 +82,10 @@ function hostedClaim(server: Agent, { id, status, waitingFor, cwd }: OpenThread)
 
 function daemonClaims(daemon: Agent, threads: OpenThread[], clients: Agent[], store: Store): (Claim | Hold)[] {
   const candidates = new Map(clients.map((client) => [client, possibleThreads(client, threads)]));
-  const pairs = pairUniquely(candidates);
+  const pairs = kit.pairUniquely(candidates);
   // A second terminal may attach to a thread that already has one.
   for (const [client, possible] of candidates) {
-    const thread = only(possible);
+    const thread = kit.only(possible);
     if (thread && client.args.includes(thread.id)) pairs.set(client, thread);
   }
 
@@ -128,7 +112,7 @@ function daemonClaims(daemon: Agent, threads: OpenThread[], clients: Agent[], st
 
 /** Nothing ties a client to its thread, so this keeps those that nothing rules out. */
 function possibleThreads(client: Agent, threads: readonly OpenThread[]): OpenThread[] {
-  const cwd = client.cwd && resolve(client.cwd, optionValue(client.args, '-C', '--cd') ?? '.');
+  const cwd = client.cwd && resolve(client.cwd, kit.optionValue(client.args, '-C', '--cd') ?? '.');
   const fits = (thread: OpenThread): boolean =>
     client.args.includes(thread.id) || ((thread.cwd ?? cwd) === cwd && isAfterStart(thread.opened, client));
   const titled = threads.filter((thread) => isInTitle(client, thread));
@@ -138,7 +122,7 @@ function possibleThreads(client: Agent, threads: readonly OpenThread[]): OpenThr
   const hasOwnTitle = cwd !== null && titleParts(client).at(-1) === basename(cwd);
   const open = threads.filter((thread) => !(hasOwnTitle && thread.name));
   const fitting = open.filter(fits);
-  const picked = commandOf(client.args, PROGRAM) === 'resume' && fitting.length === 0;
+  const picked = kit.commandOf(client.args, PROGRAM) === 'resume' && fitting.length === 0;
   return picked ? open.filter((thread) => thread.cwd === cwd) : fitting;
 }
 

@@ -1,19 +1,8 @@
 // Reads single records of a rollout, and summarises a thread from a few of them.
 // A listing does that for thousands, so most lines are passed over unparsed.
 import type { Fields, Line, LineFile, Summary } from '../../src/kit/index.ts';
-import {
-  asObject,
-  asText,
-  asTime,
-  findRecord,
-  isMisdated,
-  isObject,
-  latestOf,
-  NotUnderstood,
-  parseJson,
-  textOf,
-  withLines,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObject, asText, asTime, isObject } from '../../src/kit/index.ts';
 import type { CodexSource } from './store.ts';
 
 /** Context that Codex sends in the user's name. */
@@ -27,7 +16,9 @@ function recordWithoutInstructions(line: Line): Fields | undefined {
   const start = content.indexOf(INSTRUCTIONS);
   const end = start < 0 ? -1 : content.indexOf('"}', start);
   const rest =
-    end < 0 ? undefined : parseJson(content.toString('utf8', 0, start) + INSTRUCTIONS + content.toString('utf8', end));
+    end < 0
+      ? undefined
+      : kit.parseJson(content.toString('utf8', 0, start) + INSTRUCTIONS + content.toString('utf8', end));
   return isObject(rest) ? rest : line.record();
 }
 
@@ -53,18 +44,18 @@ export function parentOf(meta: Fields): string | undefined {
 
 export function typedPrompt(record: Fields): string | undefined {
   if (record.type === 'message' && record.role === 'user') {
-    const text = textOf(record.content);
+    const text = kit.textOf(record.content);
     return text && !INJECTED.test(text) ? text : undefined;
   }
   if (record.type !== 'event_msg') return undefined;
   const payload = asObject(record.payload);
   if (payload.type === 'user_message') return asText(payload.message);
   const item = asObject(payload.item);
-  return payload.type === 'item_completed' && item.type === 'UserMessage' ? textOf(item.content) : undefined;
+  return payload.type === 'item_completed' && item.type === 'UserMessage' ? kit.textOf(item.content) : undefined;
 }
 
 export function lastTurnContext(file: LineFile): Fields | undefined {
-  return findRecord(file.tail(Infinity), '"turn_context"', (record) =>
+  return kit.findRecord(file.tail(Infinity), '"turn_context"', (record) =>
     record.type === 'turn_context' ? asObject(record.payload) : undefined,
   );
 }
@@ -93,12 +84,12 @@ const TIME_REACH = 16 * 1024;
 export function summarise({ files }: CodexSource): Summary {
   const summary: Summary = {};
   for (const path of files) {
-    withLines(path, (file) => {
+    kit.withLines(path, (file) => {
       const meta = metaOf(file);
-      if (!meta && file.size > 0) throw new NotUnderstood('no line is a JSON record');
+      if (!meta && file.size > 0) throw new kit.NotUnderstood('no line is a JSON record');
       readTail(file, summary);
       // The clock was wrong for all of the tail, so the latest record may be anywhere.
-      if (isMisdated(summary.lastUsed, asTime(meta?.timestamp)))
+      if (kit.isMisdated(summary.lastUsed, asTime(meta?.timestamp)))
         for (const line of file.tail(Infinity)) noteTime(line, summary);
       noteDescription(meta ?? {}, summary);
     });
@@ -131,7 +122,7 @@ function noteTime(line: Line, summary: Summary, opening = line.opening): void {
   if (Date.parse(TIMESTAMP.exec(opening)?.[1] ?? '') <= (summary.lastUsed ?? 0)) return;
   const record = line.record();
   if (!record || NOT_CONVERSATION.has(record.type) || NOT_CONVERSATION.has(asObject(record.payload).type)) return;
-  summary.lastUsed = latestOf(summary.lastUsed, asTime(record.timestamp));
+  summary.lastUsed = kit.latestOf(summary.lastUsed, asTime(record.timestamp));
 }
 
 function noteDescription(meta: Fields, summary: Summary): void {

@@ -1,29 +1,8 @@
 // Describes how a thread is moved to another directory, and how it is made smaller.
 // Forks and Codex's own databases hold byte offsets into a paginated rollout, so no byte of one may shift.
-import {
-  type AgentContext,
-  asNumber,
-  asObject,
-  columnsOf,
-  editField,
-  Failure,
-  type Fields,
-  family,
-  findRecord,
-  isAtLeast,
-  isObject,
-  type Line,
-  type LineFile,
-  type MoveOptions,
-  query,
-  type RecordEdit,
-  type Rewrite,
-  type RowChange,
-  type Session,
-  type Store,
-  type Transcript,
-  withLines,
-} from '../../src/kit/index.ts';
+import type { Fields, Line, LineFile, MoveOptions, Rewrite, RowChange, Session, Store } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asNumber, asObject, isObject } from '../../src/kit/index.ts';
 import { metaOf } from './records.ts';
 import { type CodexSource, databasesOf, lineage, rolloutIdOf } from './store.ts';
 
@@ -50,10 +29,10 @@ const contextIn = ({ type, payload }: Fields): Fields | undefined =>
   type === 'turn_context' ? asObject(payload) : undefined;
 
 export function move(session: Session<CodexSource>, { relocate }: MoveOptions, store: Store): Rewrite {
-  const threads = family(session).filter(({ cwd }) => cwd && relocate(cwd) !== cwd);
+  const threads = kit.family(session).filter(({ cwd }) => cwd && relocate(cwd) !== cwd);
   const files = threads.map((thread) => {
     const { path } = thread.source;
-    const isPaginated = withLines(path, metaOf)?.history_mode === 'paginated';
+    const isPaginated = kit.withLines(path, metaOf)?.history_mode === 'paginated';
     const change = isPaginated ? { append: newContext(thread, relocate, store) } : { edit: relocating(relocate) };
     return { path, to: unpacked(path), ...change };
   });
@@ -67,7 +46,7 @@ export function move(session: Session<CodexSource>, { relocate }: MoveOptions, s
 /** The picker goes by this. */
 function indexRow(id: string, cwd: string, store: Store): RowChange[] {
   const database = databasesOf(store).get('state');
-  if (!database || !columnsOf(database, 'threads').includes('cwd')) return [];
+  if (!database || !kit.columnsOf(database, 'threads').includes('cwd')) return [];
   return [{ database, table: 'threads', where: { id }, set: { cwd } }];
 }
 
@@ -76,9 +55,9 @@ function newContext({ source, lastUsed }: Session<CodexSource>, relocate: Reloca
   const history = lineage(source, store).toReversed();
   const context = latestInHistory(history, '"turn_context"', contextIn);
   const settings = latestInHistory(history, `"${SETTINGS}"`, settingsIn);
-  const ordinal = asNumber(withLines(source.path, finalRecord)?.ordinal);
+  const ordinal = asNumber(kit.withLines(source.path, finalRecord)?.ordinal);
   if (ordinal === undefined || !context) {
-    throw new Failure('cannot be moved without shifting the offsets that Codex keeps: resume it with --in instead');
+    throw new kit.Failure('cannot be moved without shifting the offsets that Codex keeps: resume it with --in instead');
   }
   // The sandbox's writable roots are among the paths.
   const moved = (fields: Fields): unknown =>
@@ -91,12 +70,12 @@ function newContext({ source, lastUsed }: Session<CodexSource>, relocate: Reloca
 }
 
 function latestInHistory(
-  history: readonly Transcript[],
+  history: readonly kit.Transcript[],
   needle: string,
   pick: (record: Fields) => Fields | undefined,
 ): Fields | undefined {
   for (const { path, end = Infinity } of history) {
-    const found = withLines(path, (file) => findRecord(linesBefore(file, end), needle, pick));
+    const found = kit.withLines(path, (file) => kit.findRecord(linesBefore(file, end), needle, pick));
     if (found) return found;
   }
   return undefined;
@@ -107,8 +86,8 @@ function* linesBefore(file: LineFile, end: number): Generator<Line> {
 }
 
 /** Nothing points into an older rollout, whose forks are copies. */
-function relocating(relocate: Relocate): RecordEdit {
-  const { concerns, apply } = editField('cwd', relocate);
+function relocating(relocate: Relocate): kit.RecordEdit {
+  const { concerns, apply } = kit.editField('cwd', relocate);
   return {
     concerns,
     apply(record, replace) {
@@ -121,10 +100,10 @@ function relocating(relocate: Relocate): RecordEdit {
 /** How far Codex has read the rollout, set to what it is: once Codex has read the added records, they have to stay. */
 function projectionOf({ path }: CodexSource, store: Store): RowChange[] {
   const database = databasesOf(store).get('thread_history');
-  if (!database || !columnsOf(database, PROJECTION).includes('next_rollout_byte_offset')) return [];
+  if (!database || !kit.columnsOf(database, PROJECTION).includes('next_rollout_byte_offset')) return [];
   const where = { thread_id: rolloutIdOf(path) ?? '' };
   const sql = `SELECT next_rollout_byte_offset AS position FROM ${PROJECTION} WHERE thread_id = ?`;
-  return query(database, sql, where.thread_id).map(({ position }) => ({
+  return kit.query(database, sql, where.thread_id).map(({ position }) => ({
     database,
     table: PROJECTION,
     where,
@@ -132,12 +111,13 @@ function projectionOf({ path }: CodexSource, store: Store): RowChange[] {
   }));
 }
 
-export async function compact(session: Session<CodexSource>, { installedVersion }: AgentContext): Promise<Rewrite> {
-  const plain = family(session)
+export async function compact(session: Session<CodexSource>, { installedVersion }: kit.AgentContext): Promise<Rewrite> {
+  const plain = kit
+    .family(session)
     .flatMap(({ source }) => source.files)
     .filter((path) => path === unpacked(path));
-  if (plain.length > 0 && !isAtLeast(await installedVersion(), FIRST_TO_UNPACK)) {
-    throw new Failure(`can only be compressed, which needs codex ${FIRST_TO_UNPACK.join('.')} or later on PATH`);
+  if (plain.length > 0 && !kit.isAtLeast(await installedVersion(), FIRST_TO_UNPACK)) {
+    throw new kit.Failure(`can only be compressed, which needs codex ${FIRST_TO_UNPACK.join('.')} or later on PATH`);
   }
   return { files: plain.map((path) => ({ path, to: `${path}.zst`, compress: true })) };
 }

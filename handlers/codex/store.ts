@@ -2,41 +2,13 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import type {
-  Belongings,
-  Dependency,
-  FileSource,
-  RowGroup,
-  Session,
-  Source,
-  Store,
-  Transcript,
-  Wanted,
-} from '../../src/kit/index.ts';
-import {
-  asNumber,
-  asObject,
-  asText,
-  combineById,
-  compareText,
-  DAY,
-  family,
-  fileSource,
-  fileTranscript,
-  groupBy,
-  listNames,
-  parseObject,
-  query,
-  readOptional,
-  selectList,
-  stampOf,
-  unique,
-  withLines,
-} from '../../src/kit/index.ts';
+import type { Belongings, Dependency, Session, Source, Store, Transcript, Wanted } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asNumber, asObject, asText, DAY } from '../../src/kit/index.ts';
 import { metaOf } from './records.ts';
 
 /** Its files are the thread's rollouts, newest first. Each rewind starts another. */
-export type CodexSource = FileSource;
+export type CodexSource = kit.FileSource;
 
 const UUID = '[0-9a-f-]{36}';
 /** It reads back from the end, so that no part of the time in a name is tried as an id. */
@@ -65,10 +37,10 @@ function rolloutsIn(directory: string, store: Store, wanted: Wanted, from = ''):
   const first = `${directory}/${from}`;
   const rollouts: CodexSource[] = [];
   const walk = (folder: string, depth: number): void => {
-    for (const name of listNames(store, folder)) {
+    for (const name of kit.listNames(store, folder)) {
       const id = threadOf(name);
       const path = `${folder}/${name}`;
-      const source = id && wanted(id) && fileSource(store, id, path);
+      const source = id && wanted(id) && kit.fileSource(store, id, path);
       if (source) rollouts.push(source);
       else if (!id && depth > 0 && path >= first.slice(0, path.length)) walk(path, depth - 1);
     }
@@ -85,7 +57,7 @@ export function discover(store: Store, wanted: Wanted): CodexSource[] {
   if (rollouts.length === 0) return [];
 
   const titles = storedTitles(store, wanted);
-  return combineById(rollouts, newestFirst).map((source) => {
+  return kit.combineById(rollouts, newestFirst).map((source) => {
     const title = titles.get(source.id);
     const hidden = source.path.startsWith(archive) ? 'archived' : undefined;
     if (title || hidden) source.known = { title, hidden };
@@ -95,13 +67,13 @@ export function discover(store: Store, wanted: Wanted): CodexSource[] {
 
 /** The time in a name is local, and repeats when clocks go back. A rollout id begins with UTC. */
 function newestFirst(a: Source, b: Source): number {
-  return compareText(rolloutIdOf(b.path) ?? '', rolloutIdOf(a.path) ?? '') || compareText(a.path, b.path);
+  return kit.compareText(rolloutIdOf(b.path) ?? '', rolloutIdOf(a.path) ?? '') || kit.compareText(a.path, b.path);
 }
 
 /** The newest database of each kind, such as `state_5.sqlite` for "state". */
 export function databasesOf(store: Store): Map<string, string> {
   const directory = store.env('CODEX_SQLITE_HOME') ?? store.dir;
-  const matches = listNames(store, directory).flatMap((name) => [...name.matchAll(/^(\w+)_(\d+)\.sqlite$/g)]);
+  const matches = kit.listNames(store, directory).flatMap((name) => [...name.matchAll(/^(\w+)_(\d+)\.sqlite$/g)]);
   const oldestFirst = matches.sort((a, b) => Number(a[2]) - Number(b[2]));
   return new Map(oldestFirst.map(([name, kind = '']) => [kind, `${directory}/${name}`]));
 }
@@ -110,18 +82,19 @@ const indexPathOf = (store: Store): string => `${store.dir}/session_index.jsonl`
 
 /** Names live outside the rollouts: in the state database, else in the index. */
 function storedTitles(store: Store, { only }: Wanted): Map<unknown, string | undefined> {
-  const entries = readOptional(indexPathOf(store))
+  const entries = kit
+    .readOptional(indexPathOf(store))
     .split('\n')
     .filter((line) => only?.some((id) => line.includes(id)) ?? line)
-    .map(parseObject);
+    .map(kit.parseObject);
   const titles = new Map(entries.map(({ id, thread_name }) => [id, asText(thread_name)]));
   const database = databasesOf(store).get('state');
   if (!database) return titles;
   try {
-    const columns = selectList(database, 'threads', ['id', 'name', 'title']);
+    const columns = kit.selectList(database, 'threads', ['id', 'name', 'title']);
     const chosen = only ? 'WHERE id IN (SELECT value FROM json_each(?))' : '';
     const sql = `SELECT id, name, substr(title, 1, 1024) AS title FROM (SELECT ${columns} FROM threads ${chosen})`;
-    for (const { id, name, title } of query(database, sql, ...(only ? [JSON.stringify(only)] : [])))
+    for (const { id, name, title } of kit.query(database, sql, ...(only ? [JSON.stringify(only)] : [])))
       titles.set(id, asText(name) ?? titles.get(id) ?? asText(title));
   } catch (error) {
     store.unreadable(database, error);
@@ -134,19 +107,19 @@ export function transcripts({ files, path, stamp }: CodexSource, store: Store): 
   if (files.length === 1) return [{ key: basename(path), path, stamp, appendOnly: !path.endsWith('.zst') }];
   // While a file is being packed or unpacked, it is there twice.
   const distinct = files.filter((file) => !files.includes(file.replace(/\.zst$/, '')) || !file.endsWith('.zst'));
-  return distinct.toReversed().flatMap((file) => fileTranscript(store, file));
+  return distinct.toReversed().flatMap((file) => kit.fileTranscript(store, file));
 }
 
 /** A fork or a rewind copies nothing. Its history is the start of another file, and that file's history in turn. */
 export function lineage({ path }: CodexSource, store: Store): Transcript[] {
-  const found = fileTranscript(store, path);
+  const found = kit.fileTranscript(store, path);
   let rollouts: string[] | undefined;
   for (let [first] = found; first; [first] = found) {
-    const base = asObject(withLines(first.path, metaOf)?.history_base);
+    const base = asObject(kit.withLines(first.path, metaOf)?.history_base);
     if (!asText(base.thread_id)) break;
     rollouts ??= discover(store, () => true).flatMap(({ files }) => files);
     const file = rollouts.find((rollout) => rolloutIdOf(rollout) === base.thread_id);
-    const [earlier] = file && !found.some((known) => known.path === file) ? fileTranscript(store, file) : [];
+    const [earlier] = file && !found.some((known) => known.path === file) ? kit.fileTranscript(store, file) : [];
     if (!earlier) break;
     found.unshift({ ...earlier, end: asNumber(base.end_byte_offset) });
   }
@@ -159,7 +132,7 @@ const THREAD_COLUMNS = `
   FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
   WHERE tables.type = 'table' AND columns.name IN ('thread_id', 'child_thread_id', 'rollout')`;
 
-const filesOf = (session: Session<CodexSource>): string[] => family(session).flatMap(({ source }) => source.files);
+const filesOf = (session: Session<CodexSource>): string[] => kit.family(session).flatMap(({ source }) => source.files);
 
 /** Gives the items of a file or a folder by thread id. It reads again only after a change, since many sessions ask. */
 function cachedByThread(
@@ -169,27 +142,27 @@ function cachedByThread(
   let known: { stamp: string; items: Map<unknown, string[]> } | undefined;
   return (path, store, ids) => {
     if (!existsSync(path)) return [];
-    const stamp = `${path} ${stampOf(statSync(path))}`;
-    if (known?.stamp !== stamp) known = { stamp, items: groupBy(read(path, store), idOf) };
+    const stamp = `${path} ${kit.stampOf(statSync(path))}`;
+    if (known?.stamp !== stamp) known = { stamp, items: kit.groupBy(read(path, store), idOf) };
     const { items } = known;
     return ids.flatMap((id) => items.get(id) ?? []);
   };
 }
 
 const snapshotsIn = cachedByThread(
-  (path, store) => listNames(store, path),
+  (path, store) => kit.listNames(store, path),
   (name) => name.slice(0, 36),
 );
 const indexLinesIn = cachedByThread(
-  (path) => readOptional(path).split('\n'),
-  (line) => parseObject(line).id,
+  (path) => kit.readOptional(path).split('\n'),
+  (line) => kit.parseObject(line).id,
 );
 
 /** This is all that Codex's own delete removes. That too leaves the thread's prompts in `history.jsonl`. */
 export function owns(session: Session<CodexSource>, store: Store): Belongings {
   const files = filesOf(session);
-  const threads = family(session).map(({ id }) => id);
-  const ids = unique([...threads, ...files.flatMap((path) => rolloutIdOf(path) ?? [])]);
+  const threads = kit.family(session).map(({ id }) => id);
+  const ids = kit.unique([...threads, ...files.flatMap((path) => rolloutIdOf(path) ?? [])]);
   const snapshots = snapshotsIn(`${store.dir}/shell_snapshots`, store, ids);
   const databases = databasesOf(store);
   return {
@@ -204,9 +177,9 @@ export function owns(session: Session<CodexSource>, store: Store): Belongings {
   };
 }
 
-function rowsIn(database: string | undefined, kind: string, values: string[]): RowGroup[] {
+function rowsIn(database: string | undefined, kind: string, values: string[]): kit.RowGroup[] {
   if (!database) return [];
-  const roots = query(database, THREAD_COLUMNS).map(({ table, column }) => ({
+  const roots = kit.query(database, THREAD_COLUMNS).map(({ table, column }) => ({
     table: asText(table) ?? '',
     column: asText(column) ?? '',
     values,
@@ -222,7 +195,8 @@ export function dependencies(sessions: readonly Session<CodexSource>[]): Depende
     sessions.flatMap((session) => filesOf(session).map((path) => [rolloutIdOf(path), session.id])),
   );
   return sessions.flatMap((session) =>
-    family(session)
+    kit
+      .family(session)
       .flatMap(({ builtOn }) => builtOn.flatMap((rollout) => owners.get(rollout) ?? []))
       .filter((needs) => needs !== session.id)
       .map((needs) => ({ session: session.id, needs })),

@@ -2,20 +2,8 @@
 
 import { statSync } from 'node:fs';
 import type { Agent, Fields, RpcPeer, Status, Store } from '../../src/kit/index.ts';
-import {
-  asObject,
-  asText,
-  asTexts,
-  asTime,
-  compareText,
-  isAfterStart,
-  isWithin,
-  openFilesOf,
-  realPath,
-  SECOND,
-  withLines,
-  withRpc,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObject, asText, asTexts, asTime, isAfterStart, SECOND } from '../../src/kit/index.ts';
 import { lastTurnBoundary, metaOf, parentOf } from './records.ts';
 import { rolloutIdOf, threadOf, timeInId } from './store.ts';
 
@@ -44,11 +32,11 @@ const MOST_URGENT_FIRST: readonly Status[] = ['blocked', 'working'];
 
 /** The threads that an agent holds, with their sub-agents folded in. Lock files outlive a crash; descriptors do not. */
 export async function threadsOf(holder: Agent, store: Store, isDaemon: boolean): Promise<OpenThread[]> {
-  const root = realPath(store.dir);
+  const root = kit.realPath(store.dir);
   const rollouts = new Map<string, string | undefined>();
-  const files = openFilesOf(holder);
-  for (const path of files.toSorted((a, b) => compareText(rolloutIdOf(a) ?? '', rolloutIdOf(b) ?? ''))) {
-    const [locked, written] = [isWithin(path, root) ? LOCK.exec(path)?.[1] : undefined, threadOf(path)];
+  const files = kit.openFilesOf(holder);
+  for (const path of files.toSorted((a, b) => kit.compareText(rolloutIdOf(a) ?? '', rolloutIdOf(b) ?? ''))) {
+    const [locked, written] = [kit.isWithin(path, root) ? LOCK.exec(path)?.[1] : undefined, threadOf(path)];
     if (written) rollouts.set(written, path);
     else if (locked && !rollouts.has(locked)) rollouts.set(locked, undefined);
   }
@@ -80,7 +68,7 @@ function fromRollout(id: string, rollout: string | undefined, holder: Agent): Th
 
 function readOpen(rollout: string): [meta?: Fields, boundary?: Fields] {
   try {
-    return withLines(rollout, (file) => [metaOf(file), lastTurnBoundary(file)]);
+    return kit.withLines(rollout, (file) => [metaOf(file), lastTurnBoundary(file)]);
   } catch {
     // Listing the store reports the file. That it is open is known all the same.
     return [];
@@ -110,7 +98,7 @@ const WAITING_FOR: Readonly<Record<string, string>> = {
 
 /** The shared daemon runs every thread of a plain `codex`, and alone knows when one waits for approval. */
 function withDaemon<T>(store: Store, signal: AbortSignal, talk: (daemon: RpcPeer) => Promise<T>): Promise<T> {
-  return withRpc(`${store.dir}/app-server-control/app-server-control.sock`, signal, async (daemon) => {
+  return kit.withRpc(`${store.dir}/app-server-control/app-server-control.sock`, signal, async (daemon) => {
     await daemon.call('initialize', { clientInfo: { name: 'agentps', version: '1' } });
     daemon.notify('initialized');
     return talk(daemon);

@@ -1,21 +1,9 @@
 // Reads a chat of the CLI: a database of blobs, each under its hash. Only those that the latest root names still count.
 
 import { dirname } from 'node:path';
-import {
-  asObject,
-  asObjects,
-  asText,
-  asTime,
-  type Event,
-  type Fields,
-  latestOf,
-  parseObject,
-  query,
-  readOptionalObject,
-  type Source,
-  type Summary,
-  textOf,
-} from '../../src/kit/index.ts';
+import type { Event, Fields, Source, Summary } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
 import { eventsOf, localPath, promptOf } from './mirror.ts';
 import { fieldValues } from './protobuf.ts';
 
@@ -25,12 +13,12 @@ const UNNAMED = 'New Agent';
 const REACH = 400;
 
 export function readMeta(path: string): Fields {
-  const [row] = query(path, "SELECT CAST(value AS TEXT) AS hex FROM meta WHERE key = '0'");
-  return parseObject(Buffer.from(asText(row?.hex) ?? '', 'hex').toString());
+  const [row] = kit.query(path, "SELECT CAST(value AS TEXT) AS hex FROM meta WHERE key = '0'");
+  return kit.parseObject(Buffer.from(asText(row?.hex) ?? '', 'hex').toString());
 }
 
 function readBlob(path: string, id: unknown): Buffer {
-  const [row] = query(path, 'SELECT CAST(data AS BLOB) AS data FROM blobs WHERE id = ?', asText(id) ?? '');
+  const [row] = kit.query(path, 'SELECT CAST(data AS BLOB) AS data FROM blobs WHERE id = ?', asText(id) ?? '');
   return Buffer.isBuffer(row?.data) ? row.data : Buffer.alloc(0);
 }
 
@@ -39,7 +27,7 @@ function inRoot(path: string, meta: Fields, field: keyof typeof ROOT_FIELDS): Bu
 }
 
 function* readMessages(path: string, ids: readonly Buffer[]): Generator<Fields> {
-  for (const id of ids) yield parseObject(readBlob(path, id.toString('hex')).toString());
+  for (const id of ids) yield kit.parseObject(readBlob(path, id.toString('hex')).toString());
 }
 
 export function parentOf({ subagentInfo }: Fields): string | undefined {
@@ -49,7 +37,7 @@ export function parentOf({ subagentInfo }: Fields): string | undefined {
 
 export function cliSummary({ path, modified }: Source): Summary {
   const meta = readMeta(path);
-  const about = readOptionalObject(`${dirname(path)}/meta.json`);
+  const about = kit.readOptionalObject(`${dirname(path)}/meta.json`);
   const ids = inRoot(path, meta, 'messages');
   let title = [about.title, meta.name].map(asText).find((name) => name && name !== UNNAMED);
   let model = asText(meta.lastUsedModel);
@@ -64,7 +52,7 @@ export function cliSummary({ path, modified }: Source): Summary {
     title,
     model: model === 'default' ? undefined : model,
     // A time of use from a wrong clock has replaced the right one.
-    lastUsed: updated !== undefined && updated < (created ?? 0) ? latestOf(created, modified) : updated,
+    lastUsed: updated !== undefined && updated < (created ?? 0) ? kit.latestOf(created, modified) : updated,
     parent: parentOf(meta),
     hidden: about.isSubagent ? 'archived' : ids.length === 0 ? 'empty' : undefined,
   };
@@ -72,8 +60,8 @@ export function cliSummary({ path, modified }: Source): Summary {
 
 /** The latest time that a chat itself records. */
 export function recordedTime(path: string): number | undefined {
-  const { updatedAtMs } = readOptionalObject(`${dirname(path)}/meta.json`);
-  return latestOf(asTime(updatedAtMs), asTime(readMeta(path).createdAt));
+  const { updatedAtMs } = kit.readOptionalObject(`${dirname(path)}/meta.json`);
+  return kit.latestOf(asTime(updatedAtMs), asTime(readMeta(path).createdAt));
 }
 
 function modelOf({ content }: Fields): string | undefined {
@@ -83,7 +71,7 @@ function modelOf({ content }: Fields): string | undefined {
 
 /** The model is told the directory, just after the system prompt. */
 function statedCwd(path: string, ids: readonly Buffer[]): string | undefined {
-  const texts = Array.from(readMessages(path, ids.slice(0, 3)), ({ content }) => textOf(content));
+  const texts = Array.from(readMessages(path, ids.slice(0, 3)), ({ content }) => kit.textOf(content));
   return /^Workspace Path: (\/.*)$/m.exec(texts.join('\n'))?.[1];
 }
 

@@ -3,27 +3,8 @@
 
 import { existsSync } from 'node:fs';
 import type { Event, Fields, Source, Store, Summary } from '../../src/kit/index.ts';
-import {
-  asList,
-  asObject,
-  asObjects,
-  asText,
-  asTime,
-  asTokens,
-  columnsOf,
-  countTokens,
-  databaseSources,
-  isMisdated,
-  latestOf,
-  listNames,
-  message,
-  parseObject,
-  query,
-  readOptionalObject,
-  selectList,
-  toolCall,
-  toolResult,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asList, asObject, asObjects, asText, asTime, asTokens } from '../../src/kit/index.ts';
 import { localPath } from './mirror.ts';
 
 export interface EditorSource extends Source {
@@ -37,15 +18,22 @@ export function editorDirOf({ env }: Store): string {
 
 /** A value is JSON, stored as text or as a blob. */
 function readValue(database: string, table: 'ItemTable' | 'cursorDiskKV', key: string): Fields {
-  return parseObject(query(database, `SELECT CAST(value AS TEXT) AS json FROM ${table} WHERE key = ?`, key)[0]?.json);
+  return kit.parseObject(
+    kit.query(database, `SELECT CAST(value AS TEXT) AS json FROM ${table} WHERE key = ?`, key)[0]?.json,
+  );
 }
 
 /** The index moved from each workspace's database to a key of the global one, and then to a table of its own. */
 function globalIndex(database: string): Map<unknown, Fields> {
   const inKey = asObjects(readValue(database, 'ItemTable', 'composer.composerHeaders').allComposers);
-  const columns = selectList(database, 'composerHeaders', ['composerId', 'workspaceId', 'isArchived', 'lastUpdatedAt']);
-  const hasTable = columnsOf(database, 'composerHeaders').length > 0;
-  const inTable = hasTable ? query(database, `SELECT ${columns} FROM composerHeaders`) : [];
+  const columns = kit.selectList(database, 'composerHeaders', [
+    'composerId',
+    'workspaceId',
+    'isArchived',
+    'lastUpdatedAt',
+  ]);
+  const hasTable = kit.columnsOf(database, 'composerHeaders').length > 0;
+  const inTable = hasTable ? kit.query(database, `SELECT ${columns} FROM composerHeaders`) : [];
   return new Map([...inKey, ...inTable].map((header) => [header.composerId, header]));
 }
 
@@ -55,10 +43,10 @@ const CHATS = `SELECT substr(key, length('composerData:') + 1) AS id, rowid, oct
 
 export function editorSources(store: Store, wanted: (id: string) => boolean): EditorSource[] {
   const path = `${editorDirOf(store)}/globalStorage/state.vscdb`;
-  return databaseSources<EditorSource>(store, path, ({ mtimeMs }) => {
-    if (columnsOf(path, 'cursorDiskKV').length === 0) return [];
+  return kit.databaseSources<EditorSource>(store, path, ({ mtimeMs }) => {
+    if (kit.columnsOf(path, 'cursorDiskKV').length === 0) return [];
     const index = globalIndex(path);
-    return query(path, CHATS).flatMap((row) => {
+    return kit.query(path, CHATS).flatMap((row) => {
       const id = asText(row.id);
       if (!id || !wanted(id)) return [];
       const { workspaceId, workspaceIdentifier, isArchived, lastUpdatedAt } = index.get(id) ?? {};
@@ -86,13 +74,13 @@ function workspaceEntryOf({ id, workspace }: EditorSource, store: Store): Worksp
   if (workspace) return { cwd: folderOf(`${storage}/${workspace}`) };
   const index =
     workspaceIndexes.get(store) ??
-    new Map(listNames(store, storage).flatMap((name) => listedIn(`${storage}/${name}`, store)));
+    new Map(kit.listNames(store, storage).flatMap((name) => listedIn(`${storage}/${name}`, store)));
   workspaceIndexes.set(store, index);
   return index.get(id) ?? {};
 }
 
 function folderOf(workspace: string): string | undefined {
-  return localPath(readOptionalObject(`${workspace}/workspace.json`).folder);
+  return localPath(kit.readOptionalObject(`${workspace}/workspace.json`).folder);
 }
 
 function listedIn(workspace: string, store: Store): [unknown, WorkspaceEntry][] {
@@ -150,11 +138,11 @@ export function editorSummary(source: EditorSource, store: Store): Summary {
 /** A wrong clock replaces the composer's own time. The bubbles keep theirs. */
 function lastUsedOf({ id, path }: EditorSource, composer: Fields, prompt: Fields): number | undefined {
   const updated = asTime(composer.lastUpdatedAt);
-  const floor = latestOf(asTime(composer.createdAt), asTime(prompt.createdAt));
-  if (!isMisdated(updated, floor)) return updated ?? floor;
+  const floor = kit.latestOf(asTime(composer.createdAt), asTime(prompt.createdAt));
+  if (!kit.isMisdated(updated, floor)) return updated ?? floor;
   return headersOf(composer).reduce(
-    (latest, header) => latestOf(latest, asTime(readBubble(path, id, header).createdAt)),
-    latestOf(updated, floor),
+    (latest, header) => kit.latestOf(latest, asTime(readBubble(path, id, header).createdAt)),
+    kit.latestOf(updated, floor),
   );
 }
 
@@ -164,20 +152,21 @@ export function* editorEvents(path: string, id: string): Generator<Event> {
   for (const header of headersOf(composer)) {
     const bubble = readBubble(path, id, header);
     const time = asTime(bubble.createdAt);
-    yield* message(bubble.type === USER ? 'prompt' : 'reply', time, asText(bubble.text));
+    yield* kit.message(bubble.type === USER ? 'prompt' : 'reply', time, asText(bubble.text));
     yield* toolEvents(asObject(bubble.toolFormerData), time);
     // Current builds write zeros, which mean that it is not known.
     const { inputTokens, outputTokens } = asObject(bubble.tokenCount);
     const tokens = asTokens(inputTokens, outputTokens);
-    if (countTokens(tokens) > 0)
+    if (kit.countTokens(tokens) > 0)
       yield { type: 'usage', time, request: asText(bubble.bubbleId) ?? '', model: modelOf(composer), tokens };
   }
 }
 
 function* toolEvents({ name, params, status, result, toolCallId }: Fields, time: number | undefined): Generator<Event> {
   if (!name) return;
-  yield toolCall(name, params, time, toolCallId);
-  const { output, rejected } = parseObject(result);
+  yield kit.toolCall(name, params, time, toolCallId);
+  const { output, rejected } = kit.parseObject(result);
   const failed = status === 'error' || status === 'cancelled' || rejected === true;
-  if (failed || status === 'completed') yield toolResult(toolCallId, asText(output) ?? asText(result), failed, time);
+  if (failed || status === 'completed')
+    yield kit.toolResult(toolCallId, asText(output) ?? asText(result), failed, time);
 }

@@ -4,25 +4,8 @@
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Event, Fields, Message, Reading, Source, Store, Summary, Transcript } from '../../src/kit/index.ts';
-import {
-  asObject,
-  asObjects,
-  asText,
-  asTime,
-  fileTranscript,
-  findPaths,
-  findRecord,
-  jsonOf,
-  lastRecord,
-  message,
-  readOptionalObject,
-  SUMMARY_REACH,
-  textOf,
-  toolCall,
-  toolResult,
-  unreadLines,
-  withLines,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
 
 const QUERY = /<user_query>([\s\S]*)<\/user_query>/;
 /** Such as "Monday, Mar 2, 2026, 9:05 AM (UTC+1)". */
@@ -39,7 +22,7 @@ export function localPath(uri: unknown): string | undefined {
 
 /** Content that is a plain string is context which Cursor added. */
 export function promptOf({ role, content }: Fields): Message | undefined {
-  const whole = role === 'user' ? (textOf(asObjects(content)) ?? '') : '';
+  const whole = role === 'user' ? (kit.textOf(asObjects(content)) ?? '') : '';
   const text = QUERY.exec(whole)?.[1]?.trim();
   return text ? { type: 'prompt', time: asTime(TIMESTAMP.exec(whole)?.slice(1).join('')), text } : undefined;
 }
@@ -50,11 +33,11 @@ export function* eventsOf(item: Fields): Generator<Event> {
   for (const part of asObjects(item.content)) {
     if (part.type === 'text' && item.role === 'assistant') {
       // A transcript has this mark where the model's reasoning was.
-      yield* message('reply', undefined, asText(part.text)?.replaceAll('[REDACTED]', '').trim());
-    } else if (part.type === 'tool_use') yield toolCall(part.name, part.input);
-    else if (part.type === 'tool-call') yield toolCall(part.toolName, part.args, undefined, part.toolCallId);
+      yield* kit.message('reply', undefined, asText(part.text)?.replaceAll('[REDACTED]', '').trim());
+    } else if (part.type === 'tool_use') yield kit.toolCall(part.name, part.input);
+    else if (part.type === 'tool-call') yield kit.toolCall(part.toolName, part.args, undefined, part.toolCallId);
     else if (part.type === 'tool-result')
-      yield toolResult(part.toolCallId, asText(part.result) ?? jsonOf(part.result), part.isError === true);
+      yield kit.toolResult(part.toolCallId, asText(part.result) ?? kit.jsonOf(part.result), part.isError === true);
   }
 }
 
@@ -62,23 +45,25 @@ const messageOf = (record: Fields = {}): Fields => ({ role: record.role, content
 
 export function mirrorSummary({ path }: Source): Summary {
   // The project's folder is named after its directory, in a way that cannot be reversed.
-  const { workspacePath } = readOptionalObject(resolve(path, '../../../.workspace-trusted'));
-  return withLines(path, (file) => {
-    const title = findRecord(file.tail(), '<user_query>', (record) => promptOf(messageOf(record))?.text);
+  const { workspacePath } = kit.readOptionalObject(resolve(path, '../../../.workspace-trusted'));
+  return kit.withLines(path, (file) => {
+    const title = kit.findRecord(file.tail(), '<user_query>', (record) => promptOf(messageOf(record))?.text);
     return { cwd: asText(workspacePath), title, hidden: file.size === 0 ? 'empty' : undefined };
   });
 }
 
 export function subagentMirrors(path: string, store: Store): Transcript[] {
-  return findPaths(store, dirname(path), 'subagents/{id}.jsonl', { id: /.+/ }).flatMap(({ id, path }) =>
-    fileTranscript(store, path, { key: basename(path), subagent: id, appendOnly: false }),
-  );
+  return kit
+    .findPaths(store, dirname(path), 'subagents/{id}.jsonl', { id: /.+/ })
+    .flatMap(({ id, path }) =>
+      kit.fileTranscript(store, path, { key: basename(path), subagent: id, appendOnly: false }),
+    );
 }
 
 export function* mirrorEvents(path: string, reading: Reading): Generator<Event> {
-  for (const line of unreadLines(path, reading)) yield* eventsOf(messageOf(line.record()));
+  for (const line of kit.unreadLines(path, reading)) yield* eventsOf(messageOf(line.record()));
 }
 
 export function hasTurnEnded(path: string): boolean {
-  return lastRecord(path, '"', ({ type }) => type === 'turn_ended', SUMMARY_REACH) ?? true;
+  return kit.lastRecord(path, '"', ({ type }) => type === 'turn_ended', kit.SUMMARY_REACH) ?? true;
 }

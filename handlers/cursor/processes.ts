@@ -1,27 +1,9 @@
 // Pairs the CLI's processes with their chats. The editor's chats share the editor's processes, which are never signalled.
 
 import { basename, dirname } from 'node:path';
-import type { Pair, Program, Scene, State } from '../../src/kit/index.ts';
-import {
-  type Agent,
-  argumentsOf,
-  byOpenFile,
-  claimsFrom,
-  commandOf,
-  fileSource,
-  hasOption,
-  idInOptions,
-  isAfterStart,
-  listNames,
-  only,
-  type Process,
-  type Recognition,
-  type Store,
-  unique,
-  unpackaged,
-  withLines,
-  wordsOf,
-} from '../../src/kit/index.ts';
+import type { Agent, Pair, Process, Program, Recognition, Scene, State, Store } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { isAfterStart } from '../../src/kit/index.ts';
 import { awaitsAnswer, parentOf, readMeta, recordedTime } from './cli.ts';
 import { hasTurnEnded } from './mirror.ts';
 import { type CursorSource, findCliChats, findMirrors } from './store.ts';
@@ -40,31 +22,31 @@ const HELPER_COMMANDS = `${HOST_COMMANDS} about create-chat login logout mcp mod
 const CHAT_DATABASE = /\/(chats\/[^/]+|acp-sessions)\/[^/]+\/store\.db$/;
 
 const runsOneOf = (commands: string, args: readonly string[]): boolean =>
-  wordsOf(commands).includes(commandOf(args, PROGRAM) ?? '');
+  kit.wordsOf(commands).includes(kit.commandOf(args, PROGRAM) ?? '');
 const isHost = ({ args }: Agent): boolean => runsOneOf(HOST_COMMANDS, args);
 
 /** The launcher runs Cursor's own Node under the name that was typed. That may be `agent`, which Grok has too. */
 function argumentsIn(process: Process): readonly string[] | null {
   const [invoked = '', ...rest] = process.argv;
-  const name = unpackaged(invoked);
+  const name = kit.unpackaged(invoked);
   if (!LAUNCHER.test(name)) return null;
   const at = rest.findIndex((arg) => !arg.startsWith('-'));
   const script = rest[at] ?? '';
   const isScript = SCRIPT.test(script) || (PROGRAM.path.test(name) && script.endsWith('/index.js'));
-  return isScript ? rest.slice(at + 1) : argumentsOf(process, PROGRAM.path, PROGRAM.runtime);
+  return isScript ? rest.slice(at + 1) : kit.argumentsOf(process, PROGRAM.path, PROGRAM.runtime);
 }
 
 export function recognise(process: Process): Recognition | null {
   const args = argumentsIn(process);
   if (!args) return null;
-  const isHelper = runsOneOf(HELPER_COMMANDS, args) || hasOption(args, '-v', '--version', '-h', '--help');
+  const isHelper = runsOneOf(HELPER_COMMANDS, args) || kit.hasOption(args, '-v', '--version', '-h', '--help');
   return { role: isHelper ? 'helper' : 'agent', args };
 }
 
-export const claims = claimsFrom<CursorSource>({
+export const claims = kit.claimsFrom<CursorSource>({
   hosts: (helper) => (isHost(helper) ? 'shared' : undefined),
   session: [
-    byOpenFile('open database', (path) => (CHAT_DATABASE.test(path) ? chatOf(path) : undefined)),
+    kit.byOpenFile('open database', (path) => (CHAT_DATABASE.test(path) ? chatOf(path) : undefined)),
     (agents, { store }) => agents.flatMap((agent) => (isHost(agent) ? [] : byDebugLog(agent, store))),
     (agents, scene) =>
       byArgumentOrDirectory(
@@ -89,12 +71,13 @@ function chatOf(database: string): string {
 function byDebugLog(agent: Agent, store: Store): Pair[] {
   const { process } = agent;
   const directory = `${process.env('TMPDIR') ?? '/tmp'}/cursor-agent-logs-${process.uid()}`;
-  const [log] = listNames(store, directory)
+  const [log] = kit
+    .listNames(store, directory)
     .filter((name) => Number(/^session-.*-(\d+)-\d+\.log$/.exec(name)?.[1]) === process.pid)
-    .flatMap((name) => fileSource(store, name, `${directory}/${name}`) ?? [])
+    .flatMap((name) => kit.fileSource(store, name, `${directory}/${name}`) ?? [])
     .sort((a, b) => b.modified - a.modified);
   if (!log || !isAfterStart(log.modified, agent)) return [];
-  const id = withLines(log.path, (file) => {
+  const id = kit.withLines(log.path, (file) => {
     for (const line of file.tail()) {
       const found = /conversation_id\W+([0-9a-f-]{36})/.exec(line.text());
       if (found) return found[1];
@@ -112,7 +95,7 @@ async function byArgumentOrDirectory(
 ): Promise<Pair[]> {
   if (agents.length === 0) return [];
   const free = (await written()).filter(({ id, source, parent }) => source.root && !parent && !taken.has(id));
-  const namedBy = ({ args }: Agent): string | undefined => idInOptions(args, { resume: '--resume' });
+  const namedBy = ({ args }: Agent): string | undefined => kit.idInOptions(args, { resume: '--resume' });
   return agents.flatMap((agent): Pair | [] => {
     const named = namedBy(agent);
     const neighbours = agents.filter((other) => other !== agent && other.cwd === agent.cwd);
@@ -122,7 +105,7 @@ async function byArgumentOrDirectory(
     const ids = active.map(({ id }) => id);
     // Where a chat records no time of use, its mtime stands in, and a restore or a copy renews that.
     const isDated = active.every(({ source }) => isAfterStart(recordedTime(source.path) ?? 0, agent));
-    const session = only(unique(named ? [named, ...ids] : neighbours.length > 0 || !isDated ? [] : ids));
+    const session = kit.only(kit.unique(named ? [named, ...ids] : neighbours.length > 0 || !isDated ? [] : ids));
     const evidence = named ? 'id in arguments' : 'only session written in its directory since it started';
     return session ? { session, agent, match: 'inferred', evidence } : [];
   });

@@ -1,22 +1,8 @@
 // Lists each chat once. It is in the CLI's store or the editor's, and is often mirrored in a transcript.
 
 import { dirname } from 'node:path';
-import type { Wanted } from '../../src/kit/index.ts';
-import {
-  type Belongings,
-  combineSources,
-  Failure,
-  family,
-  fileSource,
-  groupBy,
-  listDirectory,
-  listNames,
-  type Session,
-  type Source,
-  type Store,
-  statFile,
-  unique,
-} from '../../src/kit/index.ts';
+import type { Belongings, Session, Source, Store, Wanted } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
 import type { EditorSource } from './editor.ts';
 import { editorDirOf, editorSources } from './editor.ts';
 
@@ -34,11 +20,11 @@ const dataDirOf = (store: Store): string => store.env('CURSOR_DATA_DIR') ?? usua
 /** Chats stay where they were made, whatever the variables say now. */
 function rootsOf(store: Store): string[] {
   const config = store.env('XDG_CONFIG_HOME');
-  return unique([store.dir, ...(config ? [`${config}/cursor`] : []), usualDirOf(store)]);
+  return kit.unique([store.dir, ...(config ? [`${config}/cursor`] : []), usualDirOf(store)]);
 }
 
 export function otherDirs(store: Store): string[] {
-  return unique([...rootsOf(store), dataDirOf(store), editorDirOf(store)]).filter((dir) => dir !== store.dir);
+  return kit.unique([...rootsOf(store), dataDirOf(store), editorDirOf(store)]).filter((dir) => dir !== store.dir);
 }
 
 export function discover(store: Store, wanted: Wanted): CursorSource[] {
@@ -59,38 +45,39 @@ const latestFirst = (a: Source, b: Source): number => b.modified - a.modified;
 /** A folder with no database is a chat that has had no prompt. */
 export function findCliChats(store: Store, wanted: Wanted): Omit<CursorSource, 'mirrors'>[] {
   const chatsIn = (directory: string, root?: string): Omit<CursorSource, 'mirrors'>[] =>
-    listDirectory(store, directory).flatMap((entry) => {
+    kit.listDirectory(store, directory).flatMap((entry) => {
       const fileOf = (name: string): Source | null =>
-        fileSource(store, entry.name, `${directory}/${entry.name}/${name}`);
+        kit.fileSource(store, entry.name, `${directory}/${entry.name}/${name}`);
       const database = !entry.isFile() && wanted(entry.name) && fileOf('store.db');
       if (!database) return [];
       // Merely reading the database leaves an empty -wal.
-      const log = statFile(store, `${database.path}-wal`)?.size ? fileOf('store.db-wal') : null;
+      const log = kit.statFile(store, `${database.path}-wal`)?.size ? fileOf('store.db-wal') : null;
       const others = [log, fileOf('meta.json')].filter((file) => file !== null);
-      return { ...combineSources([database, ...others]), kind: 'cli', root };
+      return { ...kit.combineSources([database, ...others]), kind: 'cli', root };
     });
   const chats = rootsOf(store).flatMap((root) =>
-    listNames(store, `${root}/chats`).flatMap((hash) => chatsIn(`${root}/chats/${hash}`, root)),
+    kit.listNames(store, `${root}/chats`).flatMap((hash) => chatsIn(`${root}/chats/${hash}`, root)),
   );
   return [...chats, ...chatsIn(`${usualDirOf(store)}/acp-sessions`)].sort(latestFirst);
 }
 
 export function findMirrors(store: Store, wanted: Wanted): Map<string, [Source, ...Source[]]> {
   const projects = `${dataDirOf(store)}/projects`;
-  const mirrors = listNames(store, projects).flatMap((slug) => {
+  const mirrors = kit.listNames(store, projects).flatMap((slug) => {
     const directory = `${projects}/${slug}/agent-transcripts`;
-    return listDirectory(store, directory).flatMap((entry) => {
+    return kit.listDirectory(store, directory).flatMap((entry) => {
       const id = entry.name;
-      return (entry.isDirectory() && wanted(id) && fileSource(store, id, `${directory}/${id}/${id}.jsonl`)) || [];
+      return (entry.isDirectory() && wanted(id) && kit.fileSource(store, id, `${directory}/${id}/${id}.jsonl`)) || [];
     });
   });
-  return groupBy(mirrors.sort(latestFirst), ({ id }) => id);
+  return kit.groupBy(mirrors.sort(latestFirst), ({ id }) => id);
 }
 
 export function owns(session: Session<CursorSource>): Belongings {
   if (session.source.kind === 'editor')
-    throw new Failure("is in the Cursor editor's own database, where chats share rows: delete it in the editor");
-  const sources = family(session)
+    throw new kit.Failure("is in the Cursor editor's own database, where chats share rows: delete it in the editor");
+  const sources = kit
+    .family(session)
     .map(({ source }) => source)
     .filter(({ kind }) => kind !== 'editor');
   const files = sources.flatMap((source) => [source, ...source.mirrors]);

@@ -1,19 +1,8 @@
 // Reads the end of a chat file, and summarises a session from its files.
 // Later records replace or withdraw earlier ones, so a file is read from its last line back.
 import type { Fields, FileSource, LineFile, Summary } from '../../src/kit/index.ts';
-import {
-  asObject,
-  asObjects,
-  asText,
-  asTime,
-  latestOf,
-  NotUnderstood,
-  parseObject,
-  readText,
-  SUMMARY_REACH,
-  textOf,
-  withLines,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
 
 /** What the end of one chat file says. */
 export interface Chat {
@@ -31,7 +20,7 @@ const NOT_TYPED = /^\s*(<(session_context|state_snapshot|hook_context)>|I ran th
 const FILE_CONTENTS = '--- Content from referenced files ---';
 
 export function contentText(content: unknown): string | undefined {
-  return textOf(typeof content === 'string' ? content : asObjects(content).filter(({ thought }) => !thought));
+  return kit.textOf(typeof content === 'string' ? content : asObjects(content).filter(({ thought }) => !thought));
 }
 
 export function typedPrompt(message: Fields): string | undefined {
@@ -40,8 +29,7 @@ export function typedPrompt(message: Fields): string | undefined {
   return text && !NOT_TYPED.test(text) ? asText(text.trimEnd()) : undefined;
 }
 
-const isConversation = (message: Fields): boolean =>
-  message.type === 'gemini' || typedPrompt(message) !== undefined;
+const isConversation = (message: Fields): boolean => message.type === 'gemini' || typedPrompt(message) !== undefined;
 
 function headerOf(file: LineFile): Fields | undefined {
   for (const line of file.head()) {
@@ -53,7 +41,7 @@ function headerOf(file: LineFile): Fields | undefined {
 
 export function readHeader(path: string): Fields | undefined {
   try {
-    return path.endsWith('.json') ? parseObject(readText(path)) : withLines(path, headerOf);
+    return path.endsWith('.json') ? kit.parseObject(kit.readText(path)) : kit.withLines(path, headerOf);
   } catch {
     // Summarising the file reports it.
     return undefined;
@@ -61,9 +49,9 @@ export function readHeader(path: string): Fields | undefined {
 }
 
 export function readChat(path: string): Chat {
-  if (!path.endsWith('.json')) return withLines(path, readLines);
-  const { messages, ...header } = parseObject(readText(path));
-  if (!asText(header.sessionId)) throw new NotUnderstood('not a Gemini session');
+  if (!path.endsWith('.json')) return kit.withLines(path, readLines);
+  const { messages, ...header } = kit.parseObject(kit.readText(path));
+  if (!asText(header.sessionId)) throw new kit.NotUnderstood('not a Gemini session');
   const latest = asObjects(messages).toReversed();
   return { header, summary: asText(header.summary), latest, hasMessages: latest.some(isConversation) };
 }
@@ -85,9 +73,9 @@ function readLines(file: LineFile): Chat {
     chat.hasMessages ||= isConversation(record);
     for (const message of current.messagesOf(record)) chat.latest.push(message);
   }
-  if (!understood) throw new NotUnderstood('no line is a JSON record');
+  if (!understood) throw new kit.NotUnderstood('no line is a JSON record');
   chat.summary ??= asText(header?.summary);
-  chat.hasMessages ||= chat.latest.some(isConversation) || file.size > SUMMARY_REACH;
+  chat.hasMessages ||= chat.latest.some(isConversation) || file.size > kit.SUMMARY_REACH;
   return chat;
 }
 
@@ -127,7 +115,7 @@ export function summarise({ files }: FileSource): Summary {
     model: messages.map(({ model }) => asText(model)).find(Boolean),
     // Another session's start-up writes this one's summary, so the mtime says nothing.
     lastUsed:
-      messages.map(({ timestamp }) => asTime(timestamp)).reduce((a, b) => latestOf(a, b), undefined) ??
+      messages.map(({ timestamp }) => asTime(timestamp)).reduce((a, b) => kit.latestOf(a, b), undefined) ??
       asTime(header?.lastUpdated),
     parent: header?.kind === 'subagent' ? 'unknown' : undefined,
     hidden: chats.some(({ hasMessages }) => hasMessages) ? undefined : 'empty',

@@ -1,25 +1,8 @@
 // Decodes the records of a session's files into events.
 
-import {
-  asCount,
-  asNumber,
-  asObject,
-  asObjects,
-  asText,
-  asTexts,
-  asTime,
-  type Event,
-  type Fields,
-  message,
-  parseObject,
-  type Reading,
-  readText,
-  SECOND,
-  tokensFromTotalInput,
-  toolCall,
-  toolResult,
-  unreadLines,
-} from '../../src/kit/index.ts';
+import type { Event, Fields, Reading } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asCount, asNumber, asObject, asObjects, asText, asTexts, asTime, SECOND } from '../../src/kit/index.ts';
 import { contentText, typedPrompt } from './chat.ts';
 import type { GeminiTranscript } from './store.ts';
 
@@ -35,11 +18,11 @@ export function* events({ path, others = [] }: GeminiTranscript, reading: Readin
 
 function* recordsOf(path: string, reading: Reading): Generator<Fields> {
   if (path.endsWith('.json')) {
-    const { messages, ...header } = parseObject(readText(path));
+    const { messages, ...header } = kit.parseObject(kit.readText(path));
     yield* [header, ...asObjects(messages)];
     return;
   }
-  for (const line of unreadLines(path, reading)) yield line.record() ?? {};
+  for (const line of kit.unreadLines(path, reading)) yield line.record() ?? {};
 }
 
 /** A message is written again whenever one of its parts changes, so each part is emitted only the first time. */
@@ -88,16 +71,16 @@ class Conversation {
 
     if (text && this.isNew(id)) {
       if (item.type === 'user') this.prompts.push(id);
-      yield* message(item.type === 'user' ? 'prompt' : 'reply', time, text);
+      yield* kit.message(item.type === 'user' ? 'prompt' : 'reply', time, text);
     }
     if (item.tokens && this.isNew(`tokens ${id}`)) {
       const { input, output, cached, thoughts } = asObject(item.tokens);
-      const tokens = tokensFromTotalInput(input, asCount(output) + asCount(thoughts), cached);
+      const tokens = kit.tokensFromTotalInput(input, asCount(output) + asCount(thoughts), cached);
       yield { type: 'usage', time, request: id, model: asText(item.model), tokens };
     }
     for (const [at, tool] of asObjects(item.toolCalls).entries()) {
       const call = asText(tool.id) ?? `${id} ${at}`;
-      if (this.isNew(`call ${call}`)) yield toolCall(tool.name, tool.args, time, call);
+      if (this.isNew(`call ${call}`)) yield kit.toolCall(tool.name, tool.args, time, call);
       if (tool.result && this.isNew(`result ${call}`)) yield resultOf(tool, call);
     }
   }
@@ -108,5 +91,5 @@ function resultOf({ result, status, timestamp }: Fields, call: string): Event {
   const text = (asText(error) ?? asText(output) ?? '').replace(/<\/?untrusted_context>\n?/g, '');
   // A shell command that exits with an error is still a successful call.
   const failed = status === 'error' || status === 'cancelled' || /^Exit Code: [1-9]/m.test(text);
-  return toolResult(call, text, failed, asTime(timestamp));
+  return kit.toolResult(call, text, failed, asTime(timestamp));
 }

@@ -3,18 +3,8 @@
 
 import { basename, dirname } from 'node:path';
 import type { Handler, Retention, Store } from '../../src/kit/index.ts';
-import {
-  asObject,
-  asText,
-  asTime,
-  DAY,
-  Failure,
-  parseObject,
-  program,
-  readOptional,
-  realPath,
-  replayOption,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObject, asText, asTime, DAY } from '../../src/kit/index.ts';
 import { readChat, summarise } from './chat.ts';
 import { events } from './events.ts';
 import { claims } from './pairing.ts';
@@ -33,7 +23,7 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   locate: (env) => `${env('GEMINI_CLI_HOME') ?? env('HOME')}/.gemini`,
   discover,
   summarise,
-  recognise: program(PROGRAM),
+  recognise: kit.program(PROGRAM),
   claims,
   owns,
   retention,
@@ -49,15 +39,16 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   },
 
   pointAt(dir) {
-    if (basename(dir) !== '.gemini') throw new Failure(`Gemini can only use a store named .gemini, and ${dir} is not`);
+    if (basename(dir) !== '.gemini')
+      throw new kit.Failure(`Gemini can only use a store named .gemini, and ${dir} is not`);
     return { GEMINI_CLI_HOME: dirname(dir) };
   },
 
   async resume({ id, source, cwd, model, lastUsed }, options) {
     const chats = source.files.map(readChat);
-    const start = realPath(options.cwd);
+    const start = kit.realPath(options.cwd);
     const isHome = start === cwd || chats.some(({ header }) => header?.projectHash === projectHashOf(start));
-    const modelOption = replayOption('-m', model);
+    const modelOption = kit.replayOption('-m', model);
     if (!isHome && options.cwd !== cwd) {
       const warning = 'Gemini resumes a session only in its own directory, so this one continues as a copy';
       return { program: 'gemini', args: ['--session-file', source.path, ...modelOption], warning };
@@ -79,7 +70,7 @@ const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
 /** Gemini sweeps a project's sessions whenever it starts in that project. */
 function retention(store: Store): Retention | null {
   const path = `${store.dir}/settings.json`;
-  const { general } = parseObject(readOptional(path).replace(STRING_OR_COMMENT, '$1'));
+  const { general } = kit.parseObject(kit.readOptional(path).replace(STRING_OR_COMMENT, '$1'));
   const { enabled, maxAge } = asObject(asObject(general).sessionRetention);
   const [, count, unit = ''] = /^(\d+)([hdwm])$/.exec(asText(maxAge) ?? DEFAULT_AGE) ?? [];
   if (enabled === false || !count) return null;

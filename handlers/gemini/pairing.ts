@@ -3,24 +3,8 @@
 
 import { basename } from 'node:path';
 import type { Agent, Claim, Fields, Running, Store } from '../../src/kit/index.ts';
-import {
-  asObjects,
-  asText,
-  asTime,
-  groupBy,
-  hasOption,
-  isAfterStart,
-  MINUTE,
-  only,
-  optionValue,
-  pairByStart,
-  pairUniquely,
-  parseJson,
-  readOptional,
-  SECOND,
-  startUpSpan,
-  statFile,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObjects, asText, asTime, isAfterStart, MINUTE, SECOND } from '../../src/kit/index.ts';
 import type { Chat } from './chat.ts';
 import { latestMessages, readChat, typedPrompt } from './chat.ts';
 import { hasPrompt, statusOf } from './processes.ts';
@@ -39,7 +23,7 @@ const BROWSE = /^\/(resume|chat)\b/;
 export function claims(running: Running, store: Store): Claim[] {
   if (running.agents.length === 0) return [];
   const projects = [...projectsOf(store)];
-  return [...groupBy(running.agents, ({ cwd }) => cwd)].flatMap(([cwd, agents]) => {
+  return [...kit.groupBy(running.agents, ({ cwd }) => cwd)].flatMap(([cwd, agents]) => {
     const folders = projects.filter(([, root]) => root === cwd).map(([folder]) => folder);
     const recent = recentSessions(store, folders, agents);
     const pairings = pairSessions(agents, recent, recent.length > 0 ? typedLinesIn(folders) : null);
@@ -78,7 +62,7 @@ function followSwitches(
   recent: readonly RecentSession[],
 ): Pairing | undefined {
   const switchedBy = (command: string, sessions: readonly RecentSession[]): Pairing | undefined => {
-    const id = only(sessions)?.id;
+    const id = kit.only(sessions)?.id;
     return id ? { id, evidence: `${launch.evidence}, then ${command}` } : undefined;
   };
   const clear = typed.findLast(({ text }) => CLEAR.test(text));
@@ -106,16 +90,16 @@ function sessionsAtLaunch(
 ): Map<Agent, Pairing> {
   const launched = new Map<Agent, Pairing>();
   for (const agent of agents) {
-    const id = optionValue(agent.args, '--session-id') ?? optionValue(agent.args, '--resume', '-r');
+    const id = kit.optionValue(agent.args, '--session-id') ?? kit.optionValue(agent.args, '--resume', '-r');
     if (id && id !== 'latest' && !/^\d+$/.test(id)) launched.set(agent, { id, evidence: 'id in arguments' });
   }
   const unnamed = recent.filter((session) => ![...launched.values()].some(({ id }) => id.startsWith(session.id)));
   const others = agents.filter((agent) => !launched.has(agent));
-  const resuming = others.filter(({ args }) => hasOption(args, '--resume', '-r'));
+  const resuming = others.filter(({ args }) => kit.hasOption(args, '--resume', '-r'));
 
   const resumedSince = (agent: Agent): RecentSession[] =>
     unnamed.filter(({ began, resumed }) => !isAfterStart(began, agent) && isAfterStart(resumed, agent));
-  for (const [agent, { id }] of pairUniquely(new Map(resuming.map((agent) => [agent, resumedSince(agent)])))) {
+  for (const [agent, { id }] of kit.pairUniquely(new Map(resuming.map((agent) => [agent, resumedSince(agent)])))) {
     launched.set(agent, { id, evidence: 'only session resumed since it started' });
   }
 
@@ -153,17 +137,17 @@ function pairWithNewSessions(
   const headerlessOf = (agent: Agent): RecentSession[] =>
     newSessions.filter((session) => session.headerless && fitsStart(session, agent));
   return new Map([
-    ...pairByStart(agentsWithFile, dated, ({ began }) => began),
-    ...pairUniquely(new Map(agentsWithoutFile.map((agent) => [agent, headerlessOf(agent)]))),
+    ...kit.pairByStart(agentsWithFile, dated, ({ began }) => began),
+    ...kit.pairUniquely(new Map(agentsWithoutFile.map((agent) => [agent, headerlessOf(agent)]))),
   ]);
 }
 
 function fitsStart(session: RecentSession, agent: Agent): boolean {
-  return mayHaveBegun(session, ...startUpSpan(agent));
+  return mayHaveBegun(session, ...kit.startUpSpan(agent));
 }
 
 function mayBeStarting(agent: Agent): boolean {
-  return Date.now() < startUpSpan(agent)[1];
+  return Date.now() < kit.startUpSpan(agent)[1];
 }
 
 interface RecentSession {
@@ -187,7 +171,7 @@ interface TypedLine {
 
 function recentSessions(store: Store, folders: readonly string[], agents: readonly Agent[]): RecentSession[] {
   const files = folders.flatMap((folder) => chatsIn(store, folder));
-  return [...groupBy(files, ({ id }) => id).values()].flatMap((group): RecentSession[] => {
+  return [...kit.groupBy(files, ({ id }) => id).values()].flatMap((group): RecentSession[] => {
     const modified = Math.max(...group.map((file) => file.modified));
     if (!agents.some((agent) => isAfterStart(modified, agent))) return [];
     const chats = group.flatMap(({ path }) => readIfPossible(path));
@@ -206,7 +190,7 @@ function recentSessions(store: Store, folders: readonly string[], agents: readon
 
 /** Whether a file's time is that of a write. A restore sets it, which leaves the time of the change apart from it. */
 function wasWrittenLast(store: Store, path: string): boolean {
-  const stats = statFile(store, path);
+  const stats = kit.statFile(store, path);
   return stats !== null && stats.mtimeMs === stats.ctimeMs;
 }
 
@@ -230,7 +214,7 @@ function readIfPossible(path: string): Chat[] {
 
 /** Oldest first. Null where there is no log, so that a prompt's absence from it means nothing. */
 function typedLinesIn(folders: readonly string[]): TypedLine[] | null {
-  const logs = folders.map((folder) => parseJson(readOptional(`${folder}/logs.json`))).filter(Array.isArray);
+  const logs = folders.map((folder) => kit.parseJson(kit.readOptional(`${folder}/logs.json`))).filter(Array.isArray);
   if (logs.length === 0) return null;
   return logs.flatMap(asObjects).map(({ sessionId, message, timestamp }) => ({
     launchId: asText(sessionId) ?? '',

@@ -1,23 +1,9 @@
 // Finds Gemini's sessions, and the files that belong to each.
 
 import { basename, dirname } from 'node:path';
-import type { Transcript } from '../../src/kit/index.ts';
-import {
-  asObject,
-  asText,
-  type Belongings,
-  combineSources,
-  fileSource,
-  fileTranscript,
-  groupBy,
-  listNames,
-  newHash,
-  readOptional,
-  readOptionalObject,
-  type Session,
-  type Source,
-  type Store,
-} from '../../src/kit/index.ts';
+import type { Belongings, Session, Source, Store, Transcript } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObject, asText } from '../../src/kit/index.ts';
 import { readHeader } from './chat.ts';
 
 export interface GeminiSource extends Source {
@@ -34,39 +20,42 @@ const projectOf = (chat: string): string => dirname(dirname(chat));
 
 /** The name of a project's folder until 0.22, and a field of every header since. */
 export function projectHashOf(cwd: string): string {
-  return newHash().update(cwd).digest('hex');
+  return kit.newHash().update(cwd).digest('hex');
 }
 
 /** Each project folder, with the directory that it stands for where that is recorded. */
 export function projectsOf(store: Store): Map<string, string | undefined> {
-  const names = listNames(store, `${store.dir}/tmp`);
+  const names = kit.listNames(store, `${store.dir}/tmp`);
   const slugs =
-    names.length > 0 ? Object.entries(asObject(readOptionalObject(`${store.dir}/projects.json`).projects)) : [];
+    names.length > 0 ? Object.entries(asObject(kit.readOptionalObject(`${store.dir}/projects.json`).projects)) : [];
   const cwdByName = new Map<unknown, string>(slugs.map(([cwd, slug]) => [slug, cwd]));
   if (names.some((name) => HASH_FOLDER.test(name))) for (const [cwd] of slugs) cwdByName.set(projectHashOf(cwd), cwd);
   return new Map(
     names.map((name) => {
       const folder = `${store.dir}/tmp/${name}`;
-      return [folder, asText(readOptional(`${folder}/.project_root`).replace(/\r?\n$/, '')) ?? cwdByName.get(name)];
+      return [folder, asText(kit.readOptional(`${folder}/.project_root`).replace(/\r?\n$/, '')) ?? cwdByName.get(name)];
     }),
   );
 }
 
 /** A project's chat files. Each has as its id the eight characters of it that its name gives. */
-export function chatsIn(store: Store, project: string, names = listNames(store, `${project}/chats`)): Source[] {
+export function chatsIn(store: Store, project: string, names = kit.listNames(store, `${project}/chats`)): Source[] {
   return names.flatMap((name) => {
     const start = CHAT.exec(name)?.[1];
-    return (start && fileSource(store, start, `${project}/chats/${name}`)) || [];
+    return (start && kit.fileSource(store, start, `${project}/chats/${name}`)) || [];
   });
 }
 
 export function discover(store: Store): GeminiSource[] {
   const projects = projectsOf(store);
-  const listings = Array.from(projects.keys(), (project) => ({ project, names: listNames(store, `${project}/chats`) }));
+  const listings = Array.from(projects.keys(), (project) => ({
+    project,
+    names: kit.listNames(store, `${project}/chats`),
+  }));
   const chats = listings.flatMap(({ project, names }) => chatsIn(store, project, names));
   const folders = new Set(listings.flatMap(({ names }) => names.map((name) => name.slice(0, 8))));
-  return [...groupBy(chats, ({ id }) => id).values()].flatMap(splitBySession).map((files) => {
-    const source = combineSources(files);
+  return [...kit.groupBy(chats, ({ id }) => id).values()].flatMap(splitBySession).map((files) => {
+    const source = kit.combineSources(files);
     const cwd = source.files.map((path) => projects.get(projectOf(path))).find(Boolean);
     return { ...source, hasFolder: folders.has(source.id.slice(0, 8)), known: { cwd } };
   });
@@ -92,7 +81,7 @@ function splitBySession(files: Files): Files[] {
   const named = files
     .toSorted((a, b) => rank(a) - rank(b) || a.path.localeCompare(b.path))
     .map((file) => ({ ...file, id: idOf(file) ?? neighbourId(file) ?? file.id }));
-  return [...groupBy(named, ({ id }) => id).values()];
+  return [...kit.groupBy(named, ({ id }) => id).values()];
 }
 
 /** The session's prompts stay in the project's `logs.json`, as they do after Gemini's own delete. */
@@ -100,9 +89,9 @@ export function owns({ id, source }: Session<GeminiSource>, store: Store): Belon
   // The id comes from inside a file and is about to become a folder's name, beside `chats` and `logs`.
   if (!/^[0-9a-f-]{36}$/i.test(id)) return { paths: source.files };
   const sideFiles = [...new Set(source.files.map(projectOf))].flatMap((project) => {
-    const subagents = listNames(store, `${project}/chats/${id}`).flatMap(
-      (name) => /^([0-9a-f-]{36})\./.exec(name)?.[1] ?? [],
-    );
+    const subagents = kit
+      .listNames(store, `${project}/chats/${id}`)
+      .flatMap((name) => /^([0-9a-f-]{36})\./.exec(name)?.[1] ?? []);
     const paths = [id, ...subagents].flatMap((own) => [
       `chats/${own}`,
       `logs/session-${own}.jsonl`,
@@ -124,11 +113,11 @@ export function transcripts({ files, path, stamp, hasFolder }: GeminiSource, sto
   const main = { key: '', path, stamp, others, appendOnly: others.length === 0 && path.endsWith('.jsonl') };
   if (!hasFolder) return [main];
   const folder = `${dirname(path)}/${asText(readHeader(path)?.sessionId)}`;
-  const subagents = listNames(store, folder).filter((name) => /\.jsonl?$/.test(name));
+  const subagents = kit.listNames(store, folder).filter((name) => /\.jsonl?$/.test(name));
   return [
     main,
     ...subagents.flatMap((name) =>
-      fileTranscript(store, `${folder}/${name}`, { subagent: basename(name).split('.')[0] }),
+      kit.fileTranscript(store, `${folder}/${name}`, { subagent: basename(name).split('.')[0] }),
     ),
   ];
 }

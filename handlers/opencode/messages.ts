@@ -1,39 +1,12 @@
 // Decodes the messages of both generations into one shape. Every query here goes through an index.
 
-import type {
-  Event,
-  Fields,
-  MessageTable,
-  SqliteTranscript,
-  StoredMessage,
-  Summary,
-  Tokens,
-} from '../../src/kit/index.ts';
-import {
-  addTokens,
-  allMessages,
-  asCount,
-  asNumber,
-  asObject,
-  asObjects,
-  asText,
-  asTime,
-  asTokens,
-  countTokens,
-  latestMessages,
-  latestOf,
-  message,
-  noTokens,
-  parseObject,
-  query,
-  textOf,
-  toolCall,
-  toolResult,
-} from '../../src/kit/index.ts';
+import type { Event, Fields, MessageTable, SqliteTranscript, Summary, Tokens } from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asCount, asNumber, asObject, asObjects, asText, asTime, asTokens } from '../../src/kit/index.ts';
 import type { OpencodeSource } from './store.ts';
 import { sessionRow } from './store.ts';
 
-export interface OpencodeMessage extends StoredMessage {
+export interface OpencodeMessage extends kit.StoredMessage {
   created: number | undefined;
   data: Fields;
   /** Its texts and tool calls. In 1.x they take a query. */
@@ -48,18 +21,18 @@ const TABLES = {
 export const MESSAGES: MessageTable<OpencodeMessage, OpencodeSource> = {
   table: ({ generation }) => TABLES[generation],
   decode(row, { path, generation }) {
-    const data = parseObject(row.data);
+    const data = kit.parseObject(row.data);
     const role = generation === 2 ? (row.type ?? data.role) : data.role;
     const { created, completed } = asObject(data.time);
-    const time = latestOf(asTime(completed), asTime(row.time_created));
-    const partRows = (): Fields[] => query(path, 'SELECT data FROM part WHERE message_id = ? ORDER BY id', row.id);
+    const time = kit.latestOf(asTime(completed), asTime(row.time_created));
+    const partRows = (): Fields[] => kit.query(path, 'SELECT data FROM part WHERE message_id = ? ORDER BY id', row.id);
     const item: OpencodeMessage = {
       role,
       data,
       created: asTime(created) ?? time,
       time: isConversation(role) ? time : undefined,
       model: role === 'assistant' ? (asText(data.modelID) ?? asText(asObject(data.model).id)) : undefined,
-      parts: () => (generation === 2 ? asObjects(data.content) : partRows().map((part) => parseObject(part.data))),
+      parts: () => (generation === 2 ? asObjects(data.content) : partRows().map((part) => kit.parseObject(part.data))),
       events: () => eventsOf(item, generation),
     };
     return item;
@@ -70,7 +43,7 @@ const isConversation = (role: unknown): boolean => role === 'user' || role === '
 
 /** The last message of the user or the assistant. */
 export function lastMessage(source: OpencodeSource): OpencodeMessage | undefined {
-  for (const item of latestMessages(MESSAGES, source)) if (isConversation(item.role)) return item;
+  for (const item of kit.latestMessages(MESSAGES, source)) if (isConversation(item.role)) return item;
   return undefined;
 }
 
@@ -80,31 +53,35 @@ const LATEST_DATED = `SELECT * FROM session_message WHERE session_id = ? AND +ty
 
 /** Adds to a summary what the last messages may not tell. The order of those of 2.x is not that of the clock. */
 export function completeSummary(summary: Summary, source: OpencodeSource): Summary {
-  const [latest] = source.generation === 2 ? query(source.path, LATEST_DATED, source.id) : [];
-  const lastUsed = latestOf(summary.lastUsed, latest && MESSAGES.decode(latest, source).time);
+  const [latest] = source.generation === 2 ? kit.query(source.path, LATEST_DATED, source.id) : [];
+  const lastUsed = kit.latestOf(summary.lastUsed, latest && MESSAGES.decode(latest, source).time);
   return {
     ...summary,
-    model: summary.model ?? asText(parseObject(sessionRow(source).model).id),
-    lastUsed: lastUsed ?? latestOf(source.modified, asTime(sessionRow(source).time_created)),
+    model: summary.model ?? asText(kit.parseObject(sessionRow(source).model).id),
+    lastUsed: lastUsed ?? kit.latestOf(source.modified, asTime(sessionRow(source).time_created)),
   };
 }
 
 function* eventsOf({ role, data, created: time, parts }: OpencodeMessage, generation: 1 | 2): Generator<Event> {
   const isText = ({ type, synthetic }: Fields): boolean => type === 'text' && !synthetic;
   if (role === 'user')
-    yield* message('prompt', time, unquoted(generation === 2 ? asText(data.text) : textOf(parts().filter(isText))));
+    yield* kit.message(
+      'prompt',
+      time,
+      unquoted(generation === 2 ? asText(data.text) : kit.textOf(parts().filter(isText))),
+    );
   if (role === 'compaction' ? data.status !== 'failed' : data.summary === true) yield { type: 'compaction', time };
   if (role !== 'assistant' || data.summary === true) return;
   for (const part of parts()) {
-    if (isText(part)) yield* message('reply', time, asText(part.text));
+    if (isText(part)) yield* kit.message('reply', time, asText(part.text));
     if (part.type !== 'tool') continue;
     const { status, input, output, content, error, metadata } = asObject(part.state);
     const call = asText(part.callID) ?? asText(part.id);
-    yield toolCall(part.tool ?? part.name, input, time, call);
+    yield kit.toolCall(part.tool ?? part.name, input, time, call);
     if (status !== 'completed' && status !== 'error') continue;
-    const text = asText(error) ?? asText(asObject(error).message) ?? asText(output) ?? textOf(content);
+    const text = asText(error) ?? asText(asObject(error).message) ?? asText(output) ?? kit.textOf(content);
     const failed = status === 'error' || (asNumber(asObject(metadata).exit) ?? 0) !== 0;
-    yield toolResult(call, text, failed, time);
+    yield kit.toolResult(call, text, failed, time);
   }
 }
 
@@ -121,9 +98,9 @@ export function* events({ source }: SqliteTranscript<OpencodeSource>): Generator
   const began = asTime(session.time_created);
   yield { type: 'facts', facts: { began, version: asText(session.version), permissionMode: asText(session.agent) } };
 
-  const counted = noTokens();
+  const counted = kit.noTokens();
   let model: string | undefined;
-  for (const item of allMessages(MESSAGES, source)) {
+  for (const item of kit.allMessages(MESSAGES, source)) {
     model = item.model ?? model;
     yield* item.events();
     if (!item.data.tokens) continue;
@@ -132,10 +109,10 @@ export function* events({ source }: SqliteTranscript<OpencodeSource>): Generator
     const copy = (time ?? 0) < (began ?? 0);
     const request = [time, item.model, ...Object.values(tokens)].join(' ');
     yield { type: 'usage', time, request, copy, model, tokens };
-    if (!(copy && session.fork_session_id)) addTokens(counted, tokens);
+    if (!(copy && session.fork_session_id)) kit.addTokens(counted, tokens);
   }
-  const rest = source.generation === 2 ? uncountedTokens(session, counted) : noTokens();
-  if (countTokens(rest) > 0) yield { type: 'usage', time: began, request: source.id, model, tokens: rest };
+  const rest = source.generation === 2 ? uncountedTokens(session, counted) : kit.noTokens();
+  if (kit.countTokens(rest) > 0) yield { type: 'usage', time: began, request: source.id, model, tokens: rest };
 }
 
 function tokensOf({ input, output, reasoning, cache }: Fields): Tokens {

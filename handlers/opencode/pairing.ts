@@ -1,17 +1,8 @@
 // Works out which session each agent has on its screen. opencode keeps no registry, so this is always an inference.
 
 import type { Agent } from '../../src/kit/index.ts';
-import {
-  asNumber,
-  asTime,
-  groupBy,
-  hasOption,
-  isAfterStart,
-  only,
-  pairByStart,
-  SECOND,
-  withLines,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asNumber, asTime, isAfterStart, SECOND } from '../../src/kit/index.ts';
 import { lastMessage } from './messages.ts';
 import type { Client } from './processes.ts';
 import { directoryOf, fitsTitle, isHeadless, namedSession, sessionsInTabs } from './processes.ts';
@@ -45,7 +36,7 @@ export function shownSessions(
     unpaired.map((agent) => [agent, free.filter((source) => mayHaveWritten(agent, source, log))]),
   );
   for (const [agent, possible] of candidates) {
-    const source = only(possible);
+    const source = kit.only(possible);
     // Elimination proves nothing here: an agent may have had no prompt yet, and its neighbour two sessions.
     const isContested = unpaired.some((other) => other !== agent && source && candidates.get(other)?.includes(source));
     if (source && !isContested)
@@ -63,7 +54,7 @@ function byTitleLogOrArguments(agent: Client, sessions: readonly OpencodeSource[
   const byArguments = possible.find(({ id }) => id === namedSession(agent));
 
   if (agent.shownTitle) {
-    const source = byLog ?? byArguments ?? only(possible) ?? only(here);
+    const source = byLog ?? byArguments ?? kit.only(possible) ?? kit.only(here);
     return source && { source, evidence: 'terminal title' };
   }
   const source = logged ? byLog : byArguments;
@@ -91,12 +82,12 @@ function mayBelongToAnother({ id }: OpencodeSource, agent: Agent, { runs, runOf 
   if (!runs.some(({ sessions }) => sessions.includes(id))) return false;
   const othersRuns = [...runOf].flatMap(([other, run]) => (other === agent ? [] : run));
   const fitting = runs.filter((run) => mayBeRunOf(run, agent) && !othersRuns.includes(run));
-  return !only(fitting)?.sessions.includes(id);
+  return !kit.only(fitting)?.sessions.includes(id);
 }
 
 function isActiveSince(source: OpencodeSource, agent: Agent): boolean {
   if (!isAfterStart(source.modified, agent)) return false;
-  const last = hasOption(agent.args, '-c', '--continue') ? lastMessage(source) : undefined;
+  const last = kit.hasOption(agent.args, '-c', '--continue') ? lastMessage(source) : undefined;
   return isAfterStart(last?.time ?? asNumber(sessionRow(source).time_created) ?? 0, agent);
 }
 
@@ -133,7 +124,7 @@ export function readLog(path: string, agents: readonly Agent[]): Log {
 function readRuns(path: string, agents: readonly Agent[]): Run[] {
   const runs = new Map<string, Run>();
   try {
-    withLines(path, (file) => {
+    kit.withLines(path, (file) => {
       for (const line of file.tail(LOG_REACH)) {
         const [, timestamp, id = '', message = ''] = ENTRY.exec(line.text()) ?? [];
         const time = asTime(timestamp);
@@ -165,15 +156,15 @@ function noteEntry(message: string, time: number, run: Run): void {
 }
 
 function mayBeRunOf(run: Run, agent: Agent): boolean {
-  const mayListen = isHeadless(agent) || hasOption(agent.args, '--port', '--hostname', '--mdns');
+  const mayListen = isHeadless(agent) || kit.hasOption(agent.args, '--port', '--hostname', '--mdns');
   return run.directory === directoryOf(agent) && isAfterStart(run.began ?? 0, agent) && (mayListen || !run.hasListener);
 }
 
 function pairRuns(agents: readonly Agent[], runs: readonly Run[]): Map<Agent, Run> {
   return new Map(
-    [...groupBy(agents, directoryOf).values()].flatMap((neighbours) => {
+    [...kit.groupBy(agents, directoryOf).values()].flatMap((neighbours) => {
       const possible = runs.filter((run) => neighbours.some((agent) => mayBeRunOf(run, agent)));
-      return [...pairByStart(neighbours, possible, ({ began = 0 }) => began)];
+      return [...kit.pairByStart(neighbours, possible, ({ began = 0 }) => began)];
     }),
   );
 }

@@ -4,18 +4,8 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { Agent, Command, Program } from '../../src/kit/index.ts';
-import {
-  asObject,
-  asObjects,
-  hasOption,
-  openFilesOf,
-  optionValue,
-  readOptionalObject,
-  realPath,
-  subcommandOf,
-  unpackaged,
-  wordsOf,
-} from '../../src/kit/index.ts';
+import * as kit from '../../src/kit/index.ts';
+import { asObject, asObjects } from '../../src/kit/index.ts';
 import type { OpencodeSource, Product } from './store.ts';
 
 const VALUE_OPTIONS = '-s --session -m --model --agent --prompt --port --hostname --log-level --server';
@@ -27,7 +17,7 @@ const HELPER_COMMANDS = `acp agent api auth completion db debug export github im
   providers reload serve service session stats uninstall update upgrade web x`;
 
 const subcommand = (args: readonly string[]): string | undefined =>
-  subcommandOf(args, wordsOf(VALUE_OPTIONS), wordsOf(FLAGS));
+  kit.subcommandOf(args, kit.wordsOf(VALUE_OPTIONS), kit.wordsOf(FLAGS));
 
 export function programOf({ program: own, databaseName }: Product): Program {
   return {
@@ -47,20 +37,20 @@ export function programOf({ program: own, databaseName }: Product): Program {
 }
 
 export const isServer = ({ args }: Agent): boolean => SERVER_COMMANDS.has(subcommand(args));
-export const isService = ({ args }: Agent): boolean => hasOption(args, '--service');
+export const isService = ({ args }: Agent): boolean => kit.hasOption(args, '--service');
 export const isHeadless = ({ args }: Agent): boolean => subcommand(args) === 'run';
 
 /** The session that it was started on. It may have moved on since. */
 export function namedSession({ args }: Agent): string | undefined {
-  return hasOption(args, '--fork') ? undefined : optionValue(args, '-s', '--session');
+  return kit.hasOption(args, '--fork') ? undefined : kit.optionValue(args, '-s', '--session');
 }
 
 export function directoryOf({ args, cwd }: Agent): string | null {
   const word = subcommand(args);
-  const chosen = CLIENT_COMMANDS.has(word) ? optionValue(args, '--dir') : word;
+  const chosen = CLIENT_COMMANDS.has(word) ? kit.optionValue(args, '--dir') : word;
   const directory = cwd && chosen && resolve(cwd, chosen);
   // 1.x has moved into the directory by now, so that a relative path may lead nowhere.
-  return directory && existsSync(directory) ? realPath(directory) : cwd;
+  return directory && existsSync(directory) ? kit.realPath(directory) : cwd;
 }
 
 /** An agent, with what its terminal's title says. */
@@ -89,7 +79,7 @@ export function fitsTitle({ known }: OpencodeSource, { shownTitle: shown, showsU
 /** The sessions that have a tab in any 2.x terminal of this user. Those of headless runs get none. */
 export function sessionsInTabs({ process }: Agent): unknown[] {
   const state = process.env('XDG_STATE_HOME') ?? `${process.env('HOME')}/.local/state`;
-  const { global, cwd } = readOptionalObject(`${state}/opencode/latest/tui/tabs.json`);
+  const { global, cwd } = kit.readOptionalObject(`${state}/opencode/latest/tui/tabs.json`);
   const strips = [global, ...Object.values(asObject(cwd))];
   return strips.flatMap((strip) => asObjects(asObject(strip).tabs)).map(({ sessionID }) => sessionID);
 }
@@ -97,7 +87,8 @@ export function sessionsInTabs({ process }: Agent): unknown[] {
 /** Where a client finds its service and its database. */
 const ADDRESS_VARIABLES = ['XDG_STATE_HOME', 'XDG_DATA_HOME', 'OPENCODE_DB'];
 
-export const hasOpen = (agent: Agent, database: string): boolean => openFilesOf(agent).includes(realPath(database));
+export const hasOpen = (agent: Agent, database: string): boolean =>
+  kit.openFilesOf(agent).includes(kit.realPath(database));
 
 /**
  * The background service of 2.x, which runs every session's turns whether or not a terminal is attached.
@@ -111,7 +102,7 @@ export function serviceOf(database: string, helpers: readonly Agent[]): Agent | 
 export function serviceCommand({ process }: Agent, args: string[]): Command {
   const executable = process.executable() ?? '';
   return {
-    program: /^opencode(\d|-cli)?$/.test(basename(unpackaged(executable))) ? executable : 'opencode',
+    program: /^opencode(\d|-cli)?$/.test(basename(kit.unpackaged(executable))) ? executable : 'opencode',
     args,
     env: Object.fromEntries(ADDRESS_VARIABLES.map((name) => [name, process.env(name) ?? null])),
   };

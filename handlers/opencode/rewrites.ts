@@ -3,17 +3,8 @@
 
 import { existsSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
-import {
-  columnsOf,
-  family,
-  type MoveOptions,
-  newHash,
-  query,
-  type Rewrite,
-  type RowChange,
-  readOptional,
-  type Session,
-} from '../../src/kit/index.ts';
+import type { MoveOptions, Rewrite, RowChange, Session } from '../../src/kit/index.ts';
+import { columnsOf, family, newHash, query, readOptional } from '../../src/kit/index.ts';
 import type { OpencodeSource, Product } from './store.ts';
 import { SESSION_TABLES } from './store.ts';
 
