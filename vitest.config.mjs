@@ -1,25 +1,33 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 // What a test changes is on a machine of its own, so the files can share a worker and its loaded modules.
-const quick = {
-  name: 'quick',
-  include: ['test/**/*.test.ts'],
-  exclude: ['test/agents/**'],
-  isolate: false,
-  testTimeout: 60_000,
+const quick = { isolate: false, testTimeout: 60_000 };
+
+const unit = {
+  ...quick,
+  name: 'unit',
+  include: ['test/unit/**/*.test.ts'],
+  // A thread has no directory or environment of its own.
+  pool: 'forks',
+  globalSetup: ['test/support/unit-run.ts'],
+  setupFiles: ['test/support/unit-setup.ts'],
+  alias: [
+    {
+      find: /^\.[./]*(\/kit)?\/hung\.ts$/,
+      replacement: fileURLToPath(new URL('test/support/hung.ts', import.meta.url)),
+    },
+  ],
 };
-const agents = {
-  name: 'agents',
-  include: ['test/agents/**/*.test.ts'],
-  testTimeout: 300_000,
-  hookTimeout: 300_000,
-};
+const e2e = { ...quick, name: 'e2e', include: ['test/**/*.test.ts'], exclude: ['test/{unit,contract,agents}/**'] };
+const contract = { ...quick, name: 'contract', include: ['test/contract/*.test.ts'] };
+const agents = { name: 'agents', include: ['test/agents/**/*.test.ts'], testTimeout: 300_000, hookTimeout: 300_000 };
 
 export default defineConfig({
   test: {
-    // The tests mostly wait for child processes, so even two cores are worth sharing out.
+    // The tests often wait, so even two cores are worth sharing out.
     maxWorkers: 3,
     reporters: ['default', './test/support/no-skips.ts'],
-    projects: [{ test: quick }, { test: agents }],
+    projects: [unit, e2e, contract, agents].map((test) => ({ test })),
   },
 });

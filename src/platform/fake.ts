@@ -1,8 +1,10 @@
 // A platform that is fed from plain data, so that tests can run in process and touch no real process or program.
 // Files stay real. The data is read at every call, so a test may change it as it goes.
 
+import type { ChildProcess } from 'node:child_process';
+import { EventEmitter } from 'node:events';
+import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { realPath } from '../kit/files.ts';
 import { Failure } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import type { Process } from '../model/process.ts';
@@ -39,6 +41,8 @@ export interface FakeProcess {
   traits?: { [Name in keyof Traits]?: ReturnType<Traits[Name]> };
   /** The signals that it outlives. */
   ignores?: NodeJS.Signals[];
+  /** Gains each signal that it is sent. */
+  signals?: NodeJS.Signals[];
   /** For a tmux server: its panes, or why it cannot be asked. */
   panes?: Omit<Pane, 'server'>[] | string;
 }
@@ -56,8 +60,6 @@ export interface FakeMachine {
   hung?: string[];
   /** By name: what each program on PATH does when it is run. */
   programs?: Record<string, (launch: Launch) => Partial<Output> | undefined>;
-  /** Gains each signal that is sent. */
-  signals?: [pid: number, signal: NodeJS.Signals][];
 }
 
 export const FAKE_PID_NAMESPACE = 'pid:[4026531836]';
@@ -86,6 +88,16 @@ function processOf(data: FakeProcess, machine: FakeMachine): Process {
     openFiles: () => [...reads, ...writes],
     terminalUse: () => data.terminalUse ?? null,
   };
+}
+
+function isSameFile(...paths: [string, string]): boolean {
+  const [one, other] = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
+  return one !== undefined && one.dev === other?.dev && one.ino === other.ino;
+}
+
+function run(launch: Launch, { programs }: FakeMachine): Output {
+  const { status = 0, stdout = '', stderr = '' } = programs?.[basename(launch.path)]?.(launch) ?? {};
+  return { ok: status === 0, status, stdout, stderr, complaint: stderr.trim() || `it ended with status ${status}` };
 }
 
 export function fakePlatform(machine: FakeMachine): Platform {
@@ -123,7 +135,7 @@ export function fakePlatform(machine: FakeMachine): Platform {
         (dataOf(process)?.writes ?? []).map((path) => ({
           process,
           path,
-          is: (other: string) => realPath(other) === realPath(path),
+          is: (other: string) => isSameFile(other, path),
         })),
       );
     },
@@ -133,8 +145,8 @@ export function fakePlatform(machine: FakeMachine): Platform {
       const data = machine.processes.find((other) => other.pid === pid);
       if (!data) throw Object.assign(new Error('no such process'), { code: 'ESRCH' });
       if ((data.uid ?? ownUid()) !== ownUid()) throw Object.assign(new Error('not permitted'), { code: 'EPERM' });
-      machine.signals?.push([pid, signal]);
-      if (signal === 'SIGCONT') data.state = 'S';
+      data.signals?.push(signal);
+      if (signal === 'SIGCONT' || signal === 'SIGSTOP') data.state = signal === 'SIGCONT' ? 'S' : 'T';
       else if (!data.ignores?.includes(signal)) machine.processes.splice(machine.processes.indexOf(data), 1);
     },
     mounts: () =>
@@ -152,10 +164,13 @@ export function fakePlatform(machine: FakeMachine): Platform {
     },
     lock: withLock,
     findProgram: (name) => (machine.programs?.[basename(name)] ? `/fake/${basename(name)}` : null),
-    async run(launch) {
-      const { status = 0, stdout = '', stderr = '' } = machine.programs?.[basename(launch.path)]?.(launch) ?? {};
-      return { ok: status === 0, status, stdout, stderr, complaint: stderr.trim() || `it ended with status ${status}` };
+    run: async (launch) => run(launch, machine),
+    async start(launch, { stdio }) {
+      if (stdio !== 'inherit') throw new Error(`the streams of ${launch.path} need a real machine`);
+      const child = Object.assign(new EventEmitter(), { kill: () => false });
+      setImmediate(() => child.emit('exit', run(launch, machine).status, null));
+      // Whoever hands over the terminal uses no more of a child than this.
+      return child as unknown as ChildProcess;
     },
-    start: ({ path }) => Promise.reject(new Error(`${path} needs a real machine`)),
   };
 }

@@ -1,6 +1,6 @@
 // For the tests of commands that change things: what a command did, and what a store holds before and after.
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { AGENTPS, PROJECT } from './machine.ts';
+import { PROJECT } from './home.ts';
 import { codexSession, insert, jsonLines, withSqlite } from './stores.ts';
 
 export const TRASH = '.local/share/agentps/trash';
@@ -19,7 +19,7 @@ export const act = async (machine, ...args) => verdictOf(await machine.agentps('
 
 /** Runs a command as far as its question. Resolves to a function that says yes, and then resolves as `act` does. */
 export async function untilAsked(machine, ...args) {
-  const job = await machine.start([...AGENTPS, '--json', ...args]);
+  const job = await machine.startAgentps('--json', ...args);
   await job.prints('[y/N]');
   return async () => verdictOf(await job.finish('y\n'));
 }
@@ -88,6 +88,4 @@ export function editEntry(machine, trashId, fields) {
 }
 
 /** Options for a run whose clock is ahead by so many milliseconds. */
-export const shiftClock = (shift) => ({
-  env: { NODE_OPTIONS: `--require "${PROJECT}/test/support/clock.cjs"`, CLOCK_SHIFT: `${shift}` },
-});
+export const shiftClock = (clockShift) => ({ clockShift });

@@ -1,12 +1,12 @@
-// A test's own machine: a scratch home and a PID namespace, so that no test can see or touch a real agent.
+// An end-to-end test's own machine: a scratch home and a PID namespace, so that no test can see or touch a real agent.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, resolve } from 'node:path';
-import { test as base, expect, vi } from 'vitest';
+import { chmodSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { test as base } from 'vitest';
+import { Home, Job, PROJECT, withOptions } from './home.ts';
 
-export const PROJECT = resolve(import.meta.dirname, '../..');
+export { eventually, PROJECT } from './home.ts';
 export const AGENTPS = [process.execPath, `${PROJECT}/bin/agentps.cjs`];
 
 const works = (...argv) => spawnSync(argv[0], argv.slice(1)).status === 0;
@@ -19,62 +19,18 @@ export const hasBubblewrap = works(...BWRAP, 'true');
 export const hasTmux = works('tmux', '-V');
 export const hasIsolation = hasBubblewrap || works(...UNSHARE, 'true');
 
-/** A program running on a machine. */
-class Job {
-  pid = null;
-  stdout = '';
-  stderr = '';
+const WAIT = 'process.stdout.write("ready\\n"); setInterval(() => {}, 1e6);';
 
-  constructor(send) {
-    this.send = send;
-    this.started = new Promise((begin) => Object.assign(this, { begin }));
-    this.ended = new Promise((settle, reject) => Object.assign(this, { settle, reject }));
-  }
-
-  receive({ pid, stdout = '', stderr = '', ended, error }) {
-    this.pid ??= pid;
-    if (pid) this.begin();
-    this.stdout += stdout;
-    this.stderr += stderr;
-    if (error) this.reject(new Error(error));
-    if (ended) this.settle({ ...ended, stdout: this.stdout, stderr: this.stderr });
-  }
-
-  type(input) {
-    this.send({ input });
-  }
-
-  /** Closes its input, and resolves to `{ status, signal, stdout, stderr }`. */
-  finish(input = '') {
-    this.send({ input, end: true });
-    return this.ended;
-  }
-
-  /** Waits until it has printed this text, on either stream. */
-  async prints(text) {
-    await vi.waitFor(() => expect(this.stdout + this.stderr).toContain(text), { interval: 20, timeout: 30_000 });
-  }
-}
-
-export class Machine {
+export class Machine extends Home {
   #jobs = [];
   #init;
 
   /** `mounts` are further bubblewrap arguments, or a function from the home directory to them. */
   constructor({ mounts = [] } = {}) {
-    this.root = realpathSync(mkdtempSync(`${tmpdir()}/agentps-`));
-    this.home = `${this.root}/home`;
-    for (const path of [this.home, `${this.root}/bin`, `${this.root}/tmp`]) mkdirSync(path);
-    this.env = {
-      HOME: this.home,
-      PATH: `${this.root}/bin:${this.root}/node:/usr/bin:/bin`,
-      TMPDIR: `${this.root}/tmp`,
-      TMUX_TMPDIR: `${this.root}/tmp`,
-      SHELL: '/bin/sh',
-      LANG: 'C.UTF-8',
-      TERM: 'xterm-256color',
-      TZ: 'UTC',
-    };
+    super();
+    mkdirSync(`${this.root}/bin`);
+    this.env.PATH = `${this.root}/bin:${this.root}/node:/usr/bin:/bin`;
+    this.env.TMUX_TMPDIR = this.env.TMPDIR;
     // Node's own directory stays off PATH, since the user's real agents may be installed beside it.
     mkdirSync(`${this.root}/node`);
     symlinkSync(process.execPath, `${this.root}/node/node`);
@@ -110,46 +66,56 @@ export class Machine {
     return this.run(['sh', '-c', script], options);
   }
 
-  /** Runs agentps. A last argument that is an object holds the options of `run`. */
-  agentps(...args) {
-    const options = typeof args.at(-1) === 'object' ? args.pop() : {};
-    return this.run([...AGENTPS, ...args], options);
+  startAgentps(...all) {
+    const [args, { clockShift, env, ...options }] = withOptions(all);
+    const clock = clockShift && {
+      NODE_OPTIONS: `--require "${import.meta.dirname}/clock.cjs"`,
+      CLOCK_SHIFT: `${clockShift}`,
+    };
+    return this.start([...AGENTPS, ...args], { ...options, env: { ...env, ...clock } });
   }
 
-  /** What agentps prints under --json. */
-  async json(...args) {
-    const { stdout, stderr } = await this.agentps('--json', ...args);
-    if (!stdout) throw new Error(`agentps printed no JSON: ${stderr}`);
-    return JSON.parse(stdout);
+  async startAgent(name, { args, reads, writes, ignores, title, script = '', ...options }) {
+    const open = (mode) => (path) => `require('fs').openSync(${JSON.stringify(path)}, '${mode}');`;
+    const lines = [
+      ...reads.map(open('r')),
+      ...writes.map(open('a')),
+      ...ignores.map((signal) => `process.on('${signal}', () => {});`),
+      title ? `process.title = '${title}';` : '',
+      script,
+      WAIT,
+    ];
+    const path = this.write(`${this.root}/agents/${crypto.randomUUID()}/${name}`, lines.join('\n'));
+    const job = await this.start([process.execPath, path, ...args], options);
+    await job.prints('ready');
+    return job;
   }
 
-  /** The ids that `list` gives, in its order. */
-  async ids(...args) {
-    return (await this.json('list', ...args)).map((row) => row.session);
+  installRecorder(name, script = '') {
+    const log = `${this.root}/${name}.calls`;
+    this.install(
+      name,
+      `#!${process.execPath}
+      const args = process.argv.slice(2);
+      const call = { args, cwd: process.cwd(), env: process.env };
+      require('fs').appendFileSync(${JSON.stringify(log)}, JSON.stringify(call) + '\\n');
+      ${script}`,
+    );
+    return () => (existsSync(log) ? this.read(log).trim().split('\n') : []).map((line) => JSON.parse(line));
+  }
+
+  async startTicksOf(pid) {
+    const { stdout } = await this.run(['cat', `/proc/${pid}/stat`]);
+    return stdout.slice(stdout.lastIndexOf(')') + 2).split(' ')[19];
+  }
+
+  async signal(pid, signal = 'SIGTERM') {
+    await this.sh(`kill -s ${signal.slice(3)} ${pid}`);
   }
 
   async isAlive(pid) {
     const { stdout } = await this.run(['cat', `/proc/${pid}/stat`]);
     return stdout !== '' && !stdout.includes(') Z ');
-  }
-
-  path(relative) {
-    return resolve(this.home, relative);
-  }
-
-  mkdir(relative) {
-    mkdirSync(this.path(relative), { recursive: true });
-    return this.path(relative);
-  }
-
-  write(relative, content) {
-    this.mkdir(dirname(relative));
-    writeFileSync(this.path(relative), content);
-    return this.path(relative);
-  }
-
-  read(relative) {
-    return readFileSync(this.path(relative), 'utf8');
   }
 
   /** Puts a script on the machine's PATH. */
@@ -163,12 +129,9 @@ export class Machine {
   async close() {
     if (this.#init.connected) this.#init.disconnect();
     if (this.#init.exitCode === null) await once(this.#init, 'exit');
-    spawnSync('sh', ['-c', 'chmod -R u+rwx "$0"; rm -rf "$0"', this.root]);
+    await super.close();
   }
 }
-
-/** An assertion that is retried until it holds. The patience is generous, since no test here is about speed. */
-export const eventually = (observe, timeout = 30_000) => expect.poll(observe, { interval: 50, timeout });
 
 /** vitest's `test`, with a fresh `machine` for each. `newMachine(options)` makes further or special ones. */
 export const test = base.extend({

@@ -1,21 +1,17 @@
-// Real processes that look like agents, and commands that record how they were run.
+// Processes that look like agents, and commands that record how they were run, on either kind of machine.
 import { existsSync } from 'node:fs';
-import { eventually } from './machine.ts';
+import { eventually } from './home.ts';
 
-const WAIT = 'process.stdout.write("ready\\n"); setInterval(() => {}, 1e6);';
-
-/** Runs `node …/NAME ARGS`, as an agent from npm does. `script` is JavaScript to run first. */
-export async function startAgent(machine, name, { args = [], script = '', cwd = 'src/app', ...options } = {}) {
-  const path = machine.write(`${machine.root}/agents/${crypto.randomUUID()}/${name}`, `${script}\n${WAIT}`);
-  const job = await machine.start([process.execPath, path, ...args], { cwd: machine.mkdir(cwd), ...options });
-  await job.prints('ready');
-  return job;
+/**
+ * Runs `node …/NAME ARGS`, as an agent from npm does. It has the files in `reads` and `writes` open, outlives the
+ * signals in `ignores`, and may set its `title`. On a real machine, `script` is JavaScript to run first. On the fake
+ * one, any field of a `FakeProcess` can be given, such as `started`.
+ */
+export function startAgent(machine, name, { args = [], cwd = 'src/app', ...options } = {}) {
+  return machine.startAgent(name, { args, reads: [], writes: [], ignores: [], ...options, cwd: machine.mkdir(cwd) });
 }
 
-export async function startTicksOf(machine, pid) {
-  const { stdout } = await machine.run(['cat', `/proc/${pid}/stat`]);
-  return stdout.slice(stdout.lastIndexOf(')') + 2).split(' ')[19];
-}
+export const startTicksOf = (machine, pid) => machine.startTicksOf(pid);
 
 /** Enters a process in Claude's registry. `entry` adds to it or replaces its fields. */
 export async function registerClaude(machine, pid, session, { store = '.claude', ...entry } = {}) {
@@ -39,21 +35,13 @@ export async function startClaude(machine, session, { entry, ...options } = {}) 
   return job;
 }
 
-/** Puts a command on PATH that runs `script` (JavaScript, with `args`). Returns a reader of its calls so far. */
-export function installRecorder(machine, name, script = '') {
-  const log = `${machine.root}/${name}.calls`;
-  machine.install(
-    name,
-    `#!${process.execPath}
-    const args = process.argv.slice(2);
-    const call = { args, cwd: process.cwd(), env: process.env };
-    require('fs').appendFileSync(${JSON.stringify(log)}, JSON.stringify(call) + '\\n');
-    ${script}`,
-  );
-  return () => (existsSync(log) ? machine.read(log).trim().split('\n') : []).map((line) => JSON.parse(line));
-}
+/**
+ * Puts a command on PATH, and returns a reader of its calls so far. What it does is JavaScript with `args` on a real
+ * machine. On the fake one it is a function from `{ args, cwd, env }` to any of `{ status, stdout, stderr }`.
+ */
+export const installRecorder = (machine, name, behaviour) => machine.installRecorder(name, behaviour);
 
-/** A tmux server on the machine, with one session that is called "work". */
+/** A tmux server on a real machine, with one session that is called "work". */
 export async function startTmux(machine, { socket = 'default', columns = 120, rows = 30 } = {}) {
   const tmux = async (...args) => {
     const { status, stdout, stderr } = await machine.run(['tmux', '-u', '-L', socket, '-f', '/dev/null', ...args]);
