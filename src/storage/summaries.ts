@@ -15,6 +15,14 @@ declare const BUILD_ID: string;
  */
 type Entry = readonly unknown[];
 
+/** The fields that end an entry, in order. Most sessions have none of them. */
+type RareFields = ['id', 'parent', 'hidden', 'builtOn', 'lastCwd', 'repo'];
+type StoredField = 'cwd' | 'title' | 'model' | 'branch' | 'lastUsed' | RareFields[number];
+type ValuesOf<Fields extends (keyof Summary)[]> = { [At in keyof Fields]: Summary[Fields[At]] };
+
+/** When `Summary` gains a field, `decode` does not compile until it is named above, nor `encode` until it stores it. */
+type StoredSummary = { [Field in keyof Required<Summary>]: Field extends StoredField ? Summary[Field] : never };
+
 class SharedTexts {
   all: (string | undefined)[] = [];
   private readonly places = new Map<string | undefined, number>();
@@ -29,11 +37,11 @@ class SharedTexts {
 function encode(key: unknown, stamp: unknown, summary: Summary, texts: SharedTexts): Entry {
   const { cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn, lastCwd, repo } = summary;
   const usual = [key, stamp, texts.placeOf(cwd), title, texts.placeOf(model), texts.placeOf(branch), lastUsed];
-  const rare = [id, parent, hidden, builtOn, lastCwd, repo];
+  const rare: ValuesOf<RareFields> = [id, parent, hidden, builtOn, lastCwd, repo];
   return rare.some(Boolean) ? [...usual, ...rare] : usual;
 }
 
-function decode(entry: Entry, { all }: SharedTexts): Summary {
+function decode(entry: Entry, { all }: SharedTexts): StoredSummary {
   const hidden = entry[9];
   return {
     cwd: all[Number(entry[2])],
