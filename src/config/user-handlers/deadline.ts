@@ -1,3 +1,4 @@
+// Gives up on a user's code that takes too long, whether it waits or loops.
 import { createContext, Script } from 'node:vm';
 import { asObject } from '../../kit/json.ts';
 import { SECOND } from '../../model/time.ts';

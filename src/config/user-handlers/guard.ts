@@ -1,12 +1,12 @@
 // Wraps a handler so that a wrong answer, or none, becomes an error that names the function.
 import type { Handler } from '../../kit/handler.ts';
 import { asList, asObject, type Fields } from '../../kit/json.ts';
-import * as contract from './contract.ts';
+import { ABILITIES, check, EVENT, HANDLER } from './contract.ts';
 import { eachInTime, inTime, Overdue, settledInTime } from './deadline.ts';
 
 /** `edition` goes into each stamp, so that what is cached of a handler's answers does not outlive an edit to it. */
 export function guard(candidate: unknown, edition: string): Handler {
-  contract.handler(candidate, 'HANDLER');
+  check(HANDLER, candidate, 'HANDLER');
   const original = asObject(candidate);
   const guarded: Record<string, unknown> = { ...original };
   /** Having hung once, it would do so for each of a thousand sessions. */
@@ -16,12 +16,12 @@ export function guard(candidate: unknown, edition: string): Handler {
     throw error;
   };
 
-  for (const [ability, { returns, awaited }] of Object.entries(contract.ABILITIES)) {
+  for (const [ability, { returns, awaited }] of Object.entries(ABILITIES)) {
     const method = original[ability];
     if (typeof method !== 'function') continue;
     const place = `${ability}()`;
     const accept = (result: unknown): unknown => {
-      returns(result, place);
+      check(returns, result, place);
       if (ability === 'events') return checkedEvents(result as Iterable<unknown>, fail);
       if (ability !== 'discover' && ability !== 'transcripts') return result;
       return asList(result).map((item): Fields => ({ ...asObject(item), stamp: `${asObject(item).stamp} ${edition}` }));
@@ -44,7 +44,7 @@ function* checkedEvents(events: Iterable<unknown>, fail: (error: unknown) => nev
   let count = 0;
   try {
     for (const event of eachInTime('the next of its events()', events)) {
-      contract.event(event, `events()[${count++}]`);
+      check(EVENT, event, `events()[${count++}]`);
       yield event;
     }
   } catch (error) {

@@ -1,3 +1,4 @@
+// Loads one of the user's handlers from its file, unless someone else could have written that.
 import { realpathSync, type Stats, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';

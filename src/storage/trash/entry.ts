@@ -1,13 +1,13 @@
 // One entry of the trash on disk, and the keys by which entries refer to sessions. docs/trash.md describes the format.
+import * as z from 'zod/mini';
 import { readText } from '../../kit/files.ts';
 import type { RowGroup } from '../../kit/handler.ts';
-import { asNumber, asObject, asObjects, asText, asTexts, type Fields, parseObject } from '../../kit/json.ts';
-import { groupBy } from '../../model/collections.ts';
+import { asNumber, asObject, asObjects, asText, asTexts, parseObject } from '../../kit/json.ts';
+import { groupBy, lazy } from '../../model/collections.ts';
 import { writeAtomically } from '../../platform/writing.ts';
 import type { OwnedFile } from './files.ts';
 import type { Revision } from './revision.ts';
 import type { SavedRows } from './rows.ts';
-import type { SharedRow } from './updates.ts';
 
 const FORMAT = 1;
 export const MADE_KINDS = ['file', 'symlink', 'directory', 'marker'] as const;
@@ -71,73 +71,63 @@ export function writeManifest(entryDir: string, manifest: Manifest): void {
   writeAtomically(manifestPath(entryDir), manifestText(manifest), { durable: true });
 }
 
-function required<T>(value: T | undefined): T {
-  if (value === undefined) throw new Error('its manifest is damaged');
-  return value;
-}
+/** What a restore cannot do without is required. Any other field that is absent or damaged gets a default. */
+const manifestSchema = lazy(() => {
+  const text = z.string().check(z.minLength(1));
+  const number = z.number();
+  const lenient = <T>(read: (value: unknown) => T) => z.pipe(z.optional(z.unknown()), z.transform(read));
+  const [texts, fields] = [lenient(asTexts), lenient(asObject)];
+  const [maybeText, maybeNumber] = [lenient(asText), lenient(asNumber)];
+  const size = lenient((value) => asNumber(value) ?? 0);
+  const label = lenient((value) => asText(value) ?? null);
 
-const requiredObjects = (value: unknown): Fields[] => asObjects(required(Array.isArray(value) ? value : undefined));
+  const kind = z.enum(['file', 'symlink', 'directory']);
+  const update = z.object({
+    database: text,
+    table: text,
+    where: fields,
+    before: fields,
+    after: fields,
+    added: z.optional(z.object({ table: text, row: fields })),
+  });
+  const revision = z.object({
+    made: z.array(z.object({ path: text, kind: z.enum(MADE_KINDS), mode: number, hash: maybeText, target: maybeText })),
+    updates: z.array(update),
+    staleMarks: texts,
+    lastUsed: number,
+  });
+  return z.object({
+    batch: text,
+    reason: z.enum(REASONS),
+    created: number,
+    order: maybeNumber,
+    notBefore: maybeNumber,
+    days: maybeNumber,
+    agent: text,
+    handler: text,
+    store: text,
+    session: text,
+    title: label,
+    cwd: label,
+    bytes: size,
+    needs: texts,
+    files: z.array(z.object({ path: text, kind, mode: number, size, target: maybeText })),
+    rows: z.array(
+      z.object({ database: text, tables: texts, borrowed: texts, expendable: lenient((value) => value === true) }),
+    ),
+    lines: z.pipe(lenient(asObjects), z.array(z.object({ path: text, lines: texts }))),
+    revision: z.optional(revision),
+  });
+});
 
 export function readManifest(entryDir: string): Manifest {
   const fields = parseObject(readText(manifestPath(entryDir)));
-  const format = required(asNumber(fields.format));
+  const format = asNumber(fields.format);
+  if (format === undefined) throw new Error('its manifest is damaged');
   if (format > FORMAT) throw new Error(`it has format ${format}, from a newer agentps: upgrade to use it`);
-  const created = required(asNumber(fields.created));
-  return {
-    batch: required(asText(fields.batch)),
-    reason: required(REASONS.find((reason) => reason === fields.reason)),
-    created,
-    order: asNumber(fields.order) ?? created,
-    notBefore: asNumber(fields.notBefore),
-    days: asNumber(fields.days),
-    agent: required(asText(fields.agent)),
-    handler: required(asText(fields.handler)),
-    store: required(asText(fields.store)),
-    session: required(asText(fields.session)),
-    title: asText(fields.title) ?? null,
-    cwd: asText(fields.cwd) ?? null,
-    bytes: asNumber(fields.bytes) ?? 0,
-    needs: asTexts(fields.needs),
-    files: requiredObjects(fields.files).map((file) => ({
-      path: required(asText(file.path)),
-      kind: required((['file', 'symlink', 'directory'] as const).find((kind) => kind === file.kind)),
-      mode: required(asNumber(file.mode)),
-      size: asNumber(file.size) ?? 0,
-      target: asText(file.target),
-    })),
-    rows: requiredObjects(fields.rows).map((rows) => ({
-      database: required(asText(rows.database)),
-      tables: asTexts(rows.tables),
-      borrowed: asTexts(rows.borrowed),
-      expendable: rows.expendable === true,
-    })),
-    lines: asObjects(fields.lines).map(({ path, lines }) => ({ path: required(asText(path)), lines: asTexts(lines) })),
-    revision: fields.revision === undefined ? undefined : readRevision(asObject(fields.revision)),
-  };
-}
-
-const readAdded = ({ table, row }: Fields): SharedRow => ({ table: required(asText(table)), row: asObject(row) });
-
-function readRevision({ made, updates, staleMarks, lastUsed }: Fields): Revision {
-  return {
-    made: requiredObjects(made).map((file) => ({
-      path: required(asText(file.path)),
-      kind: required(MADE_KINDS.find((kind) => kind === file.kind)),
-      mode: required(asNumber(file.mode)),
-      hash: asText(file.hash),
-      target: asText(file.target),
-    })),
-    updates: requiredObjects(updates).map(({ database, table, where, before, after, added }) => ({
-      database: required(asText(database)),
-      table: required(asText(table)),
-      where: asObject(where),
-      before: asObject(before),
-      after: asObject(after),
-      added: added === undefined ? undefined : readAdded(asObject(added)),
-    })),
-    staleMarks: asTexts(staleMarks),
-    lastUsed: required(asNumber(lastUsed)),
-  };
+  const { data, error } = manifestSchema().safeParse(fields);
+  if (!data) throw new Error(`its manifest is damaged at ${error.issues[0]?.path.join('.')}`);
+  return { ...data, order: data.order ?? data.created };
 }
 
 export const sessionKey = ({ store, session }: Pick<EntryLabel, 'store' | 'session'>): string => `${store}\0${session}`;

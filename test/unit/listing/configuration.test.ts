@@ -79,6 +79,14 @@ test('a mistake gets its file, its line or key, and exit 2', async ({ machine })
     [extra('my work', 'claude', '~/w'), 'extra[1].name must be one word'],
     [extra('work', 'claude', '$HOME/w'), 'extra[1].dir cannot begin with a variable'],
     [`${extra('work', 'claude', '~/w')}[extra.env]\nPORT = 80`, 'extra[1].env.PORT must be text'],
+    ['ui = 3', 'ui must be a table, written [ui]'],
+    ['extra = ["work"]', 'extra must be a list of tables'],
+    [`${extra('work', 'claude', '~/w')}env = "A=1"`, 'extra[1].env must be a table, written [extra.env]'],
+    [extra('', 'claude', '~/w'), 'extra[1].name is missing or empty'],
+    ['[trash]\ndays = nan', 'trash.days must be a number, 1 or more'],
+    ['[prices.gpt-5.5]\ninput = 1\noutput = 2', 'prices.gpt-5.input is missing: if the model has a dot'],
+    ['[[host]]\nname = "a"\nport = 22\n[[host]]\nname = "a"', 'host[2].name must be one word that no other host has'],
+    ['[[host]]\nname = "a"\nport = 22\nssh = "-p 22 a"', 'host[1].ssh must be a destination alone'],
     [Buffer.from('\uFEFF[ui]', 'utf16le'), 'not UTF-8'],
   ];
   for (const [content, complaint] of mistakes) {

@@ -1,0 +1,12 @@
+// The values that settings may take, wherever they are given: in the file, as an option or in a request.
+
+export const SORT_ORDERS = ['date', 'path'] as const;
+export type SortOrder = (typeof SORT_ORDERS)[number];
+
+/** A name stands in selectors and in comma-separated lists. */
+export const INSTANCE_NAME = /^(?!(all|pid)$)[\p{L}\d_][\p{L}\d_.@+-]*$/u;
+
+export const THIS_MACHINE = 'local';
+
+/** Room for a handoff's heading and something of its last message. */
+export const LEAST_HANDOFF_BUDGET = 500;
