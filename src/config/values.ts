@@ -4,7 +4,7 @@ export const SORT_ORDERS = ['date', 'path'] as const;
 export type SortOrder = (typeof SORT_ORDERS)[number];
 
 /** A name stands in selectors and in comma-separated lists. */
-export const INSTANCE_NAME = /^(?!(all|pid)$)[\p{L}\d_][\p{L}\d_.@+-]*$/u;
+export const INSTANCE_NAME = /^(?!(all|pid)$)[\p{L}\d_][\p{L}\p{M}\d_.@+-]*$/u;
 
 export const THIS_MACHINE = 'local';
 

@@ -30,6 +30,12 @@ test('[[extra]] adds instances, with a dir under ~ or beside the file', async ({
   ]);
 });
 
+test.for(['bu\u0308ro', 'काम'])('the name %s, which has combining marks, is one word', async (name, { machine }) => {
+  claudeSession(machine, { store: 'work' });
+  machine.write(CONFIG, extra(name, 'claude', '~/work'));
+  expect(await machine.json('list', '--agent', name)).toMatchObject([{ agent: name }]);
+});
+
 test('an [[extra]] on the default directory renames it, and lists nothing twice', async ({ machine }) => {
   claudeSession(machine);
   machine.write(CONFIG, extra('mine', 'claude', '~/.claude/'));
