@@ -10,6 +10,8 @@ const unit = {
   include: ['test/unit/**/*.test.ts'],
   // A thread has no directory or environment of its own.
   pool: 'forks',
+  // Compiling the source is a third of the work, so that is kept between runs.
+  experimental: { fsModuleCache: true },
   globalSetup: ['test/support/unit-run.ts'],
   setupFiles: ['test/support/unit-setup.ts'],
   alias: [
@@ -19,8 +21,14 @@ const unit = {
     },
   ],
 };
-const e2e = { ...quick, name: 'e2e', include: ['test/**/*.test.ts'], exclude: ['test/{unit,contract,agents}/**'] };
+const e2e = {
+  ...quick,
+  name: 'e2e',
+  include: ['test/**/*.test.ts'],
+  exclude: ['test/{unit,contract,package,agents}/**'],
+};
 const contract = { ...quick, name: 'contract', include: ['test/contract/*.test.ts'] };
+const packed = { name: 'package', include: ['test/package/*.test.ts'], testTimeout: 600_000 };
 const agents = { name: 'agents', include: ['test/agents/**/*.test.ts'], testTimeout: 300_000, hookTimeout: 300_000 };
 
 export default defineConfig({
@@ -28,6 +36,6 @@ export default defineConfig({
     // The tests often wait, so even two cores are worth sharing out.
     maxWorkers: 3,
     reporters: ['default', './test/support/no-skips.ts'],
-    projects: [unit, e2e, contract, agents].map((test) => ({ test })),
+    projects: [unit, e2e, contract, packed, agents].map((test) => ({ test })),
   },
 });
