@@ -40,6 +40,8 @@ forbid(process, 'kill');
 // The command ends its process where a user's handler may have left a timer.
 process.exit = () => {};
 tty.isatty = () => false;
+// No power is cut here, and waiting for the disk is slow.
+fs.fsyncSync = () => {};
 // A listing writes its JSON straight to the descriptor.
 const { writeSync } = fs;
 fs.writeSync = (fd, data, ...rest) => {

@@ -17,7 +17,7 @@ import { editRecord } from '../../../src/storage/rewrite/splice.ts';
 import { Arguments } from '../../../src/ui/cli/arguments.ts';
 import { holds } from '../../support/damage.ts';
 
-const RUNS = 40;
+const RUNS = 500;
 const madeOf = (...pieces) =>
   fc.string({
     unit: fc.oneof(

@@ -2,6 +2,7 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { holds } from '../../support/damage.ts';
 import { test } from '../../support/fake-machine.ts';
 import { contentsOfIndex, INDEX, toolUse } from '../../support/history.ts';
 import {
@@ -96,5 +97,5 @@ test('after any run of appends, cuts and deletions', async ({ newMachine }) => {
     expect(rebuilt.texts).not.toEqual([]);
     expect(contentsOfIndex(machine.path(INDEX))).toEqual(rebuilt);
   });
-  await fc.assert(property, { seed: 3, numRuns: 4, endOnFailure: true });
+  await holds(property, 10);
 });
