@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { loadSource } from './load-source.mjs';
 
-const { BUILT_IN_HANDLERS } = await loadSource('handlers/index.ts', ['better-sqlite3']);
+const { BUILT_IN_HANDLERS } = await loadSource('handlers/index.ts');
 const ABILITIES = {
   Live: 'claims',
   Resume: 'resume',

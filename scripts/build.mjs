@@ -73,6 +73,10 @@ await build({
   entryPoints: { agentps: 'src/ui/cli/start.ts' },
   banner: { js: "(function (require, __dirname, importModule) {'use strict';" },
   footer: { js: '})' },
+  // For AGENTPS_DEBUG. Short lines keep the escapes below from shifting the columns.
+  sourcemap: 'external',
+  sourcesContent: false,
+  lineLimit: 200,
 });
 await import('./build-page.mjs');
 

@@ -1,16 +1,21 @@
+import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
-/** Imports a TypeScript module of this project, which Node 20 cannot do by itself. */
-export async function loadSource(path, external = []) {
+/** Gives the exports of TypeScript modules of this project, which Node 20 cannot import by itself. */
+export async function loadSource(...paths) {
   const { outputFiles } = await build({
-    absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
-    entryPoints: [path],
+    stdin: {
+      contents: paths.map((path) => `export * from './${path}';`).join('\n'),
+      resolveDir: fileURLToPath(new URL('..', import.meta.url)),
+    },
     bundle: true,
-    format: 'esm',
+    format: 'cjs',
     platform: 'node',
-    external,
+    packages: 'external',
     write: false,
   });
-  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+  const module = {};
+  new Function('module', 'require', outputFiles[0].text)(module, createRequire(import.meta.url));
+  return module.exports;
 }

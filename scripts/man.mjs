@@ -16,9 +16,11 @@ const optionItems = (options) =>
     return item(value ? `${names} ${italic(value)}` : names, `${describe}.`);
   });
 
-const commandSection = ({ name, words = '', describe, takesFilters, options, examples }) => [
+const commandSection = ({ name, words = '', describe, takesFilters, aliases, options, examples }) => [
   `.SS ${text(`agentps ${name} ${words}`.trim())}`,
-  text(`${describe}.${takesFilters ? ' It takes the filters.' : ''}`),
+  text(
+    `${describe}.${takesFilters ? ' It takes the filters.' : ''}${aliases.length > 0 ? ` Also: ${aliases.join(', ')}.` : ''}`,
+  ),
   ...optionItems(options),
   '.PP',
   examples.length > 1 ? 'Examples:' : 'Example:',
@@ -39,9 +41,16 @@ const FILES = {
 };
 
 export async function writeManPage(root, version) {
-  const { COMMANDS, FILTER_OPTIONS, GLOBAL_OPTIONS } = await loadSource('src/ui/cli/definitions/index.ts', [
-    '../commands/*',
-  ]);
+  const { loadCommands, aliasesOf, isFilter, FILTERS, GLOBAL_OPTIONS } = await loadSource(
+    'src/ui/cli/commands.ts',
+    'src/ui/cli/command.ts',
+    'src/ui/selection.ts',
+  );
+  const commands = Array.from(await loadCommands(), ([name, command]) => {
+    const options = Object.entries(command.options);
+    const own = Object.fromEntries(options.filter((option) => !isFilter(option)));
+    return { ...command, name, aliases: aliasesOf(name), options: own, takesFilters: options.some(isFilter) };
+  });
   const lines = [
     `.TH AGENTPS 1 "" "agentps ${version}" "User Commands"`,
     '.nh',
@@ -53,13 +62,13 @@ export async function writeManPage(root, version) {
     '.SH DESCRIPTION',
     'See which coding agents are running, and find, resume, stop or delete any session. With no command, it lists.',
     '.SH COMMANDS',
-    ...COMMANDS.flatMap(commandSection),
+    ...commands.flatMap(commandSection),
     '.SH SELECTORS',
     'A selector is a session id or its prefix, INSTANCE:ID, pid:N, or a path such as ".",',
     'which means every session at or under that directory. Several selectors add up.',
     '.SH FILTERS',
     'Filters narrow the selectors and each other.',
-    ...optionItems(FILTER_OPTIONS),
+    ...optionItems(FILTERS),
     '.SH GLOBAL OPTIONS',
     ...optionItems(GLOBAL_OPTIONS),
     '.SH EXIT STATUS',

@@ -1,22 +1,23 @@
 // What delete, mv and compact share: they touch only closed sessions, in the order of their dependencies, and check
 // all of that again after the confirmation.
 
-import { lstatSync } from 'node:fs';
 import { strictStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
-import { sortRows } from '../inventory/order.ts';
 import { checkClosed, checkUnpinned } from '../inventory/protection.ts';
 import type { StoredRow } from '../inventory/row.ts';
-import { isStored, keyOf, pidsOf, type Row } from '../inventory/row.ts';
-import type { Dependency } from '../kit/handler.ts';
-import { groupBy } from '../model/collections.ts';
+import { isStored, keyOf, type Row, viewOf } from '../inventory/row.ts';
+import type { Dependency, Wanted } from '../kit/handler.ts';
+import { groupBy, unique } from '../model/collections.ts';
 import { errorCode } from '../model/errors.ts';
-import { emptyPlan, type Outcome, type Plan, type Progress, Refusal, setAside, type Target } from '../model/plan.ts';
+import { changedSincePlan, emptyPlan, type Outcome, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import { shortId } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
+import { sortSessions } from '../model/view.ts';
 import type { EntryLabel } from '../storage/trash/entry.ts';
 import { newId } from '../storage/trash/trash.ts';
+import type { Chosen } from './targets.ts';
+import { planFor, targetOf, whyMissing } from './targets.ts';
 
 export interface SessionStep extends Target {
   row: StoredRow;
@@ -26,23 +27,18 @@ export interface SessionStep extends Target {
   reason?: EntryLabel['reason'];
 }
 
-/** The sessions to act on. The inventory is of everything, since a session that stays may depend on one that goes. */
-export interface Chosen {
-  rows: readonly Row[];
-  named: ReadonlySet<Row>;
-  inventory: Inventory;
-}
-
 /** Completes a closed session's step. It throws to set the session aside, and gives null where there is nothing to do. */
 export type Prepare<Step> = (step: SessionStep, warn: (message: string) => void) => Promise<Step | null>;
 
-export async function planBatch<Step extends SessionStep>(
-  { rows, named, inventory }: Chosen,
-  prepare: Prepare<Step>,
-): Promise<Plan<Step>> {
-  const plan = emptyPlan<Step>(inventory.problems);
+export async function planBatch<Step extends SessionStep>(chosen: Chosen, prepare: Prepare<Step>): Promise<Plan<Step>> {
+  const { rows, named, inventory } = chosen;
+  const plan = planFor<Step>(chosen);
   const steps: Step[] = [];
-  for (const row of sortRows(rows, 'date')) {
+  const inOrder = sortSessions(
+    rows.map((row) => ({ ...viewOf(row), row })),
+    'date',
+  );
+  for (const { row } of inOrder) {
     // A sweep is after sessions, and a running agent that has stored none is not one.
     if (!row.session && !named.has(row)) continue;
     const target = targetOf(row, named.has(row));
@@ -109,89 +105,59 @@ function neededBy(dependent: string): Refusal {
   return new Refusal('needed', `holds history that ${shortId(dependent)} continues: select both, or neither`);
 }
 
-/** Why a session that was seen earlier is not in this inventory. It is gone only if its store could be read. */
-export function whyMissing({ instance, session }: Row, { problems }: Inventory): Refusal {
-  const path = session?.source.path ?? instance.dir;
-  const own = problems.filter(({ agent }) => agent === instance.name);
-  const cause = own.find(({ message }) => message.includes(path)) ?? own.find(({ incomplete }) => incomplete);
-  return cause && !isSurelyAbsent(path)
-    ? new Refusal('error', `was left as it is: ${cause.message}`)
-    : new Refusal('changed', 'is already gone');
-}
-
-function isSurelyAbsent(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) === undefined;
-  } catch {
-    return false;
-  }
-}
-
 /** How long a look at the running agents is trusted during a long batch. */
-const ACTIVITY_LIFE = SECOND / 2;
+const LOOK_LIFE = SECOND / 2;
 
 /** One run through a confirmed plan. */
 export class Batch {
   readonly id = newId();
-  private lookedAt = performance.now();
+  private agents: string[] = [];
+  private lookedAt = 0;
   /** The sessions that have to stay, each with the dependent that did. */
   private readonly stillNeeded = new Map<string, string>();
 
-  private constructor(
-    private readonly workspace: Workspace,
-    private readonly outcome: Outcome,
-    public inventory: Inventory,
-  ) {}
+  private latest?: Inventory;
 
-  static async begin(workspace: Workspace, outcome: Outcome): Promise<Batch> {
-    return new Batch(workspace, outcome, await takeInventory(workspace));
-  }
+  constructor(private readonly workspace: Workspace) {}
 
-  /** Plans the confirmed sessions again. Only one that is unchanged since can go on. */
-  async replan<Step extends SessionStep>(
-    confirmed: readonly Step[],
-    plan: (chosen: Chosen) => Promise<Plan<Step>>,
-  ): Promise<Step[]> {
-    const { inventory, outcome } = this;
+  /** The confirmed sessions as they are now. Only one that is unchanged since can go on. */
+  async chooseAgain(confirmed: readonly SessionStep[]): Promise<Chosen> {
+    this.agents = unique(confirmed.map(({ row }) => row.instance.name));
+    const inventory = await this.look();
     const current = new Map(inventory.rows.map((row) => [keyOf(row), row]));
-    const named = new Set<Row>();
+    const [named, start] = [new Set<Row>(), emptyPlan<never>([])];
     const rows = confirmed.flatMap((step) => {
       const row = current.get(keyOf(step.row));
       const isAsPlanned =
         row?.session?.source.stamp === step.row.session.source.stamp && row.cwdMissing === step.row.cwdMissing;
       if (row && step.named) named.add(row);
       if (row && (row.live || isAsPlanned)) return [row];
-      setAside(
-        outcome,
-        step,
-        row ? new Refusal('changed', 'has changed since the plan: try again') : whyMissing(step.row, inventory),
-      );
+      setAside(start, step, row ? changedSincePlan() : whyMissing(viewOf(step.row), inventory));
       return [];
     });
-    const again = await plan({ rows, named, inventory });
-    outcome.skipped.push(...again.skipped);
-    outcome.failed.push(...again.failed);
-    const nameOf = ({ agent, session }: Target): string => `${agent} ${session}`;
-    const settled = new Set([...again.planned, ...outcome.skipped, ...outcome.failed].map(nameOf));
-    for (const step of confirmed.filter((step) => !settled.has(nameOf(step)))) {
-      setAside(outcome, step, new Refusal('changed', 'is no longer one of those that were asked for'));
-    }
-    const doubts = new Map(confirmed.map((step) => [nameOf(step), step.doubt]));
-    return again.planned.map((step) => ({ ...step, doubt: doubts.get(nameOf(step)) }));
+    return { rows, named, inventory, start };
+  }
+
+  private async look(past?: Wanted): Promise<Inventory> {
+    this.lookedAt = performance.now();
+    this.latest = await takeInventory(this.workspace, { past, agents: this.agents });
+    return this.latest;
+  }
+
+  /** What runs now, or did a moment ago. */
+  async running(): Promise<Inventory> {
+    return this.latest && performance.now() - this.lookedAt <= LOOK_LIFE ? this.latest : this.look(LIVE_ONLY);
   }
 
   /** To be called just before a session is touched. */
   async checkClosed({ row, named, reason }: SessionStep): Promise<void> {
-    if (performance.now() - this.lookedAt > ACTIVITY_LIFE) {
-      this.lookedAt = performance.now();
-      this.inventory = await takeInventory(this.workspace, { past: LIVE_ONLY });
-    }
-    checkClosed(row, named, this.inventory);
-    if (reason !== 'move') checkUnpinned(row, this.inventory);
+    const inventory = await this.running();
+    checkClosed(row, named, inventory);
+    if (reason !== 'move') checkUnpinned(row, inventory);
   }
 
   /** Does a step, or a part of one. If that fails the step is set aside, and so later are those that it depends on. */
-  async attempt(step: SessionStep, work: () => Promise<void>): Promise<void> {
+  async attempt(outcome: Outcome, step: SessionStep, work: () => Promise<void>): Promise<void> {
     const { instance, session } = step.row;
     try {
       const dependent = this.stillNeeded.get(`${instance.name} ${session.id}`);
@@ -199,39 +165,11 @@ export class Batch {
       await work();
     } catch (error) {
       for (const base of step.needs) this.stillNeeded.set(`${instance.name} ${base}`, session.id);
-      setAside(this.outcome, step, error);
-    }
-  }
-
-  /** `apply` resolves to the step's trash id. */
-  async run<Step extends SessionStep>(
-    steps: readonly Step[],
-    apply: (step: Step, at: number) => Promise<string | null>,
-    progress?: Progress,
-  ): Promise<void> {
-    for (const [at, step] of steps.entries()) {
-      progress?.(at, steps.length);
-      await this.attempt(step, async () => void this.outcome.done.push({ ...step, trashId: await apply(step, at) }));
+      setAside(outcome, step, error);
     }
   }
 }
 
 export function explainFullDisk(error: unknown, reason: string): unknown {
   return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(errorCode(error) ?? '') ? new Refusal('error', reason) : error;
-}
-
-export function targetOf(row: Row, named: boolean): Target {
-  const { instance, id, title, cwd } = row;
-  const lastUsed = row.session?.lastUsed;
-  return {
-    agent: instance.name,
-    session: id,
-    pids: pidsOf(row),
-    title,
-    cwd,
-    bytes: null,
-    lastUsed,
-    trashId: null,
-    named,
-  };
 }

@@ -6,21 +6,24 @@ import type { Workspace } from '../config/workspace.ts';
 import { choose } from '../inventory/choose.ts';
 import { ownedDataOf } from '../inventory/owned.ts';
 import { keyOf, type Row } from '../inventory/row.ts';
-import { notFound } from '../inventory/select.ts';
 import { sum } from '../model/collections.ts';
-import { notFoundTarget, type Progress, Refusal } from '../model/plan.ts';
+import { Refusal } from '../model/plan.ts';
 import type { Selection } from '../model/selection.ts';
+import { USUAL_MIN_SIZE } from '../queries/du/savings.ts';
 import { changesOf, type PlannedChange } from '../storage/rewrite/changes.ts';
 import { sizeAfter } from '../storage/rewrite/produce.ts';
-import { type Prepare, planBatch } from './batch.ts';
-import type { RewritePlan, RewriteStep } from './rewrite.ts';
+import type { Prepare } from './batch.ts';
+import type { RewriteStep } from './rewrite.ts';
+import { rewriteAction } from './rewrite.ts';
+import type { Action } from './runner.ts';
+import type { Chosen } from './targets.ts';
+import { chosenOf } from './targets.ts';
 
-export async function planCompact(
+export function compactAction(
   workspace: Workspace,
   selection: Selection,
-  minSize: number,
-  progress?: Progress,
-): Promise<RewritePlan> {
+  minSize = USUAL_MIN_SIZE,
+): Action<RewriteStep> {
   // Measuring reads the whole file, and the plan is made a second time only for sessions that have not changed.
   const savings = new Map<string, number>();
   const savingOf = async (row: Row, change: PlannedChange): Promise<number> => {
@@ -47,19 +50,15 @@ export async function planCompact(
     return { ...step, reason: 'compact', changes, newCwd: session.cwd, bytes, freed };
   };
 
-  const { inventory, rows, named, unmatched } = await choose(workspace, selection, { hidden: true });
-  const large: Row[] = [];
-  for (const row of rows) {
-    const isWorthALook = row.instance.handler.compact ? await isOver(row, minSize) : named.has(row);
-    if (isWorthALook) large.push(row);
-  }
-  let measured = 0;
-  const plan = await planBatch({ rows: large, named, inventory }, (step, warn) => {
-    progress?.(measured++, large.length);
-    return prepare(step, warn);
-  });
-  plan.failed.push(...unmatched.map(notFound).map(notFoundTarget));
-  return { ...plan, prepare };
+  const chooseLarge = async (): Promise<Chosen> => {
+    const choice = await choose(workspace, selection, { hidden: true });
+    const rows: Row[] = [];
+    for (const row of choice.rows) {
+      if (row.instance.handler.compact ? await isOver(row, minSize) : choice.named.has(row)) rows.push(row);
+    }
+    return chosenOf({ ...choice, rows });
+  };
+  return rewriteAction(workspace, { choose: chooseLarge, prepare });
 }
 
 /** One that cannot be measured goes on to the plan, which says what is wrong with it. */

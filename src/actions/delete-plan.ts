@@ -5,18 +5,19 @@ import { choose } from '../inventory/choose.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { ownedDataOf } from '../inventory/owned.ts';
 import { labelOf, type Row } from '../inventory/row.ts';
-import { notFound } from '../inventory/select.ts';
-import { notFoundTarget, type Plan, Refusal, setAside } from '../model/plan.ts';
+import { type Plan, Refusal, setAside } from '../model/plan.ts';
 import type { Selection } from '../model/selection.ts';
 import { shortId } from '../model/session.ts';
 import type { OwnedData } from '../storage/trash/entry.ts';
 import { keysOfBases, newestWholes, sessionKey } from '../storage/trash/entry.ts';
 import { unsharedBytes } from '../storage/trash/files.ts';
 import { pinnedCopies, Trash } from '../storage/trash/trash.ts';
-import { type Chosen, planBatch, type SessionStep, targetOf } from './batch.ts';
+import { planBatch, type SessionStep } from './batch.ts';
 import { findSpareCopies } from './duplicates.ts';
 import type { Doubt } from './orphans.ts';
 import { doubtsAbout, renamedFolders } from './orphans.ts';
+import type { Chosen } from './targets.ts';
+import { chosenOf, targetOf } from './targets.ts';
 
 export interface DeleteStep extends SessionStep {
   owned: OwnedData;
@@ -35,46 +36,33 @@ export async function planDelete(
   selection: Selection,
   options: DeleteOptions,
 ): Promise<Plan<DeleteStep>> {
-  const choice = await choose(workspace, selection, { hidden: true, copies: options.dupes });
-  const { inventory, rows, named, unmatched } = choice;
-  const doubts = selection.filters.orphans ? await doubtsAbout(rows, workspace, inventory, selection.filters) : null;
-  const spared = options.unattended && doubts ? doubts : new Map<Row, Doubt>();
-  const forks = options.purge ? keptForks(workspace) : undefined;
+  const chosen = chosenOf(await choose(workspace, selection, { hidden: true, copies: options.dupes }));
+  if (!selection.filters.orphans) return planDeleteOf(workspace, chosen, options);
+  const doubts = await doubtsAbout(chosen.rows, workspace, chosen.inventory, selection.filters);
+  const spared = options.unattended ? doubts : new Map<Row, Doubt>();
   const plan = await planDeleteOf(
-    rows.filter((row) => !spared.has(row)),
-    named,
-    inventory,
+    workspace,
+    { ...chosen, rows: chosen.rows.filter((row) => !spared.has(row)) },
     options,
-    forks,
   );
-  for (const step of plan.planned) step.doubt = doubts?.get(step.row)?.reason;
+  for (const step of plan.planned) step.doubt = doubts.get(step.row)?.reason;
   for (const [row, { reason }] of spared) {
-    setAside(
-      plan,
-      { ...targetOf(row, named.has(row)), doubt: reason },
-      new Refusal('doubtful', `${reason}: add --yes to take it`),
-    );
+    const target = { ...targetOf(row, chosen.named.has(row)), doubt: reason };
+    setAside(plan, target, new Refusal('doubtful', `${reason}: add --yes to take it`));
   }
-  plan.problems = [
-    ...choice.problems().filter(({ incomplete }) => incomplete),
-    ...plan.problems.filter(({ incomplete }) => !incomplete),
-    ...renamedFolders(spared.values()),
-  ];
-  plan.failed.push(...unmatched.map(notFound).map(notFoundTarget));
+  plan.problems.push(...renamedFolders(spared.values()));
   return plan;
 }
 
-/** Needs an inventory of everything, since a session that stays may depend on one that goes. A purge needs `forks`. */
 export async function planDeleteOf(
-  rows: readonly Row[],
-  named: ReadonlySet<Row>,
-  inventory: Inventory,
+  workspace: Workspace,
+  chosen: Chosen,
   { dupes, purge }: DeleteOptions,
-  forks?: KeptForks,
 ): Promise<Plan<DeleteStep>> {
+  const { inventory } = chosen;
+  const forks = purge ? keptForks(workspace) : null;
   const spare = dupes ? await findSpareCopies(inventory.rows) : null;
-  const chosen: Chosen = { rows: rows.filter((row) => spare?.has(row) ?? true), named, inventory };
-  return planBatch(chosen, async (step, warn) => {
+  return planBatch({ ...chosen, rows: chosen.rows.filter((row) => spare?.has(row) ?? true) }, async (step, warn) => {
     const { row } = step;
     if (spare?.get(row)) throw spare.get(row);
     if (purge) checkDependentsKnown(row, inventory);
@@ -95,10 +83,10 @@ function checkDependentsKnown({ instance }: Row, { problems }: Inventory): void 
 }
 
 /** Why a session must not be destroyed, by its `sessionKey`. */
-export type KeptForks = ReadonlyMap<string, Refusal>;
+type KeptForks = ReadonlyMap<string, Refusal>;
 
 /** A fork does not count where its base was saved with it or after it, since `restore` brings that copy along. */
-export function keptForks({ places }: Workspace): KeptForks {
+function keptForks({ places }: Workspace): KeptForks {
   const refusals = new Map<string, Refusal>();
   const trash = new Trash(places);
   for (const folder of [pinnedCopies(places.data), trash]) {

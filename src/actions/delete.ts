@@ -1,3 +1,5 @@
+// Deletes sessions: saves each in the trash, and only then removes it from its store.
+
 import { findLaunch, installedVersion, invocationOf } from '../config/commands.ts';
 import { strictStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
@@ -9,7 +11,7 @@ import { closeReaders } from '../kit/sqlite.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import { errorMessage } from '../model/errors.ts';
-import { type Outcome, outcomeOf, type Plan, type Progress, Refusal } from '../model/plan.ts';
+import { type Outcome, type Plan, type Progress, Refusal } from '../model/plan.ts';
 import { MINUTE } from '../model/time.ts';
 import { platform } from '../platform/index.ts';
 import type { Launch } from '../platform/programs.ts';
@@ -22,35 +24,41 @@ import { removeLines } from '../storage/trash/lines.ts';
 import { removeRows } from '../storage/trash/rows.ts';
 import { Trash } from '../storage/trash/trash.ts';
 import { Batch, explainFullDisk } from './batch.ts';
-import { type DeleteOptions, type DeleteStep, keptForks, planDeleteOf } from './delete-plan.ts';
+import { type DeleteOptions, type DeleteStep, planDeleteOf } from './delete-plan.ts';
+import type { Action } from './runner.ts';
+import { doneAmong } from './runner.ts';
 
 /** So many sessions are saved together, before the first of them is removed. */
 const GROUP = 250;
 /** An agent takes up to a second to delete one session, so it is asked for no more than these where we can do as well. */
 const MOST_BY_AGENT = 10;
 
-export async function applyDelete(
+/** `plan` says what is to go: see `planDelete` and `planPrune`. */
+export function deleteAction(
   workspace: Workspace,
-  plan: Plan<DeleteStep>,
   options: DeleteOptions,
-  progress?: Progress,
-): Promise<Outcome> {
-  const outcome = outcomeOf(plan);
-  const trash = new Trash(workspace.places);
-  // A restore that is refused tells the user to delete the newer version, and then to restore the older.
-  const going = new Set(plan.planned.map(({ row }) => sessionKey(labelFor(row))));
-  outcome.problems.push(...(await expire(workspace, (entry) => !options.purge && going.has(sessionKey(entry)))));
-  if (plan.planned.length === 0) return outcome;
-  const work = (): Promise<void> =>
-    deleteAll(workspace, plan.planned, options, options.purge ? null : trash, outcome, progress);
+  plan: () => Promise<Plan<DeleteStep>>,
+): Action<DeleteStep> {
+  const batch = new Batch(workspace);
   // A purge writes nothing, so that it works on a full disk.
-  await (options.purge ? work() : trash.locked(work));
-
-  await forgetText(
-    workspace,
-    doneAmong(plan.planned, outcome).map(({ row }) => row),
-  );
-  return outcome;
+  const trash = options.purge ? undefined : new Trash(workspace.places);
+  return {
+    recovers: true,
+    trash,
+    plan,
+    before({ planned }) {
+      // A restore that is refused tells the user to delete the newer version, and then to restore the older.
+      const going = new Set(planned.map(({ row }) => sessionKey(labelFor(row))));
+      return expire(workspace, (entry) => !options.purge && going.has(sessionKey(entry)));
+    },
+    planAgain: async (confirmed) => planDeleteOf(workspace, await batch.chooseAgain(confirmed), options),
+    apply: (steps, outcome, progress) => deleteAll({ workspace, options, batch, trash }, steps, outcome, progress),
+    after: (done) =>
+      forgetText(
+        workspace,
+        done.map(({ row }) => row),
+      ).then(() => []),
+  };
 }
 
 /** A deleted session's words do not linger in our caches. */
@@ -62,23 +70,19 @@ async function forgetText(workspace: Workspace, rows: readonly Row[]): Promise<v
 }
 
 async function deleteAll(
-  workspace: Workspace,
-  confirmed: readonly DeleteStep[],
-  options: DeleteOptions,
-  trash: Trash | null,
+  { workspace, options, batch, trash }: { workspace: Workspace; options: DeleteOptions; batch: Batch; trash?: Trash },
+  steps: readonly DeleteStep[],
   outcome: Outcome,
   progress?: Progress,
 ): Promise<void> {
-  const batch = await Batch.begin(workspace, outcome);
-  const steps = await batch.replan(confirmed, ({ rows, named, inventory }) =>
-    planDeleteOf(rows, named, inventory, options, options.purge ? keptForks(workspace) : undefined),
-  );
   const byInstance = groupBy(steps, ({ row }) => row.instance);
   const isOneOfMany = ({ row, owned }: DeleteStep): boolean =>
     owned.complete && (byInstance.get(row.instance)?.length ?? 0) > MOST_BY_AGENT;
   const ownCommandOf = async (step: DeleteStep): Promise<Launch | null> =>
     // The agent's command could take the copy that is to stay, or follow a symlink to what has not been saved.
-    options.dupes || step.owned.reachesOutside || isOneOfMany(step) ? null : findOwnCommand(step.row, batch.inventory);
+    options.dupes || step.owned.reachesOutside || isOneOfMany(step)
+      ? null
+      : findOwnCommand(step.row, await batch.running());
   const labelOf = ({ row, needs }: DeleteStep): EntryLabel => ({
     ...labelFor(row),
     batch: batch.id,
@@ -120,14 +124,16 @@ async function deleteAll(
       throw explainFullDisk(error, 'does not fit in the trash: run "agentps trash empty", or use --purge');
     }
   };
-  await batch.run(steps, deleteOne, progress);
+  for (const [at, step] of steps.entries()) {
+    progress?.(at, steps.length);
+    await batch.attempt(
+      outcome,
+      step,
+      async () => void outcome.done.push({ ...step, trashId: await deleteOne(step, at) }),
+    );
+  }
   for (const unused of ahead.values()) if (unused) trash?.destroy(unused);
   if (!options.dupes) outcome.problems.push(...clearLogs(doneAmong(steps, outcome).filter(isOneOfMany)));
-}
-
-function doneAmong(steps: readonly DeleteStep[], outcome: Outcome): DeleteStep[] {
-  const done = new Set(outcome.done.map(({ agent, session }) => `${agent} ${session}`));
-  return steps.filter(({ agent, session }) => done.has(`${agent} ${session}`));
 }
 
 /** Takes these sessions' lines out of the shared logs, as the agent's own delete would have. */

@@ -1,28 +1,26 @@
+// Stops running sessions: by the agent's own means where it has any, and then by signals.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { invocationOf, requireLaunch } from '../config/commands.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { chooseFrom } from '../inventory/choose.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { isOwnSession, keyOf, type Live, labelOf, ownSessionIn, pidsOf, type Row } from '../inventory/row.ts';
-import { notFound, scopeOf } from '../inventory/select.ts';
+import { scopeOf } from '../inventory/select.ts';
 import type { Stop } from '../kit/handler.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';
-import {
-  emptyPlan,
-  notFoundTarget,
-  type Outcome,
-  outcomeOf,
-  type Plan,
-  Refusal,
-  setAside,
-  type Target,
-} from '../model/plan.ts';
+import { changedSincePlan, emptyPlan, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import { identityOf, type Process } from '../model/process.ts';
 import type { Selection } from '../model/selection.ts';
+import { liveOnly } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
+import type { SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
 import { isTmuxServer } from '../platform/panes.ts';
-import { targetOf } from './batch.ts';
+import type { Action } from './runner.ts';
+import { applyAtOnce } from './runner.ts';
+import type { Chosen } from './targets.ts';
+import { chooseShown, chosenOf, planFor, targetOf } from './targets.ts';
 
 export interface KillStep extends Target {
   row: Row;
@@ -35,8 +33,17 @@ const FORCED_STOP_PATIENCE = 3 * SECOND;
 const EXIT_PATIENCE = 8 * SECOND;
 const POLL = 40;
 
-export async function planKill(workspace: Workspace, selection: Selection): Promise<Plan<KillStep>> {
-  let scope = scopeOf({ ...selection, filters: { ...selection.filters, live: true } });
+export function killAction(workspace: Workspace, targets: Selection | SessionView[], force: boolean): Action<KillStep> {
+  return {
+    plan: async () =>
+      planKill(await (Array.isArray(targets) ? chooseShown(workspace, targets) : chooseRunning(workspace, targets))),
+    planAgain: async (confirmed) => planKill(await chooseAgain(workspace, confirmed)),
+    apply: (steps, outcome) => applyAtOnce(steps, outcome, (step) => stopSession(workspace, step, force)),
+  };
+}
+
+async function chooseRunning(workspace: Workspace, selection: Selection): Promise<Chosen> {
+  let scope = scopeOf(liveOnly(selection));
   let inventory = await takeInventory(workspace, scope);
   if (mayRunUnderSubagent(inventory)) {
     // Only the whole store says whose sub-agent that is.
@@ -49,17 +56,17 @@ export async function planKill(workspace: Workspace, selection: Selection): Prom
     selected = chooseFrom(inventory, selection);
   }
   const rows = selected.rows.filter((row) => selected.named.has(row) || (row.live && row.live.match !== 'loose'));
-  const plan = planKillOf(rows, selected.named, { ...inventory, problems: selected.problems() });
-  plan.failed.push(...selected.unmatched.map(notFound).map(notFoundTarget));
-  return plan;
+  // Another agent's session may share a process with these, so the whole inventory is kept.
+  return chosenOf({ ...selected, rows, inventory });
 }
 
 function mayRunUnderSubagent({ rows }: Inventory): boolean {
   return rows.map(ownSessionIn).some((own) => own && !rows.some(({ id }) => id === own));
 }
 
-export function planKillOf(rows: readonly Row[], named: ReadonlySet<Row>, inventory: Inventory): Plan<KillStep> {
-  const plan = emptyPlan<KillStep>(inventory.problems);
+export function planKill(chosen: Chosen): Plan<KillStep> {
+  const { rows, named, inventory } = chosen;
+  const plan = planFor<KillStep>(chosen);
   const going = new Set(rows);
   // Sparing one session spares its processes, and with them any other session that they hold.
   for (let before = -1; before !== going.size; ) {
@@ -95,33 +102,12 @@ function refusalOf(row: Row, going: ReadonlySet<Row>, { rows, scan }: Inventory)
   return null;
 }
 
-export async function applyKill(workspace: Workspace, plan: Plan<KillStep>, force: boolean): Promise<Outcome> {
-  const outcome = outcomeOf(plan);
-  const steps = await confirmSteps(workspace, plan.planned, outcome);
-  return stopAll(steps, outcome, (step) => stopSession(workspace, step, force));
-}
-
-/** All at once, since each may take seconds to exit. */
-export async function stopAll<Step extends Target>(
-  steps: readonly Step[],
-  outcome: Outcome,
-  stop: (step: Step) => Promise<void>,
-): Promise<Outcome> {
-  const results = await Promise.allSettled(steps.map(stop));
-  for (const [at, step] of steps.entries()) {
-    const result = results[at];
-    if (result?.status === 'rejected') setAside(outcome, step, result.reason);
-    else outcome.done.push(step);
-  }
-  return outcome;
-}
-
 /** Time has passed since the plan: a PID may be another's, and a process may have moved to another session. */
-async function confirmSteps(workspace: Workspace, steps: readonly KillStep[], outcome: Outcome): Promise<KillStep[]> {
+async function chooseAgain(workspace: Workspace, steps: readonly KillStep[]): Promise<Chosen> {
   const loose = steps.some(({ live }) => live.match === 'loose');
   const inventory = await takeInventory(workspace, { past: LIVE_ONLY, loose });
   const current = new Map(inventory.rows.map((row) => [keyOf(row), row]));
-  const named = new Set<Row>();
+  const [named, start] = [new Set<Row>(), emptyPlan<never>([])];
   const rows = steps.flatMap((step) => {
     const row = current.get(keyOf(step.row));
     const confirmed = step.live.processes.map(identityOf);
@@ -130,14 +116,13 @@ async function confirmSteps(workspace: Workspace, steps: readonly KillStep[], ou
       return [row];
     }
     const hasEnded = !row && step.live.processes.every(platform.hasBegunToEnd);
-    if (hasEnded) setAside(outcome, step, new Refusal('not_running', 'has ended meanwhile'));
-    else setAside(outcome, step, new Refusal('changed', 'has changed since the plan: try again'));
+    setAside(start, step, hasEnded ? endedMeanwhile() : changedSincePlan());
     return [];
   });
-  const again = planKillOf(rows, named, inventory);
-  outcome.skipped.push(...again.skipped);
-  return again.planned;
+  return { rows, named, inventory, start };
 }
+
+export const endedMeanwhile = (): Refusal => new Refusal('not_running', 'has ended meanwhile');
 
 export async function stopSession(
   workspace: Workspace,

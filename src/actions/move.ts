@@ -3,9 +3,8 @@
 import { installedVersion } from '../config/commands.ts';
 import { strictStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
-import { takeInventory } from '../inventory/inventory.ts';
+import { choose } from '../inventory/choose.ts';
 import type { Row } from '../inventory/row.ts';
-import { passes } from '../inventory/select.ts';
 import { sum } from '../model/collections.ts';
 import { isWithin } from '../model/paths.ts';
 import { Refusal } from '../model/plan.ts';
@@ -14,8 +13,12 @@ import { plural } from '../model/text.ts';
 import { changesOf } from '../storage/rewrite/changes.ts';
 import type { Entry } from '../storage/trash/entry.ts';
 import { Trash } from '../storage/trash/trash.ts';
-import { type Prepare, planBatch } from './batch.ts';
-import type { RewritePlan, RewriteStep } from './rewrite.ts';
+import type { Prepare } from './batch.ts';
+import type { RewriteStep } from './rewrite.ts';
+import { rewriteAction } from './rewrite.ts';
+import type { Action } from './runner.ts';
+import type { Chosen } from './targets.ts';
+import { chosenOf } from './targets.ts';
 
 export interface Move {
   /** The spellings of the old directory. */
@@ -31,7 +34,7 @@ function destinationOf(path: string | null, { from, to }: Move): string | null {
   return to + path.slice(old.length);
 }
 
-export async function planMove(workspace: Workspace, move: Move, filters: Filters): Promise<RewritePlan> {
+export function moveAction(workspace: Workspace, move: Move, filters: Filters): Action<RewriteStep> {
   const relocate = (path: string): string => destinationOf(path, move) ?? path;
   const prepare: Prepare<RewriteStep> = async (step) => {
     const { instance, session, cwd } = step.row;
@@ -42,18 +45,21 @@ export async function planMove(workspace: Workspace, move: Move, filters: Filter
     return { ...step, reason: 'move', changes, newCwd, bytes: sum(changes.files, ({ file }) => file.size) };
   };
 
-  const inventory = await takeInventory(workspace, { agents: filters.agents });
-  const rows = inventory.rows.filter(
-    (row) => row.session?.parent === null && destinationOf(row.cwd, move) !== null && passes(row, filters),
-  );
-  const plan = await planBatch({ rows, named: new Set(), inventory }, prepare);
-  const trashed = findTrashed(workspace, move, inventory.rows);
-  const count = new Set(trashed.map(({ session }) => session)).size;
-  if (count > 0) {
+  let recommended = new Set<string>();
+  const chooseMoved = async (): Promise<Chosen> => {
+    const choice = await choose(workspace, { selectors: [], filters }, { unlisted: true });
+    const rows = choice.rows.filter((row) => row.session?.parent === null && destinationOf(row.cwd, move) !== null);
+    const chosen = chosenOf({ ...choice, rows });
+    const trashed = findTrashed(workspace, move, choice.inventory.rows).filter(
+      ({ agent }) => filters.agents?.includes(agent) ?? true,
+    );
+    recommended = new Set(trashed.map(({ id }) => id));
+    const count = new Set(trashed.map(({ session }) => session)).size;
     const message = `the trash holds ${plural(count, 'session')} from there: run "agentps restore ${move.from[0]}", then mv again`;
-    plan.problems.push({ agent: null, message, incomplete: false });
-  }
-  return { ...plan, prepare, recommended: new Set(trashed.map(({ id }) => id)) };
+    if (count > 0) chosen.start.problems.push({ agent: null, message, incomplete: false });
+    return chosen;
+  };
+  return rewriteAction(workspace, { choose: chooseMoved, prepare, isRecommended: ({ id }) => recommended.has(id) });
 }
 
 /** Cron may have taken them for orphans before the user got here. */

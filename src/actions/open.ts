@@ -6,16 +6,15 @@ import { type Invocation, invocationOf } from '../config/commands.ts';
 import type { Instance } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { labelFor, ownedDataOf } from '../inventory/owned.ts';
-import type { Row } from '../inventory/row.ts';
 import { Failure } from '../model/errors.ts';
 import { DAY } from '../model/time.ts';
 import { makePrivateDirectory, PRIVATE_FILE, randomHex } from '../platform/writing.ts';
-import type { Opening } from '../queries/resume.ts';
+import type { Found } from '../queries/reader.ts';
 import { startingDirectory } from '../queries/resume.ts';
 import { compareEntry, newId, Trash } from '../storage/trash/trash.ts';
 
 /** Keeps a copy of a session in the trash, unless today's copy of it is there already. Returns the entry's id. */
-export async function backUp({ places, config }: Workspace, row: Row): Promise<string> {
+export async function backUp({ places, config }: Workspace, { row }: Found): Promise<string> {
   const trash = new Trash(places);
   const owned = await ownedDataOf(row);
   return trash.locked(async () => {
@@ -39,7 +38,7 @@ const KEPT_FOR = 7 * DAY;
 /** Saves the document where only the user can read it, and says how to start `target` on it. */
 export async function planHandoff(
   workspace: Workspace,
-  row: Row,
+  { row }: Found,
   document: string,
   target: Instance,
   chosenDirectory?: string,
@@ -62,9 +61,4 @@ export async function planHandoff(
   makePrivateDirectory(folder);
   writeFileSync(file, document, { mode: PRIVATE_FILE });
   return invocationOf(target, command, cwd);
-}
-
-/** Returns the trash id of the copy, where one was needed. */
-export async function backUpIfNeeded(workspace: Workspace, { row, needsBackup }: Opening): Promise<string | null> {
-  return needsBackup ? backUp(workspace, row) : null;
 }

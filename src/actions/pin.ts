@@ -1,15 +1,15 @@
 // Pins and unpins sessions.
 
 import type { Workspace } from '../config/workspace.ts';
+import { choose } from '../inventory/choose.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import { isStored } from '../inventory/row.ts';
-import { idFinder, notFound, select } from '../inventory/select.ts';
+import { idFinder } from '../inventory/select.ts';
 import { groupBy, unique } from '../model/collections.ts';
 import {
   emptyPlan,
   notFoundTarget,
   type Outcome,
-  outcomeOf,
   type Plan,
   type Progress,
   Refusal,
@@ -22,8 +22,9 @@ import { isPinOf, type Pin, readPins, writePins } from '../storage/lists.ts';
 import type { Entry } from '../storage/trash/entry.ts';
 import { keysOfBases, sessionKey } from '../storage/trash/entry.ts';
 import { compareEntry, pinnedCopies, Trash } from '../storage/trash/trash.ts';
-import { targetOf } from './batch.ts';
 import { refreshCopies } from './pin-copies.ts';
+import type { Action } from './runner.ts';
+import { chosenOf, planFor, targetOf } from './targets.ts';
 
 export interface PinStep extends Target {
   pin: Pin;
@@ -39,12 +40,25 @@ function without(pins: readonly Pin[], others: readonly Pin[]): Pin[] {
   return pins.filter((pin) => !going.has(conversationOf(pin)));
 }
 
-export async function planPin(workspace: Workspace, selectors: Selector[]): Promise<Plan<PinStep>> {
-  const inventory = await takeInventory(workspace);
-  const { rows, unmatched } = select(inventory.rows, { selectors, filters: NO_FILTERS }, { hidden: true });
-  const plan = emptyPlan<PinStep>(unmatched.length > 0 ? inventory.problems : []);
-  plan.failed = unmatched.map(notFound).map(notFoundTarget);
-  for (const row of rows) {
+export function pinAction(workspace: Workspace, selectors: IdSelector[]): Action<PinStep> {
+  return { plan: () => planPin(workspace, selectors), apply: (...args) => applyPin(workspace, ...args) };
+}
+
+export function unpinAction(workspace: Workspace, selectors: IdSelector[]): Action<PinStep> {
+  const trash = new Trash(workspace.places);
+  return {
+    trash,
+    plan: () => planUnpin(workspace, selectors),
+    apply: async (...args) => applyUnpin(workspace, trash, ...args),
+  };
+}
+
+async function planPin(workspace: Workspace, selectors: Selector[]): Promise<Plan<PinStep>> {
+  const chosen = chosenOf(await choose(workspace, { selectors, filters: NO_FILTERS }, { hidden: true, least: true }));
+  const plan = planFor<PinStep>(chosen);
+  // A session that was found can be pinned, whatever else in its store cannot be read.
+  if (plan.failed.length === 0) plan.problems = [];
+  for (const row of chosen.rows) {
     const [target, { handler, dir }] = [targetOf(row, true), row.instance];
     if (!isStored(row)) setAside(plan, target, new Refusal('unsupported', 'has stored nothing to pin yet'));
     else if (!handler.owns)
@@ -59,24 +73,27 @@ export async function planPin(workspace: Workspace, selectors: Selector[]): Prom
 }
 
 /** A pin holds even where its copy could not be made. */
-export async function applyPin(workspace: Workspace, plan: Plan<PinStep>, progress?: Progress): Promise<Outcome> {
+async function applyPin(
+  workspace: Workspace,
+  steps: readonly PinStep[],
+  outcome: Outcome,
+  progress?: Progress,
+): Promise<void> {
   const { data } = workspace.places;
-  const added = plan.planned.map(({ pin }) => pin);
-  if (added.length === 0) return outcomeOf(plan);
+  const added = steps.map(({ pin }) => pin);
   await platform.lock(data, () => writePins(data, [...without(readPins(data), added), ...added]));
   const inventory = await takeInventory(workspace);
   const problems = await refreshCopies(workspace, inventory, progress);
   // A session that could not be read this time has got no copy.
   const seen = new Set(inventory.rows.map(({ instance, id }) => `${instance.name} ${id}`));
-  const missed = new Set(
-    plan.planned.flatMap(({ agent, session }) => (seen.has(`${agent} ${session}`) ? [] : [agent])),
-  );
+  const missed = new Set(steps.flatMap(({ agent, session }) => (seen.has(`${agent} ${session}`) ? [] : [agent])));
   problems.push(...inventory.problems.filter(({ agent }) => missed.has(agent)));
-  return { ...outcomeOf(plan), done: plan.planned, problems: [...plan.problems, ...problems] };
+  outcome.done = [...steps];
+  outcome.problems.push(...problems);
 }
 
 /** It looks among the pins, since the session itself may be gone. */
-export async function planUnpin(workspace: Workspace, selectors: IdSelector[]): Promise<Plan<PinStep>> {
+async function planUnpin(workspace: Workspace, selectors: IdSelector[]): Promise<Plan<PinStep>> {
   const pins = readPins(workspace.places.data);
   const { rows } = await takeInventory(workspace);
   const byId = groupBy(rows, ({ id }) => id);
@@ -97,34 +114,31 @@ export async function planUnpin(workspace: Workspace, selectors: IdSelector[]): 
   return { ...plan, planned: unique(plan.planned) };
 }
 
-export async function applyUnpin(
+function applyUnpin(
   { places, config }: Workspace,
-  plan: Plan<PinStep>,
+  trash: Trash,
+  steps: readonly PinStep[],
+  outcome: Outcome,
   progress?: Progress,
-): Promise<Outcome> {
-  const outcome = outcomeOf(plan);
-  if (plan.planned.length === 0) return outcome;
-  const [copies, trash] = [pinnedCopies(places.data), new Trash(places)];
-  await trash.locked(() => {
-    const going = plan.planned.map(({ pin }) => pin);
-    const staying = without(readPins(places.data), going);
-    const entries = copies.entries();
-    const stillWanted = copiesFor(staying, entries);
-    const unwanted = [...copiesFor(going, entries)].filter((entry) => !stillWanted.has(entry));
-    const trashIds = new Map<string, string>();
-    // The fullest goes last, and so is the one that `restore` picks.
-    for (const [at, entry] of unwanted.sort((a, b) => a.bytes - b.bytes).entries()) {
-      progress?.(at, unwanted.length);
-      if (isRedundant(entry)) copies.destroy(entry);
-      else {
-        trash.adopt(entry, config.trashDays);
-        trashIds.set(conversationOf(entry), entry.id);
-      }
+): void {
+  const copies = pinnedCopies(places.data);
+  const going = steps.map(({ pin }) => pin);
+  const staying = without(readPins(places.data), going);
+  const entries = copies.entries();
+  const stillWanted = copiesFor(staying, entries);
+  const unwanted = [...copiesFor(going, entries)].filter((entry) => !stillWanted.has(entry));
+  const trashIds = new Map<string, string>();
+  // The fullest goes last, and so is the one that `restore` picks.
+  for (const [at, entry] of unwanted.sort((a, b) => a.bytes - b.bytes).entries()) {
+    progress?.(at, unwanted.length);
+    if (isRedundant(entry)) copies.destroy(entry);
+    else {
+      trash.adopt(entry, config.trashDays);
+      trashIds.set(conversationOf(entry), entry.id);
     }
-    writePins(places.data, staying);
-    outcome.done = plan.planned.map((step) => ({ ...step, trashId: trashIds.get(conversationOf(step.pin)) ?? null }));
-  });
-  return outcome;
+  }
+  writePins(places.data, staying);
+  outcome.done = steps.map((step) => ({ ...step, trashId: trashIds.get(conversationOf(step.pin)) ?? null }));
 }
 
 /** With those of the sessions that they continue. */

@@ -3,19 +3,25 @@
 import { statSync } from 'node:fs';
 import { strictStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
-import { eventsOf, isStep, transcriptsOf } from '../inventory/conversation.ts';
-import type { Inventory } from '../inventory/inventory.ts';
+import type { Choice } from '../inventory/choose.ts';
+import { choose } from '../inventory/choose.ts';
+import { eventsOf, transcriptsOf } from '../inventory/conversation.ts';
 import { ownedDataOf } from '../inventory/owned.ts';
 import type { StoredRow } from '../inventory/row.ts';
 import { isListed, isStored, type Row } from '../inventory/row.ts';
-import { notFound, passes, select } from '../inventory/select.ts';
+import { passes, select } from '../inventory/select.ts';
 import { readText } from '../kit/files.ts';
 import type { Transcript } from '../kit/handler.ts';
 import { isObject, parseJson } from '../kit/json.ts';
-import { groupBy } from '../model/collections.ts';
-import { notFoundTarget, type Plan } from '../model/plan.ts';
+import { groupBy, lazy } from '../model/collections.ts';
+import type { Plan } from '../model/plan.ts';
 import { NO_FILTERS, type Selection } from '../model/selection.ts';
-import { type DeleteStep, keptForks, planDeleteOf } from './delete-plan.ts';
+import { isStep } from '../model/steps.ts';
+import { deleteAction } from './delete.ts';
+import { type DeleteStep, planDeleteOf } from './delete-plan.ts';
+import { refreshCopies } from './pin-copies.ts';
+import type { Action } from './runner.ts';
+import { chosenOf } from './targets.ts';
 
 export interface Policy {
   /** How many of each project's newest sessions stay. */
@@ -26,12 +32,28 @@ export interface Policy {
   purge: boolean;
 }
 
-export async function planPrune(
+export function pruneAction(workspace: Workspace, selection: Selection, policy: Policy): Action<DeleteStep> {
+  const choice = lazy(() => choose(workspace, selection, { unlisted: true }));
+  const deleting = deleteAction(workspace, { dupes: false, purge: policy.purge }, async () =>
+    planPrune(workspace, await choice(), selection, policy),
+  );
+  return {
+    ...deleting,
+    // The copies come last, since on a full disk they need the room that a purge has made.
+    after: async (done) => [
+      ...((await deleting.after?.(done)) ?? []),
+      ...(await refreshCopies(workspace, (await choice()).inventory)),
+    ],
+  };
+}
+
+async function planPrune(
   workspace: Workspace,
-  inventory: Inventory,
+  choice: Choice,
   selection: Selection,
   policy: Policy,
 ): Promise<Plan<DeleteStep>> {
+  const { inventory } = choice;
   const { keep, largerThan, hidden, purge } = policy;
   const isOfKind = (row: StoredRow): boolean => (hidden ? row.session.hidden === hidden : isListed(row));
   const stored = inventory.rows.filter(isStored).filter(({ session }) => session.parent === null);
@@ -51,15 +73,7 @@ export async function planPrune(
     if (largerThan === undefined || ((await ownedDataOf(row).catch(() => null))?.bytes ?? 0) > largerThan)
       chosen.push(row);
   }
-  const plan = await planDeleteOf(
-    chosen,
-    named,
-    inventory,
-    { dupes: false, purge },
-    purge ? keptForks(workspace) : undefined,
-  );
-  plan.failed.push(...unmatched.map(notFound).map(notFoundTarget));
-  return plan;
+  return planDeleteOf(workspace, chosenOf({ ...choice, rows: chosen, named, unmatched }), { dupes: false, purge });
 }
 
 /** A session with no recorded directory may be the newest of its project. */

@@ -1,12 +1,17 @@
+// Gives a session a name of the user's own.
+
 import type { Workspace } from '../config/workspace.ts';
-import { labelOf, type Row } from '../inventory/row.ts';
+import { labelOf } from '../inventory/row.ts';
 import { Failure } from '../model/errors.ts';
-import { oneLine } from '../model/text.ts';
+import { oneLine, toTitle } from '../model/text.ts';
+import type { SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
+import type { Found } from '../queries/reader.ts';
 import { readNames, writeNames } from '../storage/lists.ts';
 
 /** The agent's own store is not touched. An empty name gives the session its own title back. */
-export async function rename({ places }: Workspace, row: Row, typed: string): Promise<void> {
+export async function rename({ places }: Workspace, found: Found, typed: string): Promise<SessionView> {
+  const { row } = found;
   const { id: session, instance } = row;
   if (session === null) throw new Failure(`${labelOf(row)} has no session to name yet`);
   const [handler, name] = [instance.handler.name, oneLine(typed)];
@@ -14,4 +19,5 @@ export async function rename({ places }: Workspace, row: Row, typed: string): Pr
     const others = readNames(places.data).filter((entry) => entry.handler !== handler || entry.session !== session);
     writeNames(places.data, name ? [...others, { handler, session, name }] : others);
   });
+  return { ...found.session, title: toTitle(name) ?? row.session?.title ?? null };
 }

@@ -1,46 +1,38 @@
+// Brings sessions back from the trash, and empties it.
+
 import type { Workspace } from '../config/workspace.ts';
 import { idFinder, isInAny } from '../inventory/select.ts';
-import type { Awaitable } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
-import {
-  emptyPlan,
-  notFoundTarget,
-  type Outcome,
-  outcomeOf,
-  type Plan,
-  type Progress,
-  Refusal,
-  setAside,
-  type Target,
-} from '../model/plan.ts';
+import { emptyPlan, notFoundTarget, type Outcome, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import type { Selector } from '../model/selection.ts';
 import { shortId } from '../model/session.ts';
 import type { Entry } from '../storage/trash/entry.ts';
 import { firstOfEach, keysOfBases, newestWholes, sessionKey } from '../storage/trash/entry.ts';
 import { noteRestored } from '../storage/trash/restored.ts';
-import { compareEntry, putBack, type Trash } from '../storage/trash/trash.ts';
-import { NO_COPIES } from './pin-copies.ts';
+import { compareEntry, putBack, Trash } from '../storage/trash/trash.ts';
+import { NO_COPIES, restorableCopies } from './pin-copies.ts';
 import { changedSince, checkNotElsewhere, locationsOf, pathsOf, revisionCheck } from './recover.ts';
+import type { Action } from './runner.ts';
+import { applyInTurn } from './runner.ts';
 
 export interface EntryStep extends Target {
   entry: Entry;
 }
 
-export interface RestorePlan extends Plan<EntryStep> {
+interface RestorePlan extends Plan<EntryStep> {
   /** Those that are in the plan only because a fork needs them. */
   bases: ReadonlySet<Entry>;
   /** Those that were asked for, and are in their stores already. */
   present: Entry[];
 }
 
-export function stepOf(entry: Entry, named: boolean): EntryStep {
+function stepOf(entry: Entry, named: boolean): EntryStep {
   const { agent, session, title, cwd, bytes, id } = entry;
   return { agent, session, pids: [], title, cwd, bytes, trashId: id, named, entry };
 }
 
-/** `wanted` is selectors, or the last batch that was deleted, moved or compacted. */
-export function planRestore(trash: Trash, wanted: readonly Selector[] | 'last', copies = NO_COPIES): RestorePlan {
+function planRestore(trash: Trash, wanted: readonly Selector[] | 'last', copies = NO_COPIES): RestorePlan {
   const problems: Problem[] = [];
   const entries = trash.entries(problems);
   // A pin's copy is the whole of a lost session. For one that is there, it is the last resort.
@@ -100,7 +92,7 @@ function entryFinder(entries: readonly Entry[], newest: readonly Entry[]): (sele
 }
 
 /** Takes out of a plan the entries whose sessions are now elsewhere in their stores. */
-export async function withoutDoubles(workspace: Workspace, plan: RestorePlan): Promise<RestorePlan> {
+async function withoutDoubles(workspace: Workspace, plan: RestorePlan): Promise<RestorePlan> {
   const locations = await locationsOf(
     workspace,
     plan.planned.map(({ entry }) => entry),
@@ -126,36 +118,46 @@ function checkRestorable(entry: Entry): void {
   if (state === 'differs') throw changedSince(entry);
 }
 
-/** The entry stays in the trash, in case the agent sweeps the session away again. */
-export async function applyRestore(
-  workspace: Workspace,
-  trash: Trash,
-  plan: RestorePlan,
-  progress?: Progress,
-): Promise<Outcome> {
-  const outcome = outcomeOf(plan);
-  if (plan.planned.length + plan.present.length === 0) return outcome;
-  await trash.locked(async () => {
-    const checkRevision = revisionCheck(workspace);
-    const before = await locationsOf(
-      workspace,
-      plan.planned.map(({ entry }) => entry),
-    );
-    const restore = async (entry: Entry): Promise<void> => {
-      await checkRevision(entry);
-      checkNotElsewhere(entry, before);
-      checkRestorable(entry);
-      putBack(entry);
-      const [main] = entry.revision ? [] : pathsOf(entry);
-      if (main) before.paths.set(sessionKey(entry), main);
-    };
-    const putBackSteps = await applyToEach(plan.planned, outcome, restore, progress);
-    const restored = await confirmRestored(workspace, putBackSteps, outcome);
-    outcome.done = restored;
+/**
+ * `wanted` is selectors, or the last batch that was deleted, moved or compacted. An entry stays in the trash, in case
+ * the agent sweeps the session away again.
+ */
+export function restoreAction(workspace: Workspace, wanted: readonly Selector[] | 'last'): Action<EntryStep> {
+  const trash = new Trash(workspace.places);
+  let present: Entry[] = [];
+  return {
+    trash,
+    async plan() {
+      const plan = planRestore(trash, wanted, wanted === 'last' ? NO_COPIES : await restorableCopies(workspace));
+      present = plan.present;
+      return withoutDoubles(workspace, plan);
+    },
     // A restore that was cut short may have left only this to do.
-    outcome.problems.push(...noteRestored(workspace.places, [...restored.map(({ entry }) => entry), ...plan.present]));
-  });
-  return outcome;
+    before: async () => (present.length > 0 ? trash.locked(() => noteRestored(workspace.places, present)) : []),
+    async apply(steps, outcome, progress) {
+      const checkRevision = revisionCheck(workspace);
+      const before = await locationsOf(
+        workspace,
+        steps.map(({ entry }) => entry),
+      );
+      const restore = async ({ entry }: EntryStep): Promise<void> => {
+        await checkRevision(entry);
+        checkNotElsewhere(entry, before);
+        checkRestorable(entry);
+        putBack(entry);
+        const [main] = entry.revision ? [] : pathsOf(entry);
+        if (main) before.paths.set(sessionKey(entry), main);
+      };
+      const restored = await confirmRestored(workspace, await applyInTurn(steps, outcome, restore, progress), outcome);
+      outcome.done = restored;
+      outcome.problems.push(
+        ...noteRestored(
+          workspace.places,
+          restored.map(({ entry }) => entry),
+        ),
+      );
+    },
+  };
 }
 
 /** Gives the steps whose sessions the agent can find, and reports those that are back without their bases. */
@@ -192,37 +194,19 @@ async function confirmRestored(
   });
 }
 
-export function planEmptying(trash: Trash): Plan<EntryStep> {
-  const problems: Problem[] = [];
-  const planned = trash.entries(problems).map((entry) => stepOf(entry, false));
-  return { ...emptyPlan(problems), planned };
-}
-
-export async function applyEmptying(trash: Trash, plan: Plan<EntryStep>, progress?: Progress): Promise<Outcome> {
-  const outcome = outcomeOf(plan);
-  if (plan.planned.length === 0) return outcome;
-  outcome.done = await trash.locked(() =>
-    applyToEach(plan.planned, outcome, (entry) => trash.destroy(entry), progress),
-  );
-  return outcome;
-}
-
-/** Gives the steps that went well, and sets the others aside. */
-async function applyToEach(
-  steps: readonly EntryStep[],
-  outcome: Outcome,
-  apply: (entry: Entry) => Awaitable<void>,
-  progress?: Progress,
-): Promise<EntryStep[]> {
-  const done: EntryStep[] = [];
-  for (const [at, step] of steps.entries()) {
-    progress?.(at, steps.length);
-    try {
-      await apply(step.entry);
-      done.push(step);
-    } catch (error) {
-      setAside(outcome, step, error);
-    }
-  }
-  return done;
+export function emptyTrashAction({ places }: Workspace): Action<EntryStep> {
+  const trash = new Trash(places);
+  return {
+    // An entry left by a crash may hold the only copy of a part of a session that is still listed.
+    recovers: true,
+    trash,
+    async plan() {
+      const problems: Problem[] = [];
+      const planned = trash.entries(problems).map((entry) => stepOf(entry, false));
+      return { ...emptyPlan(problems), planned };
+    },
+    async apply(steps, outcome, progress) {
+      outcome.done = await applyInTurn(steps, outcome, ({ entry }) => trash.destroy(entry), progress);
+    },
+  };
 }

@@ -3,15 +3,16 @@
 import type { Instance } from '../config/instances.ts';
 import { strictStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
-import { eventsOf, isMessage, transcriptsOf } from '../inventory/conversation.ts';
+import { eventsOf, transcriptsOf } from '../inventory/conversation.ts';
 import { labelFor } from '../inventory/owned.ts';
 import type { Row } from '../inventory/row.ts';
 import { readSessions } from '../inventory/sessions.ts';
 import { newHash } from '../kit/hash.ts';
 import { closeReaders } from '../kit/sqlite.ts';
 import { sum } from '../model/collections.ts';
-import { type Outcome, outcomeOf, type Plan, type Progress, Refusal } from '../model/plan.ts';
+import { Refusal } from '../model/plan.ts';
 import type { Session } from '../model/session.ts';
+import { isMessage } from '../model/steps.ts';
 import type { PlannedChanges } from '../storage/rewrite/changes.ts';
 import { writeDrafts } from '../storage/rewrite/draft.ts';
 import { swapWatched, watchFiles } from '../storage/rewrite/late-writes.ts';
@@ -21,42 +22,55 @@ import { isSameMoment } from '../storage/trash/revision.ts';
 import { Trash } from '../storage/trash/trash.ts';
 import { readUpdates } from '../storage/trash/updates.ts';
 import { Batch, explainFullDisk, type Prepare, planBatch, type SessionStep } from './batch.ts';
-
-export interface RewritePlan extends Plan<RewriteStep> {
-  /** What made the plan, to make it again after the confirmation. */
-  prepare: Prepare<RewriteStep>;
-  /** The trash entries that the plan has told the user to restore. */
-  recommended?: ReadonlySet<string>;
-}
+import type { Action } from './runner.ts';
+import type { Chosen } from './targets.ts';
 
 /** Reading sessions back means listing their store, so that is done about this often, however many they are. */
 const ROUNDS = 10;
 
-export async function applyRewrites(workspace: Workspace, plan: RewritePlan, progress?: Progress): Promise<Outcome> {
-  const outcome = outcomeOf(plan);
-  if (plan.planned.length === 0) return outcome;
-  const trash = new Trash(workspace.places);
-  outcome.problems.push(...(await expire(workspace, ({ id }) => plan.recommended?.has(id) === true)));
-  await trash.locked(async () => {
-    const batch = await Batch.begin(workspace, outcome);
-    const steps = await batch.replan(plan.planned, (chosen) => planBatch(chosen, plan.prepare));
-    let started = 0;
-    for (const round of roundsOf(steps)) {
-      const swapped: Swapped[] = [];
-      for (const step of round) {
-        progress?.(started++, steps.length);
-        await batch.attempt(step, async () => void swapped.push(await swap(workspace, trash, step, batch)));
+export interface Rewriting {
+  choose(): Promise<Chosen>;
+  prepare: Prepare<RewriteStep>;
+  /** True of the trash entries that the plan has told the user to restore, which must not expire now. */
+  isRecommended?(entry: Entry): boolean;
+}
+
+export function rewriteAction(
+  workspace: Workspace,
+  { choose, prepare, isRecommended }: Rewriting,
+): Action<RewriteStep> {
+  const [batch, trash] = [new Batch(workspace), new Trash(workspace.places)];
+  return {
+    recovers: true,
+    trash,
+    async plan(progress) {
+      const chosen = await choose();
+      let prepared = 0;
+      return planBatch(chosen, (step, warn) => {
+        progress?.(prepared++, chosen.rows.length);
+        return prepare(step, warn);
+      });
+    },
+    before: async ({ planned }) => (planned.length > 0 ? expire(workspace, isRecommended ?? (() => false)) : []),
+    planAgain: async (confirmed) => planBatch(await batch.chooseAgain(confirmed), prepare),
+    async apply(steps, outcome, progress) {
+      let started = 0;
+      for (const round of roundsOf(steps)) {
+        const swapped: Swapped[] = [];
+        for (const step of round) {
+          progress?.(started++, steps.length);
+          await batch.attempt(outcome, step, async () => void swapped.push(await swap(workspace, trash, step, batch)));
+        }
+        const sessions = await readBack(workspace, round[0].row.instance, swapped);
+        for (const one of swapped) {
+          await batch.attempt(outcome, one.step, async () => {
+            await verify(trash, one, sessions.get(one.entry.session));
+            outcome.done.push({ ...one.step, trashId: one.entry.id });
+          });
+        }
       }
-      const sessions = await readBack(workspace, round[0].row.instance, swapped);
-      for (const one of swapped) {
-        await batch.attempt(one.step, async () => {
-          await verify(trash, one, sessions.get(one.entry.session));
-          outcome.done.push({ ...one.step, trashId: one.entry.id });
-        });
-      }
-    }
-  });
-  return outcome;
+    },
+  };
 }
 
 type Round = [RewriteStep, ...RewriteStep[]];
@@ -86,14 +100,14 @@ export interface RewriteStep extends SessionStep {
 }
 
 /** A change that is in place, and still marked as unfinished. */
-export interface Swapped {
+interface Swapped {
   step: RewriteStep;
   entry: Entry;
   conversation: string;
   checkLateWrites(): void;
 }
 
-export async function swap({ config }: Workspace, trash: Trash, step: RewriteStep, batch: Batch): Promise<Swapped> {
+async function swap({ config }: Workspace, trash: Trash, step: RewriteStep, batch: Batch): Promise<Swapped> {
   const { row, changes, reason, needs } = step;
   const files = changes.files.map(({ file }) => file);
   const checkOriginals = watchFiles(files);
@@ -125,7 +139,7 @@ export async function swap({ config }: Workspace, trash: Trash, step: RewriteSte
 }
 
 /** The sessions of one instance as they read now, by id. */
-export async function readBack(
+async function readBack(
   { places }: Workspace,
   instance: Instance,
   swapped: readonly Swapped[],
@@ -137,7 +151,7 @@ export async function readBack(
 }
 
 /** Finishes a change, unless the session reads differently `after` it. Then it is taken back. */
-export async function verify(trash: Trash, swapped: Swapped, after: Session | undefined): Promise<void> {
+async function verify(trash: Trash, swapped: Swapped, after: Session | undefined): Promise<void> {
   const { step, entry, conversation, checkLateWrites } = swapped;
   await trash.attempt(entry, () => {
     const { row, newCwd } = step;

@@ -5,6 +5,7 @@ import { NotUnderstood, realPath } from '../kit/files.ts';
 import type { Handler, Store, Variables } from '../kit/handler.ts';
 import { errorMessage, Failure, isAbsent, type Problem, UsageError } from '../model/errors.ts';
 import type { Environment } from '../model/process.ts';
+import { debugError } from '../platform/debug.ts';
 import type { Config } from './config.ts';
 import { cacheFolder } from './places.ts';
 
@@ -130,6 +131,7 @@ export function storeOf({ name, dir, env }: Instance, problems: Problem[]): Stor
     unreadable(path, error) {
       // A file that went away while we looked is no longer a session.
       if (isAbsent(error)) return;
+      debugError(error);
       const understood = !(error instanceof NotUnderstood);
       const cause = errorMessage(error).replace(/^E[A-Z]+: (.*?), \w+( '.*')?$/s, '$1');
       const message = `${understood ? 'cannot read' : 'skipped'} ${path}: ${cause}`;

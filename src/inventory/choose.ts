@@ -16,14 +16,14 @@ export interface Choice extends Selected {
   problems(): Problem[];
 }
 
-export interface ChooseOptions extends SelectOptions, Pick<Scope, 'loose'> {
+export interface ChooseOptions extends SelectOptions, Pick<Scope, 'loose' | 'listing'> {
   /** Reads only the sessions that may be selected. Otherwise their stores are read whole, as forks and costs need. */
   least?: boolean;
 }
 
 export async function choose(workspace: Workspace, selection: Selection, options: ChooseOptions = {}): Promise<Choice> {
   const { agents } = selection.filters;
-  const scope = { ...(options.least && scopeOf(selection)), agents, loose: options.loose, listing: options.least };
+  const scope = { ...(options.least && scopeOf(selection)), agents, loose: options.loose, listing: options.listing };
   return chooseFrom(await takeInventory(workspace, scope), selection, options);
 }
 
@@ -50,11 +50,4 @@ function narrowed(inventory: Inventory, names: readonly string[]): Inventory {
     scan: { ...scan, instances },
     problems: problems.filter(({ agent }) => !agent || kept.has(agent)),
   };
-}
-
-/** For `usage`: hidden sessions count, and time filters are left for the requests. */
-export const BILLED: SelectOptions = { unlisted: true, copies: true };
-
-export function untimed({ selectors, filters }: Selection): Selection {
-  return { selectors, filters: { ...filters, since: undefined, olderThan: undefined } };
 }

@@ -4,7 +4,7 @@ import type { Instance } from '../config/instances.ts';
 import { strictStoreOf } from '../config/instances.ts';
 import type { Reading, Store, Transcript } from '../kit/handler.ts';
 import { Failure } from '../model/errors.ts';
-import type { Event, Message, ToolCall, ToolResult } from '../model/event.ts';
+import type { Event, ToolCall } from '../model/event.ts';
 import { absoluteIn } from '../model/paths.ts';
 import type { Session } from '../model/session.ts';
 import { cleanText } from '../model/text.ts';
@@ -35,9 +35,6 @@ export function lineageOf(instance: Instance, session: Session, store: Store): T
   return lineage ?? ownTranscripts(instance, session, store).filter(({ subagent, aside }) => !subagent && !aside);
 }
 
-/** The events that a reader of the conversation sees. */
-export type Step = Message | ToolCall | ToolResult | (Event & { type: 'compaction' | 'rewind' });
-
 export function newReading(transcript: Transcript, outputs: boolean): Reading {
   return { offset: 0, until: transcript.end ?? Infinity, state: {}, outputs };
 }
@@ -54,30 +51,6 @@ export function* eventsOf(row: Row, transcripts: readonly Transcript[], outputs:
   for (const transcript of transcripts) {
     yield* row.instance.handler.events?.(transcript, newReading(transcript, outputs)) ?? [];
   }
-}
-
-export function isMessage(event: Event): event is Message {
-  return event.type === 'prompt' || event.type === 'reply';
-}
-
-export function isStep(event: Event): event is Step {
-  return event.type !== 'usage' && event.type !== 'facts' && event.type !== 'limits';
-}
-
-export function cleanStep<S extends Step>(step: S): S {
-  if ('text' in step) return { ...step, text: cleanText(step.text) };
-  if (step.type !== 'tool') return step;
-  return {
-    ...step,
-    name: cleanText(step.name),
-    subject: step.subject && cleanText(step.subject),
-    paths: step.paths?.map(cleanText),
-  };
-}
-
-/** What a tool call was about. */
-export function subjectOf({ subject, paths }: ToolCall): string | undefined {
-  return subject ?? (paths?.join(', ') || undefined);
 }
 
 /** The files that a conversation wrote, in the order of their last writing. A write that failed is none. */

@@ -9,6 +9,7 @@ import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
 import { STATUSES } from '../model/session.ts';
 import { toLabel } from '../model/text.ts';
+import { debugCost, debugError } from '../platform/debug.ts';
 import type { WrittenFile } from '../platform/index.ts';
 import { platform } from '../platform/index.ts';
 import { findPanes, isTmuxServer } from '../platform/panes.ts';
@@ -119,9 +120,12 @@ async function askHandler(
     writtenSince: (time) => readSessions(instance, places.cache, problems, { writtenSince: time - MTIME_SLACK }),
   };
   try {
+    const began = performance.now();
     const answers = (await instance.handler.claims?.(running, storeOf(instance, problems))) ?? [];
+    if (own.length + answers.length > 0) debugCost(`${instance.name}: paired ${own.length} running`, began);
     return answers.map((answer) => ({ ...answer, instance, ...(isSuspended(answer, table) && { status: 'unknown' }) }));
   } catch (error) {
+    debugError(error);
     problems.push({
       agent: instance.name,
       message: `cannot tell what is running: ${errorMessage(error)}`,

@@ -1,19 +1,21 @@
 // A row is a session joined with its processes. These are the questions that are asked of one.
 
-import type { Host } from '../config/config.ts';
 import type { Instance } from '../config/instances.ts';
 import type { Command, Stop } from '../kit/handler.ts';
 import type { Process } from '../model/process.ts';
+import { busiestState } from '../model/process.ts';
 import type { Session, Status } from '../model/session.ts';
 import { shortId } from '../model/session.ts';
+import { SECOND } from '../model/time.ts';
+import type { LiveView, SessionView } from '../model/view.ts';
+import { platform } from '../platform/index.ts';
 import type { ProcessTable } from '../platform/process-table.ts';
 import type { Pane } from '../platform/tmux.ts';
+import { userName } from '../platform/users.ts';
 
 /** A session joined with the processes that hold it, or a running agent that has no session yet. */
 export interface Row {
   instance: Instance;
-  /** For a row that a host has reported. Its paths and PIDs mean nothing here. */
-  remote?: { host: Host; user: string | null };
   /** An agent may know its session's id before it has stored anything. */
   id: string | null;
   session: Session | null;
@@ -82,4 +84,40 @@ export function isOwnSession(row: Row, table: ProcessTable): boolean {
     [row, ...(row.session?.subagents ?? [])].some(({ id }) => id === ownSessionIn(row)) ||
     (row.live?.tree.some((member) => ours.includes(member)) ?? false)
   );
+}
+
+export function viewOf(row: Row): SessionView {
+  const { instance, session, live, uid } = row;
+  return {
+    key: keyOf(row),
+    agent: instance.name,
+    handler: instance.handler.name,
+    id: row.id,
+    path: session?.source.path ?? null,
+    title: row.title,
+    cwd: row.cwd,
+    cwdMissing: row.cwdMissing,
+    repo: row.repo,
+    repoMissing: row.repoMissing,
+    pinned: row.pinned,
+    user: uid === null ? null : userName(uid),
+    model: session?.model ?? null,
+    branch: session?.branch ?? null,
+    lastUsed: session?.lastUsed ?? null,
+    stamp: session?.source.stamp ?? null,
+    live: live && liveViewOf(live),
+  };
+}
+
+function liveViewOf(live: Live): LiveView {
+  const { processes, tree, daemonPid, match, evidence, rssBytes, status, waitingFor, where } = live;
+  return {
+    ...{ daemonPid, match, evidence, rssBytes, status, waitingFor, where },
+    pids: processes.map(({ pid }) => pid),
+    treePids: tree.map(({ pid }) => pid),
+    state: busiestState(processes),
+    started: processes.length > 0 ? Math.min(...processes.map(platform.startSecond)) * SECOND : null,
+    pane: live.pane?.target ?? null,
+    canJoin: live.attach !== null,
+  };
 }

@@ -1,7 +1,9 @@
+// Picks the rows that selectors and filters mean.
+
 import { compareText, lazy, unique } from '../model/collections.ts';
-import { Failure } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
-import { type Filters, NO_FILTERS, type Selection, type Selector } from '../model/selection.ts';
+import type { Candidate, Filters, Selection, Selector } from '../model/selection.ts';
+import { Ambiguous } from '../model/selection.ts';
 import { idMatches, shortId } from '../model/session.ts';
 import { LIVE_ONLY, type Scope } from './inventory.ts';
 import { isListed, pidsOf, type Row } from './row.ts';
@@ -14,30 +16,13 @@ export interface Selected {
   unmatched: Selector[];
 }
 
-export interface Candidate {
-  agent: string;
-  id: string;
-  title: string | null;
-}
-
 export function candidateOf({ instance, id, title }: Row): Candidate {
   return { agent: instance.name, id: id ?? '', title };
 }
 
 /** A row as a choice for the user. An agent with no session yet can be named only by its PID. */
-function choiceOf(row: Row): Candidate {
+export function choiceOf(row: Row): Candidate {
   return row.id === null ? { agent: 'pid', id: String(pidsOf(row)[0]), title: row.instance.name } : candidateOf(row);
-}
-
-export class Ambiguous extends Failure {
-  constructor(
-    typed: string,
-    readonly candidates: readonly Candidate[],
-  ) {
-    const wayOut =
-      new Set(candidates.map(({ id }) => id)).size > 1 ? 'give one of these' : 'pick a copy with INSTANCE:ID';
-    super(`"${typed}" is ambiguous: ${wayOut}`);
-  }
 }
 
 /** The least that must be read to answer a selection. */
@@ -79,13 +64,6 @@ export function select(all: readonly Row[], { selectors, filters }: Selection, o
   const candidates =
     selectors.length === 0 ? listed : [...new Set([...named, ...listed.filter(({ cwd }) => isInAny(cwd, paths))])];
   return { rows: candidates.filter((row) => passes(row, filters)), named, unmatched };
-}
-
-/** Undefined where nothing matches. */
-export function selectOne(all: readonly Row[], selector: Selector, filters = NO_FILTERS): Row | undefined {
-  const { rows } = select(all, { selectors: [selector], filters }, { hidden: true });
-  if (rows.length > 1) throw new Ambiguous(selector.typed, rows.map(choiceOf));
-  return rows[0];
 }
 
 function rowFinder(
@@ -164,8 +142,4 @@ export function passes(row: Row, filters: Filters): boolean {
 /** An agent that has no conversation yet counts from its start. */
 export function activityTime({ session, live }: Row): number {
   return session?.lastUsed ?? live?.processes[0]?.started ?? Date.now();
-}
-
-export function notFound({ kind, typed }: Selector): string {
-  return `${kind === 'pid' ? 'no agent runs as' : 'no session matches'} "${typed}": "agentps list" shows what there is`;
 }

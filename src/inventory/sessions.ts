@@ -9,6 +9,7 @@ import { redact } from '../model/redact.ts';
 import type { Session, Source, Summary } from '../model/session.ts';
 import { withoutProvider } from '../model/session.ts';
 import { toLabel, toTitle } from '../model/text.ts';
+import { debugCost } from '../platform/debug.ts';
 import { SummaryCache } from '../storage/summaries.ts';
 
 /** A part of a store. A handler need not apply `id` exactly, so more may be read than was asked for. */
@@ -31,7 +32,8 @@ export async function readSessions(
   problems: Problem[],
   part?: Part,
 ): Promise<Session[]> {
-  const store = storeOf(instance, problems);
+  const [store, began] = [storeOf(instance, problems), performance.now()];
+  let summarised = 0;
   const problemsBefore = problems.length;
   const discovered = await discover(instance, store, part?.id ?? (() => true));
   if (!discovered) return [];
@@ -44,6 +46,7 @@ export async function readSessions(
   for (const source of sources) {
     let summary = cache?.get(source);
     if (!summary) {
+      summarised++;
       try {
         summary = cleaned(await instance.handler.summarise(source, store));
       } catch (error) {
@@ -58,6 +61,7 @@ export async function readSessions(
   }
   if (!part && !problems.slice(problemsBefore).some(({ incomplete }) => incomplete)) cache?.keepOnly(sources);
   cache?.save();
+  debugCost(`${instance.name}: found ${sources.length} in ${instance.dir}, and opened ${summarised}`, began);
   return foldSubagents(sessions);
 }
 

@@ -1,4 +1,5 @@
 // What an action would do, as data. The confirmation, --dry-run and --json all show the same plan.
+import { sum } from './collections.ts';
 import { errorMessage, Failure, type Problem } from './errors.ts';
 
 export interface Target {
@@ -120,3 +121,7 @@ export function succeeded({ skipped, failed, problems }: Plan): boolean {
   const denied = skipped.some(({ named, code }) => named && code !== 'already_there');
   return !denied && failed.length === 0 && !problems.some(({ incomplete }) => incomplete);
 }
+
+export const changedSincePlan = (): Refusal => new Refusal('changed', 'has changed since the plan: try again');
+
+export const freedBy = (done: readonly Target[]): number => sum(done, ({ freed = 0 }) => freed);

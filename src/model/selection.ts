@@ -1,5 +1,9 @@
 // Which sessions a command is about.
+
+import type { Problem } from './errors.ts';
+import { Failure } from './errors.ts';
 import type { Status } from './session.ts';
+import { printable } from './text.ts';
 
 export type Selector = { typed: string } & (
   | { kind: 'id'; id: string; instance?: string }
@@ -27,3 +31,43 @@ export interface Selection {
 }
 
 export const NO_FILTERS: Filters = { places: [], live: false, orphans: false };
+
+export interface Candidate {
+  agent: string;
+  id: string;
+  title: string | null;
+}
+
+export class Ambiguous extends Failure {
+  constructor(
+    typed: string,
+    readonly candidates: readonly Candidate[],
+  ) {
+    const wayOut =
+      new Set(candidates.map(({ id }) => id)).size > 1 ? 'give one of these' : 'pick a copy with INSTANCE:ID';
+    super(`"${typed}" is ambiguous: ${wayOut}`);
+  }
+}
+
+export function notFound({ kind, typed }: Selector): string {
+  return `${kind === 'pid' ? 'no agent runs as' : 'no session matches'} "${typed}": "agentps list" shows what there is`;
+}
+
+/** No session matches a selector that had to name one. What could not be read may be why. */
+export class NotFound extends Failure {
+  constructor(
+    selector: Selector,
+    readonly problems: readonly Problem[],
+  ) {
+    super(notFound(selector));
+  }
+}
+
+export const EVERYTHING: Selection = { selectors: [], filters: NO_FILTERS };
+
+export function liveOnly({ selectors, filters }: Selection): Selection {
+  return { selectors, filters: { ...filters, live: true } };
+}
+
+/** Ends the line about a selector that matches nothing, for the agentps that asked through --host. */
+export const unmatchedTag = (typed: string): string => printable(`[not_found ${typed}]`);

@@ -80,3 +80,28 @@ export function quickHash(text: string): number {
 export function cleanText(text: string): string {
   return redact(printableLines(text));
 }
+
+/** The candidate that a mistyped word most likely means, if any is near enough. */
+export function closest(word: string, candidates: readonly string[]): string | undefined {
+  const slips = (candidate: string): number =>
+    word.length > 2 && candidate.startsWith(word) ? 1 : editDistance(word, candidate);
+  const [best] = candidates.toSorted((a, b) => slips(a) - slips(b));
+  return best !== undefined && slips(best) <= (word.length > 4 ? 2 : 1) ? best : undefined;
+}
+
+/** How many characters must be added, dropped, replaced or swapped with a neighbour. */
+function editDistance(a: string, b: string): number {
+  const rows = [Array.from({ length: b.length + 1 }, (_, at) => at)];
+  const cell = (i: number, j: number): number => rows[i]?.[j] ?? Infinity;
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    rows.push(row);
+    for (let j = 1; j <= b.length; j++) {
+      const swapped = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? cell(i - 2, j - 2) + 1 : Infinity;
+      row.push(
+        Math.min(cell(i - 1, j) + 1, cell(i, j - 1) + 1, cell(i - 1, j - 1) + Number(a[i - 1] !== b[j - 1]), swapped),
+      );
+    }
+  }
+  return cell(a.length, b.length);
+}

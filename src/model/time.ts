@@ -13,10 +13,13 @@ export function parseDuration(text: string): number | null {
   return Number.isFinite(duration) ? duration : null;
 }
 
-/** The moment that a duration before `now`, or an ISO date, stands for. A date without a zone is local. */
+/** The moment that a duration before `now`, a day's name or an ISO date stands for. A date without a zone is local. */
 export function parseMoment(text: string, now: number): number | null {
   const duration = parseDuration(text);
   if (duration !== null) return now - duration;
+  const daysAgo = ['today', 'yesterday'].indexOf(text.toLowerCase());
+  const today = new Date(now);
+  if (daysAgo >= 0) return new Date(today.getFullYear(), today.getMonth(), today.getDate() - daysAgo).getTime();
   const [, date, time = '00:00', zone = ''] =
     /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:?\d\d)?)?$/.exec(text) ?? [];
   const moment = Date.parse(`${date}T${time}${zone}`);

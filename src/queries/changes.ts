@@ -1,11 +1,18 @@
-// What happened to the running sessions between two looks.
+// Watches the running sessions, and says what happened to them between two looks.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { ProcessScan } from '../inventory/live.ts';
-import { keyOf, type Row } from '../inventory/row.ts';
+import { keyOf, type Row, viewOf } from '../inventory/row.ts';
+import { select } from '../inventory/select.ts';
+import type { Problem } from '../model/errors.ts';
 import { identityOf } from '../model/process.ts';
+import type { Selection } from '../model/selection.ts';
+import { liveOnly, NO_FILTERS, NotFound } from '../model/selection.ts';
+import type { SessionView } from '../model/view.ts';
+import type { Answer, Reader } from './reader.ts';
 
-export interface SessionChange {
+interface Difference {
   event: 'started' | 'status' | 'ended';
   /** A row that has ended is as it was last seen, without its processes. */
   row: Row;
@@ -13,8 +20,8 @@ export interface SessionChange {
   previous: Row | null;
 }
 
-export interface ChangesSeen {
-  changes: SessionChange[];
+interface ChangesSeen {
+  changes: Difference[];
   /** The `before` of the next comparison: the live rows, and those that may still be. */
   running: Row[];
 }
@@ -22,7 +29,7 @@ export interface ChangesSeen {
 const identitiesOf = ({ live }: Row): string[] => live?.processes.map(identityOf) ?? [];
 
 /** Past rows count for nothing on either side, so an inventory of the live ones is enough. */
-export function changesBetween(before: readonly Row[], { rows, scan }: Inventory): ChangesSeen {
+function changesBetween(before: readonly Row[], { rows, scan }: Inventory): ChangesSeen {
   const earlier = new Map(before.filter(({ live }) => live).map((row) => [keyOf(row), row]));
   const seen = new Map(rows.filter(({ live }) => live).map((row) => [keyOf(row), row]));
   const missing = [...earlier].flatMap(([key, row]) => (seen.has(key) ? [] : row));
@@ -35,8 +42,8 @@ export function changesBetween(before: readonly Row[], { rows, scan }: Inventory
 
   const ended = missing
     .filter((row) => !doubtful.some((kept) => keyOf(kept) === keyOf(row)) && !isBareProcessOf(row, present))
-    .map((row): SessionChange => ({ event: 'ended', row: { ...row, live: null }, previous: row }));
-  const others = present.flatMap((row): SessionChange[] => {
+    .map((row): Difference => ({ event: 'ended', row: { ...row, live: null }, previous: row }));
+  const others = present.flatMap((row): Difference[] => {
     const previous = earlier.get(keyOf(row));
     if (previous) return previous.live?.status === row.live?.status ? [] : [{ event: 'status', row, previous }];
     return isBareProcessOf(row, missing) ? [] : [{ event: 'started', row, previous: null }];
@@ -67,4 +74,54 @@ function isBareProcessOf(row: Row, others: readonly Row[]): boolean {
 
 export function shareProcess(a: Row, b: Row): boolean {
   return identitiesOf(a).some((identity) => identitiesOf(b).includes(identity));
+}
+
+export interface SessionChange {
+  event: Difference['event'];
+  session: SessionView;
+  previous: SessionView | null;
+}
+
+/** For looking at what runs again and again. A problem is given when it appears, and not while it lasts. */
+export function createPoller(reader: Reader, selection: Selection): () => Promise<Answer<Inventory>> {
+  const running = liveOnly({ selectors: [], filters: { ...NO_FILTERS, agents: selection.filters.agents } });
+  let known: Problem[] | null = null;
+  return async () => {
+    // Only the first look has to find an id among the past sessions too.
+    const choice = await reader.choose(known ? running : liveOnly(selection), {
+      least: true,
+      listing: true,
+      hidden: true,
+      copies: true,
+    });
+    const [unmatched] = choice.unmatched;
+    if (unmatched) throw new NotFound(unmatched, choice.problems());
+    const problems = choice.problems().filter(({ message }) => !known?.some((old) => old.message === message));
+    known = choice.problems();
+    return { value: choice.inventory, problems, unmatched: [] };
+  };
+}
+
+/** An ending has no status to filter by, but belongs to the PID that it had. */
+function isSelected({ event, row, previous }: Difference, selection: Selection): boolean {
+  if (event === 'ended' && selection.filters.statuses) return false;
+  return select([event === 'ended' && previous ? previous : row], selection).rows.length > 0;
+}
+
+/** Answers after each look, for ever. With `initial`, the sessions that already run count as started. */
+export async function* watchSessions(
+  reader: Reader,
+  selection: Selection,
+  { delay, initial }: { delay: number; initial: boolean },
+): AsyncGenerator<Answer<SessionChange[]>> {
+  const look = createPoller(reader, selection);
+  for (let before: readonly Row[] | null = initial ? [] : null; ; await sleep(delay)) {
+    const answer = await look();
+    const { changes, running } = changesBetween(before ?? answer.value.rows, answer.value);
+    before = running;
+    const value = changes
+      .filter((change) => isSelected(change, selection))
+      .map(({ event, row, previous }) => ({ event, session: viewOf(row), previous: previous && viewOf(previous) }));
+    yield { ...answer, value };
+  }
 }

@@ -1,17 +1,11 @@
 // What one pass over a conversation tells about it.
 
 import { strictStoreOf } from '../config/instances.ts';
-import {
-  cleanStep,
-  eventsOf,
-  isMessage,
-  requireLineage,
-  transcriptsOf,
-  WrittenFiles,
-} from '../inventory/conversation.ts';
+import { eventsOf, requireLineage, transcriptsOf, WrittenFiles } from '../inventory/conversation.ts';
 import type { Row } from '../inventory/row.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Event, Facts, Message, ToolCall } from '../model/event.ts';
+import { cleanStep, isMessage } from '../model/steps.ts';
 import { toTitle } from '../model/text.ts';
 
 export interface Subagent {

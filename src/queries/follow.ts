@@ -1,11 +1,15 @@
 // Reads a conversation's steps, and follows it as it grows.
+
 import { statSync } from 'node:fs';
 import type { Workspace } from '../config/workspace.ts';
-import { isMessage, isStep, newReading, requireLineage, type Step } from '../inventory/conversation.ts';
+import { newReading, requireLineage } from '../inventory/conversation.ts';
 import type { Row } from '../inventory/row.ts';
 import { readSessions } from '../inventory/sessions.ts';
 import type { Reading, Transcript } from '../kit/handler.ts';
 import { Failure } from '../model/errors.ts';
+import type { Step } from '../model/steps.ts';
+import { isMessage, isStep } from '../model/steps.ts';
+import type { Found } from './reader.ts';
 
 /** The last `count` messages, with the steps between and after them. */
 export function lastMessages(steps: Iterable<Step>, count: number): Step[] {
@@ -29,7 +33,11 @@ interface Place {
 export class Follower {
   private readonly places = new Map<string, Place>();
 
-  constructor(private row: Row) {}
+  private row: Row;
+
+  constructor({ row }: Found) {
+    this.row = row;
+  }
 
   *newSteps(): Generator<Step> {
     const isFirstLook = this.places.size === 0;

@@ -1,20 +1,14 @@
 // A document from which another agent can carry on. No model is involved: the same session gives the same text.
 
-import {
-  cleanStep,
-  eventsOf,
-  isMessage,
-  isStep,
-  requireLineage,
-  type Step,
-  subjectOf,
-  WrittenFiles,
-} from '../inventory/conversation.ts';
+import { eventsOf, requireLineage, WrittenFiles } from '../inventory/conversation.ts';
 import { labelOf, type Row } from '../inventory/row.ts';
 import { sum } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
 import type { Event } from '../model/event.ts';
+import type { Step } from '../model/steps.ts';
+import { cleanStep, isMessage, isStep, subjectOf } from '../model/steps.ts';
 import { abridge, cleanText, oneLine, plural } from '../model/text.ts';
+import type { Found } from './reader.ts';
 
 const CONDENSED_LENGTH = 240;
 const PREVIEW_LENGTH = 200;
@@ -77,7 +71,7 @@ class HandoffNotes {
 
 const preview = (text: string): string => abridge(oneLine(abridge(text, 4 * PREVIEW_LENGTH)), PREVIEW_LENGTH);
 
-export function handoffDocument(row: Row, budget: number): string {
+export function handoffDocument({ row }: Pick<Found, 'row'>, budget: number): string {
   const digest = new HandoffNotes(budget);
   const written = new WrittenFiles(row.cwd);
   const lineage = requireLineage(row);

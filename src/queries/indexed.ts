@@ -23,12 +23,12 @@ export interface Index {
   owners: ReadonlyMap<number, Row>;
   /** How many transcripts had to be read. */
   read: number;
+  /** What went wrong in reading them. The inventory has these too. */
+  problems: Problem[];
 }
 
 export interface IndexOptions extends OpenOptions {
   progress?: Progress;
-  /** Only these instances need to be up to date. */
-  needs?(instance: Instance): boolean;
 }
 
 type RowTranscript = WantedTranscript & { row: Row };
@@ -82,24 +82,24 @@ async function update(
   options: IndexOptions,
 ): Promise<Index> {
   const { problems } = inventory;
+  const known = problems.length;
   const writer = new Writer(database);
   let state = compare(database, wanted);
   const { gone, away } = await sortOut(state.unwanted, workspace, inventory);
   if (gone.length > 0) writer.remove(gone);
   if (away.length + state.returned.length > 0) writer.setAway(away, state.returned);
 
-  const staleNow = (): RowTranscript[] => state.stale.filter(({ row }) => options.needs?.(row.instance) ?? true);
-  const read = staleNow().length;
+  const read = state.stale.length;
   for (let attempt = 1, isSettled = read === 0; !isSettled; attempt++) {
     const { Build } = await import('../storage/index/build.ts');
-    isSettled = await new Build(writer, staleNow(), problems, options.progress).run();
+    isSettled = await new Build(writer, state.stale, problems, options.progress).run();
     state = compare(database, wanted);
     if (isSettled || attempt < MOST_ATTEMPTS) continue;
     problems.push(STILL_BUILDING);
     break;
   }
   if (database.prepare('SELECT 1 FROM transcripts WHERE stale').get()) writer.settle();
-  return { database, owners: state.owners, read };
+  return { database, owners: state.owners, read, problems: problems.slice(known) };
 }
 
 interface Unwanted {

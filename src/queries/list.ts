@@ -1,9 +1,59 @@
 // Lists and counts sessions, and says what each store holds.
+
 import { existsSync } from 'node:fs';
 import type { Instance } from '../config/instances.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { isListed } from '../inventory/row.ts';
+import { LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
+import { isListed, viewOf } from '../inventory/row.ts';
+import { scopeOf } from '../inventory/select.ts';
 import { groupBy } from '../model/collections.ts';
+import type { Selection } from '../model/selection.ts';
+import { liveOnly } from '../model/selection.ts';
+import type { Status } from '../model/session.ts';
+import { idMatches } from '../model/session.ts';
+import type { SessionView, SortOrder } from '../model/view.ts';
+import { sortSessions } from '../model/view.ts';
+import type { Answer, Reader } from './reader.ts';
+import { answerOf } from './reader.ts';
+
+export interface ListRequest {
+  selection: Selection;
+  order: SortOrder;
+  /** Adds processes that merely mention an agent. */
+  loose?: boolean;
+  withStores?: boolean;
+}
+
+export interface Listing {
+  sessions: SessionView[];
+  /** Where they were asked for, or where no store holds any session. */
+  stores: StoreSummary[] | null;
+}
+
+export async function listSessions(reader: Reader, request: ListRequest): Promise<Answer<Listing>> {
+  const { selection, order, loose, withStores } = request;
+  const choice = await reader.choose(selection, { least: !withStores, listing: true, copies: true, loose });
+  const hasNoSessions = !scopeOf(selection).past && !choice.inventory.rows.some(isListed);
+  const stores = withStores || hasNoSessions ? summariseStores(choice.inventory) : null;
+  return answerOf(choice, { sessions: sortSessions(choice.rows.map(viewOf), order), stores });
+}
+
+/** The sessions whose ids begin so, for completion. */
+export async function sessionsBeginning({ workspace }: Reader, typed: string, live: boolean): Promise<SessionView[]> {
+  const past = live ? LIVE_ONLY : (id: string): boolean => idMatches(id, typed);
+  const { rows } = await takeInventory(workspace, { past, listing: true });
+  return sortSessions(rows.filter(isListed).map(viewOf), 'date');
+}
+
+/** Numbers alone, so that the counts of several machines add up key by key. */
+export type Counts = Record<'live' | Status, number>;
+
+export async function countRunning(reader: Reader, selection: Selection): Promise<Answer<Counts>> {
+  const choice = await reader.choose(liveOnly(selection), { least: true, listing: true, copies: true });
+  const counts = { live: choice.rows.length, blocked: 0, working: 0, idle: 0, unknown: 0 };
+  for (const { live } of choice.rows) counts[live?.status ?? 'unknown']++;
+  return answerOf(choice, counts);
+}
 
 /** What was found where an instance keeps its sessions. */
 export interface StoreSummary {
@@ -18,7 +68,7 @@ export interface StoreSummary {
 
 const NEWEST = 3;
 
-/** Needs an inventory of everything. */
+/** Needs an inventory of whole stores. */
 export function summariseStores({ rows, scan, problems }: Inventory): StoreSummary[] {
   const byInstance = groupBy(rows, ({ instance }) => instance);
   return scan.instances.map((instance) => {

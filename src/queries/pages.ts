@@ -1,11 +1,14 @@
 // Reads any part of a conversation without what comes before it, so that size costs neither time nor memory.
+
 import { statSync } from 'node:fs';
-import { isStep, newReading, requireLineage, type Step } from '../inventory/conversation.ts';
+import { newReading, requireLineage } from '../inventory/conversation.ts';
 import type { Row } from '../inventory/row.ts';
 import { openBytes } from '../kit/bytes.ts';
 import type { Reading, Transcript } from '../kit/handler.ts';
 import { LineFile } from '../kit/lines.ts';
 import { sum } from '../model/collections.ts';
+import type { Step } from '../model/steps.ts';
+import { isStep } from '../model/steps.ts';
 
 const STRETCH_BYTES = 64 * 1024;
 

@@ -1,14 +1,15 @@
 // Works out how to open a session in the user's terminal: by resuming a past one, or joining a running one.
+
 import { quote } from 'shlex';
 import { type Invocation, installedVersion, invocationOf } from '../config/commands.ts';
 import { strictStoreOf, variablesOrNone } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
-import type { Inventory } from '../inventory/inventory.ts';
 import { checkResumable } from '../inventory/protection.ts';
 import { type Live, labelOf, pidsOf, type Row } from '../inventory/row.ts';
 import { Failure } from '../model/errors.ts';
 import { reachableDirectory } from '../platform/drives.ts';
 import type { Pane } from '../platform/tmux.ts';
+import type { Found } from './reader.ts';
 
 export interface Opening {
   row: Row;
@@ -53,7 +54,7 @@ async function ownAttach(row: Row, { attach }: Live): Promise<Opening | null> {
   return { row, invocation, warnings: [], needsBackup: false };
 }
 
-export async function planResume(row: Row, inventory: Inventory, chosenDirectory?: string): Promise<Opening> {
+export async function planResume({ row, inventory }: Found, chosenDirectory?: string): Promise<Opening> {
   const { instance, session, live } = row;
   const label = labelOf(row);
   if (live) {
@@ -82,15 +83,18 @@ export async function planResume(row: Row, inventory: Inventory, chosenDirectory
  * The command to show or copy for resuming a session later. The agent's own command skips our safeguards, so it is
  * offered only where `resume` would run it with nothing to say.
  */
-export async function offeredResume(workspace: Workspace, row: Row, inventory: Inventory): Promise<Invocation | null> {
-  const { instance, session, live } = row;
+export async function offeredResume(workspace: Workspace, found: Found): Promise<Invocation | null> {
+  const { instance, session, live } = found.row;
   if (!live?.attach && !(session && instance.handler.resume)) return null;
-  const opening = await planResume(row, inventory).catch(() => null);
+  const opening = await planResume(found).catch(() => null);
   const isPlain = opening && opening.warnings.length === 0 && !opening.needsBackup;
-  return isPlain ? opening.invocation : resumeThroughAgentps(workspace, row);
+  return isPlain ? opening.invocation : resumeThroughAgentps(workspace, found);
 }
 
-export function resumeThroughAgentps({ instances, config, places }: Workspace, { instance, id }: Row): Invocation {
+export function resumeThroughAgentps(
+  { instances, config, places }: Workspace,
+  { row: { instance, id } }: Found,
+): Invocation {
   const options = config.path === `${places.config}/config.toml` ? [] : ['--config', config.path];
   // A store that is not configured is found only through the agent's own variables.
   const env = instances.includes(instance) ? {} : variablesOrNone(instance.variables);
@@ -101,7 +105,7 @@ export function pruningNotice({ row }: Opening): string {
   return `${row.instance.name} may prune this session as it starts: "agentps restore ${labelOf(row)}" brings it back`;
 }
 
-export async function planAttach(row: Row): Promise<Opening> {
+export async function planAttach({ row }: Found): Promise<Opening> {
   const { live } = row;
   if (!live) throw new Failure(`${labelOf(row)} is not running: use "agentps resume ${labelOf(row)}"`);
   if (live.pane) return { row, invocation: joinPane(live.pane), warnings: [], needsBackup: false };

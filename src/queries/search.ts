@@ -1,24 +1,38 @@
 // Finds sessions by what was said in them. A session matches when each term is somewhere in it.
+
 import type { Row } from '../inventory/row.ts';
+import { viewOf } from '../inventory/row.ts';
 import { activityTime } from '../inventory/select.ts';
 import { compareText, groupBy, sum, unique } from '../model/collections.ts';
+import { UsageError } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
+import type { Selection } from '../model/selection.ts';
+import type { SessionView } from '../model/view.ts';
 import { KINDS, ROWIDS_PER_TRANSCRIPT, TEXT_KINDS, TEXTS_PER_TRANSCRIPT } from '../storage/index/schema.ts';
 import { fromIndexed } from '../storage/index/words.ts';
 import type { Index } from './indexed.ts';
-import { occursIn, type Query, type Snippet, snippetOf, type Term } from './terms.ts';
+import type { Answer, Reader } from './reader.ts';
+import { answerOf } from './reader.ts';
+import { occursIn, parseQuery, type Query, type Snippet, snippetOf, type Term } from './terms.ts';
 
 export interface Hit {
-  row: Row;
+  session: SessionView;
   snippets: Snippet[];
 }
 
 export interface Search {
-  query: Query;
+  /** As it was typed. */
+  text: string;
   /** The absolute spellings of a file that the session wrote, and the ending to try if none did. */
   file?: { paths: string[]; ending?: string };
-  rows: readonly Row[];
+  selection: Selection;
   limit: number;
+}
+
+export interface Hits {
+  hits: Hit[];
+  /** How many there are without the limit. */
+  total: number;
 }
 
 /** How much of a term one session has, and its text that is most worth showing. */
@@ -32,7 +46,15 @@ const TITLE_WEIGHT = 12;
 const WEIGHT = `max(1, 3 - rowid % ${KINDS})`;
 const SNIPPETS = 3;
 
-export function search(index: Index, { query, file, rows, limit }: Search): { hits: Hit[]; total: number } {
+export async function searchSessions(reader: Reader, search: Search): Promise<Answer<Hits>> {
+  const query = parseQuery(search.text);
+  if (query.required.length === 0 && !search.file) throw new UsageError('give a word to search for, or a file');
+  return reader.withIndex(search.selection, {}, (index, choice) =>
+    answerOf(choice, rank(index, query, choice.rows, search)),
+  );
+}
+
+function rank(index: Index, query: Query, rows: readonly Row[], { file, limit }: Search): Hits {
   const required = query.required.map((term) => presenceOf(term, index, rows));
   const excluded = query.excluded.map((term) => presenceOf(term, index, rows));
   const together = query.together?.match ? [presenceOf(query.together, index, rows)] : [];
@@ -70,7 +92,7 @@ export function search(index: Index, { query, file, rows, limit }: Search): { hi
       ),
     ];
     return {
-      row,
+      session: viewOf(row),
       snippets: snippets.length > 0 ? snippets.slice(0, SNIPPETS) : [snippetOf('title', titlesOf(row), query.required)],
     };
   });

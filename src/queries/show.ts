@@ -1,25 +1,31 @@
-// All that is known about one session, gathered for `show`.
+// Gathers all that is known about one session.
 
 import type { Invocation } from '../config/commands.ts';
-import type { Workspace } from '../config/workspace.ts';
-import type { Inventory } from '../inventory/inventory.ts';
 import { ownedDataOf } from '../inventory/owned.ts';
-import { keyOf, type Row } from '../inventory/row.ts';
+import { keyOf } from '../inventory/row.ts';
+import type { Awaitable } from '../kit/handler.ts';
+import type { Problem } from '../model/errors.ts';
 import { errorMessage } from '../model/errors.ts';
 import type { Activity } from '../model/event.ts';
 import type { Process } from '../model/process.ts';
-import { toTitle } from '../model/text.ts';
+import { NO_FILTERS } from '../model/selection.ts';
+import { cleanText, oneLine, toTitle } from '../model/text.ts';
+import { SECOND } from '../model/time.ts';
+import type { SessionView } from '../model/view.ts';
 import { reachableDirectory } from '../platform/drives.ts';
-import { type Checkout, checkoutAt } from '../platform/git.ts';
+import type { Checkout } from '../platform/git.ts';
+import { checkoutAt } from '../platform/git.ts';
 import { platform } from '../platform/index.ts';
-import { type Detail, readDetail } from './detail.ts';
-import { type Index, type IndexOptions, withIndex } from './indexed.ts';
+import type { Detail } from './detail.ts';
+import { readDetail } from './detail.ts';
+import type { Answer, Found, Reader } from './reader.ts';
 import { ActivityTracker } from './recent.ts';
 import { offeredResume } from './resume.ts';
-import { type Spending, spendingOf, type Total, totalOf } from './usage.ts';
+import type { Total } from './usage.ts';
+import { spendingOf, totalOf } from './usage.ts';
 
 export interface Inspection {
-  row: Row;
+  session: SessionView;
   detail: Detail | null;
   usage: Total | null;
   /** What a working session's unfinished tool call is doing. */
@@ -29,74 +35,96 @@ export interface Inspection {
   checkout: Checkout | null;
   resume: Invocation | null;
   /** Each parent is followed by what runs under it. */
-  processes: { process: Process; depth: number; rssBytes: number; cpu: number | null }[];
+  processes: (ProcessView & { depth: number })[];
+}
+
+export interface ProcessView {
+  pid: number;
+  parentPid: number;
+  /** On one line, and redacted. */
+  command: string;
+  /** In whole seconds, as `ps` gives it. */
+  started: number;
+  rssBytes: number;
+  cpu: number | null;
 }
 
 const orNothing = <T>(work: Promise<T>): Promise<T | null> => work.catch(() => null);
 
-export interface InspectOptions extends IndexOptions {
-  /** Given all but the usage, which may have to wait for the index. */
-  beforeUsage?(inspection: Inspection): void | Promise<void>;
-  /** For a caller that shares one index among many questions. */
-  askIndex?<T>(question: (index: Index) => T): Promise<T>;
-}
-
-/** Needs an inventory of everything, since a request that was copied counts for the oldest session that holds it. */
+/** `beforeUsage` is given all but the usage, which may have to wait for the index. */
 export async function inspect(
-  workspace: Workspace,
-  inventory: Inventory,
-  row: Row,
-  options: InspectOptions = {},
-): Promise<Inspection> {
+  reader: Reader,
+  found: Found,
+  beforeUsage?: (early: Inspection) => Awaitable<void>,
+): Promise<Answer<Inspection>> {
+  const { row, session } = found;
   const detail = await readDetail(row);
   const outsideTitle =
     row.title === row.session?.title && detail?.facts.title ? toTitle(detail.facts.title) : undefined;
   // Side by side, since each has to wait for a drive that does not answer.
-  const [cwd, resume] = await Promise.all([reachableDirectory(row.cwd), offeredResume(workspace, row, inventory)]);
-  const inspection = {
-    row: outsideTitle ? { ...row, title: outsideTitle } : row,
+  const [cwd, resume] = await Promise.all([reachableDirectory(row.cwd), offeredResume(reader.workspace, found)]);
+  const early = {
+    session: { ...session, title: outsideTitle ?? session.title },
     detail,
     usage: null,
     doing: row.live?.status === 'working' ? new ActivityTracker().take(row, Date.now()).doing : null,
     bytes: (await orNothing(ownedDataOf(row)))?.bytes ?? null,
     checkout: cwd ? checkoutAt(cwd) : null,
     resume,
-    processes: await processTree(row),
+    processes: await processTree(row.live?.tree ?? []),
   };
-  if (!detail) return inspection;
-  await options.beforeUsage?.(inspection);
-  return { ...inspection, usage: await usageOf(workspace, inventory, row, detail, options) };
+  if (!detail) return { value: early, problems: found.problems, unmatched: [] };
+  await beforeUsage?.(early);
+  const { value: usage, problems } = await usageOf(reader, session, detail);
+  const isNew = ({ message }: Problem): boolean => !found.problems.some((known) => known.message === message);
+  return { value: { ...early, usage }, problems: [...found.problems, ...problems.filter(isNew)], unmatched: [] };
 }
 
+/** This reads its agent's whole store, since a request that was copied counts for the oldest session that holds it. */
 async function usageOf(
-  workspace: Workspace,
-  inventory: Inventory,
-  row: Row,
+  reader: Reader,
+  { id, key, agent }: SessionView,
   detail: Detail,
-  options: InspectOptions,
-): Promise<Total | null> {
+): Promise<Omit<Answer<Total | null>, 'unmatched'>> {
   try {
-    const needs: IndexOptions['needs'] = ({ handler }) => handler === row.instance.handler;
-    // A shared index may be of a later inventory, with rows of its own.
-    const isThis = (other: Row): boolean => other.id === row.id && keyOf(other) === keyOf(row);
-    const question = (index: Index): Spending[] => spendingOf(index, isThis, {}, workspace.config.prices);
-    const spending = await (options.askIndex?.(question) ??
-      withIndex(workspace, inventory, { ...options, needs }, question));
-    return spending.length > 0 || detail.isMetered ? totalOf(spending) : null;
+    return await reader.withIndex({ selectors: [], filters: { ...NO_FILTERS, agents: [agent] } }, {}, (index) => {
+      const spending = spendingOf(
+        index,
+        (row) => row.id === id && keyOf(row) === key,
+        {},
+        reader.workspace.config.prices,
+      );
+      const value = spending.length > 0 || detail.isMetered ? totalOf(spending) : null;
+      // Another session that cannot be listed takes nothing from this answer.
+      return { value, problems: index.problems.filter((problem) => (problem.agent ?? agent) === agent) };
+    });
   } catch (error) {
-    inventory.problems.push({ agent: null, message: `cannot count tokens: ${errorMessage(error)}`, incomplete: true });
-    return null;
+    return {
+      value: null,
+      problems: [{ agent: null, message: `cannot count tokens: ${errorMessage(error)}`, incomplete: true }],
+    };
   }
 }
 
-async function processTree({ live }: Row): Promise<Inspection['processes']> {
-  if (!live || live.tree.length === 0) return [];
+/** Gives a function that describes a process. Without ps, only its CPU share is missing. */
+export async function processDescriber(): Promise<(process: Process) => ProcessView> {
   const overview = await orNothing(platform.overview());
+  return (process) => ({
+    pid: process.pid,
+    parentPid: process.parentPid,
+    command: oneLine(cleanText(process.argv.join(' '))) || process.name,
+    started: platform.startSecond(process) * SECOND,
+    rssBytes: process.rssBytes(),
+    cpu: overview?.get(process.pid)?.cpu ?? null,
+  });
+}
+
+async function processTree(tree: readonly Process[]): Promise<Inspection['processes']> {
+  if (tree.length === 0) return [];
+  const describe = await processDescriber();
   const branch = (process: Process, depth: number): Inspection['processes'] => [
-    { process, depth, rssBytes: process.rssBytes(), cpu: overview?.get(process.pid)?.cpu ?? null },
-    ...live.tree.filter(({ parentPid }) => parentPid === process.pid).flatMap((child) => branch(child, depth + 1)),
+    { ...describe(process), depth },
+    ...tree.filter(({ parentPid }) => parentPid === process.pid).flatMap((child) => branch(child, depth + 1)),
   ];
-  return live.tree
-    .filter(({ parentPid }) => !live.tree.some(({ pid }) => pid === parentPid))
-    .flatMap((root) => branch(root, 0));
+  return tree.filter(({ parentPid }) => !tree.some(({ pid }) => pid === parentPid)).flatMap((root) => branch(root, 0));
 }

@@ -93,7 +93,7 @@ export function snippetOf(source: string, whole: string, terms: readonly Term[])
   return { source, parts: splitAtMatches(oneLine(lead + rest), terms) };
 }
 
-function splitAtMatches(text: string, terms: readonly Term[]): string[] {
+export function splitAtMatches(text: string, terms: readonly Term[]): string[] {
   const matches = terms.flatMap(({ pattern }) => [...fold(text).matchAll(pattern)]).sort((a, b) => a.index - b.index);
   const parts: string[] = [];
   let reached = 0;

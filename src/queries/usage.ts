@@ -1,12 +1,17 @@
 // Sums tokens and cost, and finds the quota windows that agents recorded.
+
 import type { Rates } from '../config/config.ts';
 import type { Row } from '../inventory/row.ts';
 import { asNumber, asObjects, asText, parseObject } from '../kit/json.ts';
 import { compareText, groupBy, lazy } from '../model/collections.ts';
 import { addTokens, countTokens, noTokens, type QuotaWindow, type Tokens } from '../model/event.ts';
+import type { Selection } from '../model/selection.ts';
+import type { SessionView } from '../model/view.ts';
 import { costAt } from '../storage/index/prices.ts';
 import { sumsWhere } from '../storage/index/schema.ts';
 import type { Index } from './indexed.ts';
+import type { Answer, Reader } from './reader.ts';
+import { answerOf } from './reader.ts';
 
 export const GROUPINGS = ['day', 'week', 'month', 'model', 'agent', 'project', 'session'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
@@ -32,8 +37,11 @@ export interface Total {
 
 export interface UsageRow extends Total {
   key: string | null;
-  /** The first of the sessions that it sums. */
-  row: Row;
+  /** Of the first of the sessions that it sums. */
+  agent: string;
+  title: string | null;
+  /** For a row that a host has reported. */
+  remote?: SessionView['remote'];
 }
 
 type Sums = [
@@ -48,6 +56,39 @@ type Sums = [
 export interface Period {
   since?: number;
   olderThan?: number;
+}
+
+export interface UsageReport {
+  by: Grouping;
+  rows: UsageRow[];
+  total: Total;
+}
+
+/** Hidden sessions count, and time filters select requests and not sessions. */
+function ofBilled<T>(
+  reader: Reader,
+  { selectors, filters }: Selection,
+  sum: (index: Index, isSelected: (row: Row) => boolean) => T,
+): Promise<Answer<T>> {
+  const untimed = { selectors, filters: { ...filters, since: undefined, olderThan: undefined } };
+  return reader.withIndex(untimed, { unlisted: true, copies: true }, (index, choice) => {
+    const selected = new Set(choice.rows);
+    return answerOf(
+      choice,
+      sum(index, (row) => selected.has(row)),
+    );
+  });
+}
+
+export function sumUsage(reader: Reader, selection: Selection, by: Grouping): Promise<Answer<UsageReport>> {
+  return ofBilled(reader, selection, (index, isSelected) => {
+    const spending = spendingOf(index, isSelected, selection.filters, reader.workspace.config.prices);
+    return { by, rows: groupUsage(spending, by), total: totalOf(spending) };
+  });
+}
+
+export function readQuotas(reader: Reader, selection: Selection): Promise<Answer<Quota[]>> {
+  return ofBilled(reader, selection, quotasOf);
 }
 
 /** What these rows spent in a period. The user's own prices override the listed ones. */
@@ -133,10 +174,13 @@ const KEYS: Readonly<Record<Grouping, (spending: Spending) => string | null>> = 
 export const isByTime = (grouping: Grouping): boolean =>
   grouping === 'day' || grouping === 'week' || grouping === 'month';
 
-export function groupUsage(spending: readonly Spending[], grouping: Grouping): UsageRow[] {
+function groupUsage(spending: readonly Spending[], grouping: Grouping): UsageRow[] {
   const keyOf = KEYS[grouping];
   const groups = groupBy(spending, (item) => (grouping === 'session' ? item.row : keyOf(item)));
-  const rows = Array.from(groups.values(), (group) => ({ key: keyOf(group[0]), row: group[0].row, ...totalOf(group) }));
+  const rows = Array.from(groups.values(), (group) => {
+    const { instance, title } = group[0].row;
+    return { key: keyOf(group[0]), agent: instance.name, title, ...totalOf(group) };
+  });
   return inUsageOrder(rows, grouping);
 }
 
@@ -156,10 +200,11 @@ export interface Quota extends QuotaWindow {
   agent: string;
   /** When the agent was told this. */
   observed: number;
+  remote?: SessionView['remote'];
 }
 
 /** Each instance's latest reading of its quota windows. */
-export function quotasOf({ database, owners }: Index, isSelected: (row: Row) => boolean): Quota[] {
+function quotasOf({ database, owners }: Index, isSelected: (row: Row) => boolean): Quota[] {
   const sql = 'SELECT transcript, limits FROM cursors WHERE limits IS NOT NULL';
   const readings = database
     .prepare<[], [number, string]>(sql)

@@ -3,14 +3,12 @@
 import type { ChalkInstance } from 'chalk';
 import strftime from 'strftime';
 import { THIS_MACHINE } from '../config/config.ts';
-import { isOrphan } from '../inventory/order.ts';
-import type { Row } from '../inventory/row.ts';
 import { sum } from '../model/collections.ts';
 import { abbreviateHome } from '../model/paths.ts';
-import { busiestState } from '../model/process.ts';
 import type { Status } from '../model/session.ts';
 import { shortId } from '../model/session.ts';
-import { userName } from '../platform/users.ts';
+import type { SessionView } from '../model/view.ts';
+import { isOrphan } from '../model/view.ts';
 import { formatBytes, formatDuration } from './format.ts';
 
 export interface CellContext {
@@ -23,69 +21,57 @@ export interface CellContext {
 
 export interface Column {
   name: string;
-  text(row: Row, context: CellContext): string | null | undefined;
+  text(row: SessionView, context: CellContext): string | null | undefined;
   align?: 'right';
   /** On a narrow terminal, the lowest goes first. A column without one stays. */
   importance?: number;
   /** It can be cut, down to this many cells, before other columns must go. */
   shrinks?: { to: number; keep: 'start' | 'end' };
   optional?: true;
-  style?(row: Row, paint: ChalkInstance): ChalkInstance | undefined;
+  style?(row: SessionView, paint: ChalkInstance): ChalkInstance | undefined;
 }
 
 export function statusStyle(status: Status | undefined, paint: ChalkInstance): ChalkInstance | undefined {
   return status === 'blocked' ? paint.red.bold : status === 'working' ? paint.green : undefined;
 }
 
-function pidText({ live }: Row): string | undefined {
-  const [first, ...others] = live?.processes ?? [];
-  return first && `${first.pid}${others.length > 0 ? `+${others.length}` : ''}`;
+function pidText({ live }: SessionView): string | null {
+  const [first, ...others] = live?.pids ?? [];
+  return first ? `${first}${others.length > 0 ? `+${others.length}` : ''}` : null;
 }
 
-function cwdText(row: Row, { home }: CellContext): string | null {
-  const { cwd, remote, cwdMissing } = row;
+function cwdText(session: SessionView, { home }: CellContext): string | null {
+  const { cwd, remote, cwdMissing } = session;
   if (!cwd || !home) return cwd;
   // Orphans are set apart already.
-  return (remote ? cwd : abbreviateHome(cwd, home)) + (cwdMissing && !isOrphan(row) ? ' (gone)' : '');
+  return (remote ? cwd : abbreviateHome(cwd, home)) + (cwdMissing && !isOrphan(session) ? ' (gone)' : '');
 }
 
-function titleText({ title, session, live, pinned }: Row): string | null {
+function titleText({ title, lastUsed, live, pinned }: SessionView): string | null {
   if (pinned) return `[pinned] ${title ?? ''}`.trimEnd();
-  if (session || !live) return title;
+  if (lastUsed !== null || !live) return title;
   return live.match === 'loose' ? `(${live.evidence})` : '(no session yet)';
 }
 
-export const HOST_COLUMN: Column = {
-  name: 'HOST',
-  text: ({ remote }) => remote?.host.name ?? THIS_MACHINE,
-  optional: true,
-};
+const since = (time: number | null | undefined, now: number): string | null =>
+  time ? formatDuration(now - time) : null;
+
+export const HOST_COLUMN: Column = { name: 'HOST', text: ({ remote }) => remote?.host ?? THIS_MACHINE, optional: true };
 
 export const COLUMNS: readonly Column[] = [
   HOST_COLUMN,
-  { name: 'AGENT', text: ({ instance }) => instance.name },
+  { name: 'AGENT', text: ({ agent }) => agent },
   { name: 'PID', text: pidText, align: 'right', importance: 6 },
-  { name: 'S', text: ({ live }) => live && busiestState(live.processes), importance: 2 },
+  { name: 'S', text: ({ live }) => live?.state, importance: 2 },
   { name: 'STATUS', text: ({ live }) => live?.status, style: ({ live }, paint) => statusStyle(live?.status, paint) },
-  { name: 'USER', text: ({ uid, remote }) => (uid === null ? remote?.user : userName(uid)), importance: 1 },
+  { name: 'USER', text: ({ user }) => user, importance: 1 },
   {
     name: 'LAST_USED',
-    text: ({ session }, { dateFormat }) => session && strftime(dateFormat, new Date(session.lastUsed)),
+    text: ({ lastUsed }, { dateFormat }) => (lastUsed === null ? null : strftime(dateFormat, new Date(lastUsed))),
     importance: 3,
   },
-  {
-    name: 'AGE',
-    text: ({ live }, { now }) =>
-      live?.processes.length ? formatDuration(now - Math.min(...live.processes.map(({ started }) => started))) : null,
-    align: 'right',
-    importance: 4,
-  },
-  {
-    name: 'IDLE',
-    text: ({ session }, { now }) => session && formatDuration(now - session.lastUsed),
-    align: 'right',
-    importance: 7,
-  },
+  { name: 'AGE', text: ({ live }, { now }) => since(live?.started, now), align: 'right', importance: 4 },
+  { name: 'IDLE', text: ({ lastUsed }, { now }) => since(lastUsed, now), align: 'right', importance: 7 },
   {
     name: 'MEM',
     text: ({ live }) => (live?.rssBytes ? formatBytes(live.rssBytes) : null),
@@ -94,21 +80,25 @@ export const COLUMNS: readonly Column[] = [
   },
   {
     name: 'CPU',
-    text: ({ live }, { cpuOf }) =>
-      cpuOf && live?.tree.length ? `${sum(live.tree, ({ pid }) => cpuOf(pid)).toFixed(1)}%` : null,
+    text: ({ live }, { cpuOf }) => (cpuOf && live?.treePids.length ? `${sum(live.treePids, cpuOf).toFixed(1)}%` : null),
     align: 'right',
     optional: true,
   },
-  { name: 'MODEL', text: ({ session }) => session?.model, optional: true },
-  { name: 'BRANCH', text: ({ session }) => session?.branch, optional: true },
-  {
-    name: 'CWD',
-    text: cwdText,
-    shrinks: { to: 14, keep: 'end' },
-  },
-  { name: 'SESSION', text: ({ id }) => id && shortId(id), style: (_row, paint) => paint.cyan },
+  { name: 'MODEL', text: ({ model }) => model, optional: true },
+  { name: 'BRANCH', text: ({ branch }) => branch, optional: true },
+  { name: 'CWD', text: cwdText, shrinks: { to: 14, keep: 'end' } },
+  { name: 'SESSION', text: ({ id }) => id && shortId(id), style: (_, paint) => paint.cyan },
   { name: 'WHERE', text: ({ live }) => live?.where, importance: 5 },
   { name: 'TITLE', text: titleText, shrinks: { to: 20, keep: 'start' } },
 ];
 
+export const COLUMN_NAMES = COLUMNS.map(({ name }) => name.toLowerCase());
+
 export const USUAL_COLUMNS = COLUMNS.filter(({ optional }) => !optional);
+
+/** `a,b` means just those, and none of them is dropped to fit. `+a,b` adds them to the usual ones. */
+export function columnsNamed(names: readonly string[], areAdded: boolean): readonly Column[] {
+  const chosen = names.flatMap((name) => COLUMNS.find((column) => column.name === name.toUpperCase()) ?? []);
+  if (areAdded) return COLUMNS.filter((column) => !column.optional || chosen.includes(column));
+  return chosen.map((column) => ({ ...column, importance: undefined }));
+}

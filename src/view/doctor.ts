@@ -1,17 +1,15 @@
-import { labelOf, pidsOf } from '../inventory/row.ts';
+// The report of `doctor`.
+
 import { redact } from '../model/redact.ts';
 import { plural, printable } from '../model/text.ts';
+import type { JsonObject } from '../model/view.ts';
+import { nameOf } from '../model/view.ts';
 import type { Verdict } from '../queries/doctor/conformance.ts';
 import type { Finding } from '../queries/doctor/finding.ts';
-import type { StoreReport } from '../queries/doctor/index.ts';
-import type { JsonObject } from './json.ts';
+import type { Diagnosis, StoreReport } from '../queries/doctor/index.ts';
 import type { Theme } from './theme.ts';
 
-export interface Diagnosis {
-  versions: Readonly<Record<string, string>>;
-  stores: readonly StoreReport[];
-  own: Readonly<Record<string, readonly Finding[]>>;
-}
+type Versioned = Diagnosis & { versions: Readonly<Record<string, string>> };
 
 /** A store can have thousands of files of one wrong kind. */
 const FINDINGS_SHOWN = 10;
@@ -19,7 +17,7 @@ const FINDINGS_SHOWN = 10;
 const findingsJson = (findings: readonly Finding[]): JsonObject[] =>
   findings.map(({ level, message }) => ({ level, message: redact(message) }));
 
-export function diagnosisJson({ versions, stores, own }: Diagnosis): JsonObject {
+export function diagnosisJson({ versions, stores, own }: Versioned): JsonObject {
   return {
     versions,
     agents: stores.map(({ instance, state, sessions, unlisted, program, version, expiring, running, findings }) => ({
@@ -33,12 +31,12 @@ export function diagnosisJson({ versions, stores, own }: Diagnosis): JsonObject 
       program,
       version,
       checked_version: instance.handler.checked?.version ?? null,
-      running: running.map(({ row, why }) => ({
-        pids: pidsOf(row),
-        session: row.id,
-        status: row.live?.status ?? null,
-        match: row.live?.match ?? null,
-        evidence: row.live?.evidence ?? null,
+      running: running.map(({ session, why }) => ({
+        pids: session.live?.pids ?? [],
+        session: session.id,
+        status: session.live?.status ?? null,
+        match: session.live?.match ?? null,
+        evidence: session.live?.evidence ?? null,
         unmatched_because: why,
       })),
       findings: findingsJson(findings),
@@ -55,7 +53,7 @@ function findingLines(findings: readonly Finding[], { paint }: Theme): string[] 
   return lines.toSpliced(FINDINGS_SHOWN - 1, hidden, `  and ${hidden} more, which --json has`);
 }
 
-function storeLines(report: StoreReport, theme: Theme): string[] {
+function reportLines(report: StoreReport, theme: Theme): string[] {
   const { instance, state, sessions, unlisted, program, version, running } = report;
   const { command, checked } = instance.handler;
   const contents = plural(sessions, 'session') + (unlisted > 0 ? `, and ${unlisted} archived or empty` : '');
@@ -63,11 +61,14 @@ function storeLines(report: StoreReport, theme: Theme): string[] {
   const facts = [
     `store: ${instance.dir} (${state === 'present' ? contents : state})`,
     `command: ${program ? `${program}, version ${version ?? 'unknown'}` : `${command} is not on PATH`}${checked ? `; the handler was ${basis} ${checked.version}` : ''}`,
-    ...running.map(({ row, why }) => {
-      const holder = pidsOf(row).length > 0 ? `PID ${pidsOf(row).join(', ')}` : `service ${row.live?.daemonPid}`;
+    ...running.map(({ session, why }) => {
+      const holder =
+        (session.live?.pids ?? []).length > 0
+          ? `PID ${(session.live?.pids ?? []).join(', ')}`
+          : `service ${session.live?.daemonPid}`;
       return why
-        ? `${holder}: not matched (${row.live?.evidence}): ${why}`
-        : `${holder}: ${labelOf(row)}, ${row.live?.status}, ${row.live?.match} (${row.live?.evidence})`;
+        ? `${holder}: not matched (${session.live?.evidence}): ${why}`
+        : `${holder}: ${nameOf(session)}, ${session.live?.status}, ${session.live?.match} (${session.live?.evidence})`;
     }),
   ];
   return [
@@ -77,14 +78,14 @@ function storeLines(report: StoreReport, theme: Theme): string[] {
   ];
 }
 
-export function diagnosisLines({ versions, stores, own }: Diagnosis, theme: Theme): string[] {
+export function diagnosisLines({ versions, stores, own }: Versioned, theme: Theme): string[] {
   const isUnused = ({ state, program, running, findings }: StoreReport): boolean =>
     state === 'absent' && !program && running.length + findings.length === 0;
   const unused = stores
     .filter(isUnused)
     .map(({ instance }) => printable(`  ${instance.name}: ${instance.dir} (absent)`));
   const sections = [
-    ...stores.filter((store) => !isUnused(store)).map((store) => storeLines(store, theme)),
+    ...stores.filter((store) => !isUnused(store)).map((store) => reportLines(store, theme)),
     ...(unused.length > 0 ? [[theme.paint.bold('no store, and not on PATH'), ...unused]] : []),
     ...Object.entries(own).map(([part, findings]) => [theme.paint.bold(part), ...findingLines(findings, theme)]),
   ];

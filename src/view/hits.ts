@@ -1,31 +1,34 @@
-import { labelOf } from '../inventory/row.ts';
-import { activityTime } from '../inventory/select.ts';
+// Shows the hits of `search`.
+
 import { abbreviateHome } from '../model/paths.ts';
 import { printable } from '../model/text.ts';
+import type { JsonObject } from '../model/view.ts';
+import { lastActive, nameOf } from '../model/view.ts';
 import type { Hit } from '../queries/search.ts';
 import type { Snippet } from '../queries/terms.ts';
 import { formatDuration } from './format.ts';
-import { type JsonObject, rowJson } from './json.ts';
+import { sessionJson } from './json.ts';
 import type { TableOptions } from './table.ts';
 import { cut, widthOf } from './width.ts';
 
 const SOURCE_WIDTH = 9;
 
-export function hitJson({ row, snippets }: Hit): JsonObject {
-  return { ...rowJson(row), snippets: snippets.map(({ parts }) => parts.join('')) };
+export function hitJson({ session, snippets }: Hit): JsonObject {
+  return { ...sessionJson(session), snippets: snippets.map(({ parts }) => parts.join('')) };
 }
 
-export function hitLines({ row, snippets }: Hit, home: string, options: TableOptions): string[] {
-  const { width, theme } = options;
-  const { paint, ellipsis } = theme;
-  const label = printable(labelOf(row));
-  const cwd = printable(row.cwd && width !== Infinity ? abbreviateHome(row.cwd, home) : (row.cwd ?? '-'));
-  const when = row.live ? row.live.status : `${formatDuration(Date.now() - activityTime(row))} ago`;
-  const about = `${row.instance.name}  ${when}  ${cut(cwd, Math.floor(width / 4), 'end', ellipsis)}`;
-  const title = cut(printable(row.title ?? '-'), width - widthOf(label + about) - 4, 'start', ellipsis);
+/** `hostWidth` is the room for a host's name before each hit. */
+export function hitLines({ session, snippets }: Hit, home: string, options: TableOptions, hostWidth = 0): string[] {
+  const { paint, ellipsis } = options.theme;
+  const width = options.width - hostWidth;
+  const name = printable(nameOf(session));
+  const cwd = printable(session.cwd && width !== Infinity ? abbreviateHome(session.cwd, home) : (session.cwd ?? '-'));
+  const when = session.live ? session.live.status : `${formatDuration(Date.now() - lastActive(session))} ago`;
+  const about = printable(`${session.agent}  ${when}  ${cut(cwd, Math.floor(width / 4), 'end', ellipsis)}`);
+  const title = cut(printable(session.title ?? '-'), width - widthOf(name + about) - 4, 'start', ellipsis);
   return [
-    `${paint.cyan(label)}  ${paint.bold(title)}  ${paint.dim(about)}`,
-    ...snippets.map((snippet) => snippetLine(snippet, options)),
+    `${(session.remote?.host ?? '').padEnd(hostWidth)}${paint.cyan(name)}  ${paint.bold(title)}  ${paint.dim(about)}`,
+    ...snippets.map((snippet) => snippetLine(snippet, { ...options, width })),
   ];
 }
 

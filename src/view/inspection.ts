@@ -1,15 +1,16 @@
+// The report and the JSON of `show`.
+
 import strftime from 'strftime';
-import { subjectOf } from '../inventory/conversation.ts';
-import { pidsOf } from '../inventory/row.ts';
-import type { Process } from '../model/process.ts';
+import { subjectOf } from '../model/steps.ts';
 import { abridge, cleanText, oneLine, plural, printable } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
+import type { JsonObject } from '../model/view.ts';
 import type { Detail } from '../queries/detail.ts';
 import type { Inspection } from '../queries/show.ts';
 import type { Total } from '../queries/usage.ts';
 import { statusStyle } from './columns.ts';
 import { formatBytes, formatCount, formatDuration } from './format.ts';
-import { type JsonObject, rowJson } from './json.ts';
+import { sessionJson } from './json.ts';
 import { shellLine } from './shell.ts';
 import type { TableOptions } from './table.ts';
 import { sparkline } from './theme.ts';
@@ -27,14 +28,13 @@ const LABEL_WIDTH = 13;
 /** In a pipe nothing is cut to fit, but a message can be megabytes long. */
 const LONGEST_ITEM = 400;
 
-const commandOf = ({ argv, name }: Process): string => oneLine(cleanText(argv.join(' '))) || name;
 const cleaned = (text: string | undefined): string | null => (text ? cleanText(text) : null);
 
 export function inspectionJson(inspection: Inspection): JsonObject {
-  const { row, detail, usage, doing, bytes, checkout, resume, processes } = inspection;
+  const { session, detail, usage, doing, bytes, checkout, resume, processes } = inspection;
   const activity = detail?.activity;
   return {
-    ...rowJson(row),
+    ...sessionJson(session),
     version: cleaned(detail?.facts.version),
     worktree: checkout && checkout.root !== checkout.repository,
     repository: checkout?.repository ?? null,
@@ -54,11 +54,11 @@ export function inspectionJson(inspection: Inspection): JsonObject {
     subagents: detail?.subagents.map(({ id, title }) => ({ id, title })) ?? null,
     remote_control_url: cleaned(detail?.facts.remoteUrl),
     resume_command: resume && shellLine(resume),
-    waiting_for: row.live?.waitingFor ?? null,
-    processes: processes.map(({ process, rssBytes, cpu }) => ({
-      pid: process.pid,
-      parent_pid: process.parentPid,
-      command: commandOf(process),
+    waiting_for: session.live?.waitingFor ?? null,
+    processes: processes.map(({ pid, parentPid, command, rssBytes, cpu }) => ({
+      pid,
+      parent_pid: parentPid,
+      command,
       rss_bytes: rssBytes,
       cpu_percent: cpu,
     })),
@@ -84,11 +84,9 @@ function estimateText(usage: Total): string {
   return `${cost ? `${cost} (estimate)` : ABSENT}${unpriced && `: no price for ${unpriced}`}`;
 }
 
-function statusText({ row, doing }: Inspection): string {
-  const { live } = row;
+function statusText({ session: { live }, doing }: Inspection): string {
   if (!live) return 'not running';
-  const holder =
-    live.processes.length > 0 ? `PID ${pidsOf(row).join(', ')}` : `in the service with PID ${live.daemonPid}`;
+  const holder = live.pids.length > 0 ? `PID ${live.pids.join(', ')}` : `in the service with PID ${live.daemonPid}`;
   return [
     doing ? `${live.status} (${doing})` : live.status,
     live.waitingFor && `waiting for ${live.waitingFor}`,
@@ -104,25 +102,26 @@ function fieldsOf(
   dateFormat: string,
   { theme, isCounting }: InspectionOptions,
 ): [string, string | null | undefined][] {
-  const { row, detail, usage, bytes, checkout, resume } = inspection;
-  const { session } = row;
+  const { session, detail, usage, bytes, checkout, resume } = inspection;
+  const { lastUsed } = session;
   const activity = detail?.activity;
   const counting = isCounting ? `counting${theme.ellipsis}` : null;
   const worktree = checkout && (checkout.root === checkout.repository ? 'no' : `yes, of ${checkout.repository}`);
   return [
-    ['Session', row.id],
-    ['Agent', `${row.instance.name}, version ${cleaned(detail?.facts.version) ?? ABSENT}`],
+    ['Session', session.id],
+    ['Agent', `${session.agent}, version ${cleaned(detail?.facts.version) ?? ABSENT}`],
     ['Status', statusText(inspection)],
-    ['Directory', row.cwd && `${row.cwd}${row.cwdMissing ? ' (gone)' : ''}`],
-    ['Branch', session?.branch],
+    ['Directory', session.cwd && `${session.cwd}${session.cwdMissing ? ' (gone)' : ''}`],
+    ['Branch', session.branch],
     ['Worktree', worktree],
-    ['Model', session?.model],
+    ['Model', session.model],
     ['Permissions', cleaned(detail?.facts.permissionMode)],
     ['Origin', detail?.facts.origin],
     [
       'Last used',
-      session &&
-        `${strftime(dateFormat, new Date(session.lastUsed))} (${formatDuration(Date.now() - session.lastUsed)} ago)`,
+      lastUsed === null
+        ? null
+        : `${strftime(dateFormat, new Date(lastUsed))} (${formatDuration(Date.now() - lastUsed)} ago)`,
     ],
     ['Messages', detail && messagesText(detail)],
     ['Tokens', counting ?? (usage && tokensText(usage))],
@@ -141,9 +140,9 @@ function fieldsOf(
 function listsOf({ detail, processes }: Inspection): [string, string[]][] {
   const item = (label: string, text = ''): string =>
     `${oneLine(label).padEnd(LABEL_WIDTH - 3)} ${abridge(oneLine(text), LONGEST_ITEM)}`;
-  const processLines = processes.map(({ process, depth, rssBytes, cpu }) => {
-    const figures = `${String(process.pid).padStart(7)} ${formatBytes(rssBytes).padStart(5)} ${(cpu === null ? '-' : `${cpu.toFixed(1)}%`).padStart(6)}`;
-    return `${figures}  ${'  '.repeat(depth)}${abridge(commandOf(process), LONGEST_ITEM)}`;
+  const processLines = processes.map(({ pid, command, depth, rssBytes, cpu }) => {
+    const figures = `${String(pid).padStart(7)} ${formatBytes(rssBytes).padStart(5)} ${(cpu === null ? '-' : `${cpu.toFixed(1)}%`).padStart(6)}`;
+    return `${figures}  ${'  '.repeat(depth)}${abridge(command, LONGEST_ITEM)}`;
   });
   return [
     ['Processes, with memory and CPU', processLines],
@@ -160,7 +159,9 @@ function listsOf({ detail, processes }: Inspection): [string, string[]][] {
 export function inspectionLines(inspection: Inspection, dateFormat: string, options: InspectionOptions): string[] {
   const { paint, ellipsis } = options.theme;
   const fields = fieldsOf(inspection, dateFormat, options).map(([label, value]) => {
-    const style = value ? (label === 'Status' && statusStyle(inspection.row.live?.status, paint)) || paint : paint.dim;
+    const style = value
+      ? (label === 'Status' && statusStyle(inspection.session.live?.status, paint)) || paint
+      : paint.dim;
     return label.padEnd(LABEL_WIDTH) + style(printable(value || ABSENT));
   });
   const lists = listsOf(inspection).flatMap(([title, items]) =>
@@ -168,5 +169,5 @@ export function inspectionLines(inspection: Inspection, dateFormat: string, opti
       ? ['', paint.bold(title), ...items.map((item) => cut(`  ${printable(item)}`, options.width, 'start', ellipsis))]
       : [],
   );
-  return [paint.bold(printable(inspection.row.title ?? '(no title)')), '', ...fields, ...lists];
+  return [paint.bold(printable(inspection.session.title ?? '(no title)')), '', ...fields, ...lists];
 }

@@ -1,8 +1,9 @@
 // Fitting columns to a width, and drawing rows in them. Listings are padded here, since cli-table3 is quadratic.
-import { isOrphan } from '../inventory/order.ts';
-import type { Row } from '../inventory/row.ts';
+
 import { sum } from '../model/collections.ts';
 import { printable } from '../model/text.ts';
+import type { SessionView } from '../model/view.ts';
+import { isOrphan } from '../model/view.ts';
 import type { CellContext, Column } from './columns.ts';
 import type { Theme } from './theme.ts';
 import { cut, pad, widthOf } from './width.ts';
@@ -21,12 +22,12 @@ interface Slot {
 export class Layout {
   private readonly slots: Slot[];
   /** The cells of the rows that were measured, in the order of the columns. */
-  private readonly cells = new Map<Row, string[]>();
+  private readonly cells = new Map<SessionView, string[]>();
 
   /** `width` is Infinity in a pipe. Rows other than these can be drawn too, in the widths that these call for. */
   constructor(
     private readonly columns: readonly Column[],
-    rows: readonly Row[],
+    rows: readonly SessionView[],
     private readonly width: number,
     private readonly context: CellContext,
     private readonly theme: Theme,
@@ -45,7 +46,7 @@ export class Layout {
     this.slots = fit(natural, width);
   }
 
-  private cellsOf(row: Row): string[] {
+  private cellsOf(row: SessionView): string[] {
     return this.columns.map((column) => {
       const text = column.text(row, this.context);
       return text ? printable(text) : BLANK;
@@ -53,7 +54,7 @@ export class Layout {
   }
 
   /** Whatever is still too wide once the columns have given all they can is cut at the edge. */
-  private join(cells: readonly string[], styledAs?: Row): string {
+  private join(cells: readonly string[], styledAs?: SessionView): string {
     const { paint, ellipsis } = this.theme;
     const last = this.slots.at(-1);
     const parts: string[] = [];
@@ -75,7 +76,7 @@ export class Layout {
     return this.theme.paint.bold(this.join(this.columns.map(({ name }) => name)));
   }
 
-  line(row: Row, { plain = false } = {}): string {
+  line(row: SessionView, { plain = false } = {}): string {
     const { paint } = this.theme;
     const cells = this.cells.get(row) ?? this.cellsOf(row);
     if (plain || paint.level === 0) return this.join(cells);

@@ -1,17 +1,15 @@
-import { labelOf } from '../inventory/row.ts';
-import { sum } from '../model/collections.ts';
-import type { Process } from '../model/process.ts';
-import { redact } from '../model/redact.ts';
-import { shortId } from '../model/session.ts';
-import { firstCharacters, oneLine, plural } from '../model/text.ts';
-import type { Overview } from '../platform/index.ts';
-import { platform } from '../platform/index.ts';
-import type { Leftover } from '../queries/leftovers/index.ts';
-import { formatBytes, formatDuration } from './format.ts';
-import { type JsonObject, thisHost } from './json.ts';
-import { type Heading, type TableOptions, tableLines } from './table.ts';
+// The table and the JSON of `leftovers`.
 
-type Overviews = ReadonlyMap<number, Overview>;
+import { sum } from '../model/collections.ts';
+import { shortId } from '../model/session.ts';
+import { firstCharacters, plural } from '../model/text.ts';
+import { epochSeconds } from '../model/time.ts';
+import type { JsonObject } from '../model/view.ts';
+import { nameOf } from '../model/view.ts';
+import type { LeftoverView } from '../queries/leftovers/index.ts';
+import { formatBytes, formatDuration } from './format.ts';
+import { thisHost } from './json.ts';
+import { type Heading, type TableOptions, tableLines } from './table.ts';
 
 const HEADINGS: readonly Heading[] = [
   { name: 'AGENT' },
@@ -26,64 +24,47 @@ const HEADINGS: readonly Heading[] = [
 ];
 const COMMAND_LENGTH = 200;
 
-const commandOf = ({ argv, name }: Process): string =>
-  firstCharacters(redact(oneLine(argv.join(' '))), COMMAND_LENGTH) || name;
+const percent = (cpu: number | null): string | null => (cpu === null ? null : `${cpu.toFixed(1)}%`);
 
-export function leftoverLines(leftovers: readonly Leftover[], overviews: Overviews, options: TableOptions): string[] {
-  const rows = leftovers.flatMap(({ row, cause, processes }) =>
-    processes.map((process) => {
-      const cpu = overviews.get(process.pid)?.cpu;
-      return [
-        row.instance.name,
-        labelOf(row),
-        cause.replace('_', ' '),
-        String(process.pid),
-        formatDuration(Date.now() - process.started),
-        formatBytes(process.rssBytes()),
-        cpu === undefined ? null : `${cpu.toFixed(1)}%`,
-        platform.traitsOf(process).listeningPorts().join(','),
-        commandOf(process),
-      ];
-    }),
+export function leftoverLines(leftovers: readonly LeftoverView[], options: TableOptions): string[] {
+  const rows = leftovers.flatMap(({ session, cause, processes }) =>
+    processes.map(({ pid, started, rssBytes, cpu, ports, command }) => [
+      session.agent,
+      nameOf(session),
+      cause.replace('_', ' '),
+      String(pid),
+      formatDuration(Date.now() - started),
+      formatBytes(rssBytes),
+      percent(cpu),
+      ports.join(','),
+      firstCharacters(command, COMMAND_LENGTH),
+    ]),
   );
   const all = leftovers.flatMap(({ processes }) => processes);
-  const [memory, cpu] = [
-    sum(all, (process) => process.rssBytes()),
-    sum(all, ({ pid }) => overviews.get(pid)?.cpu ?? 0),
-  ];
+  const memory = formatBytes(sum(all, ({ rssBytes }) => rssBytes));
+  const cpu = all.some(({ cpu }) => cpu !== null) ? sum(all, ({ cpu }) => cpu ?? 0) : null;
   const count = `${plural(all.length, 'process', 'processes')} of ${plural(leftovers.length, 'session')}`;
-  const total = [
-    'total',
-    ' ',
-    ' ',
-    ' ',
-    ' ',
-    formatBytes(memory),
-    overviews.size > 0 ? `${cpu.toFixed(1)}%` : null,
-    ' ',
-    count,
-  ];
-  return tableLines(HEADINGS, [...rows, total], options);
+  return tableLines(HEADINGS, [...rows, ['total', ' ', ' ', ' ', ' ', memory, percent(cpu), ' ', count]], options);
 }
 
-export function leftoverJson({ row, cause, evidence, processes }: Leftover, overviews: Overviews): JsonObject {
+export function leftoverJson({ session, cause, evidence, processes }: LeftoverView): JsonObject {
   return {
     host: thisHost(),
-    agent: row.instance.name,
-    session: row.id,
-    short_id: row.id && shortId(row.id),
-    title: row.title,
-    cwd: row.cwd,
+    agent: session.agent,
+    session: session.id,
+    short_id: session.id && shortId(session.id),
+    title: session.title,
+    cwd: session.cwd,
     cause,
     evidence,
     pids: processes.map(({ pid }) => pid),
-    processes: processes.map((process) => ({
-      pid: process.pid,
-      command: commandOf(process),
-      started: platform.startSecond(process),
-      rss_bytes: process.rssBytes(),
-      cpu_percent: overviews.get(process.pid)?.cpu ?? null,
-      ports: platform.traitsOf(process).listeningPorts(),
+    processes: processes.map(({ pid, command, started, rssBytes, cpu, ports }) => ({
+      pid,
+      command: firstCharacters(command, COMMAND_LENGTH),
+      started: epochSeconds(started),
+      rss_bytes: rssBytes,
+      cpu_percent: cpu,
+      ports,
     })),
   };
 }

@@ -1,6 +1,8 @@
-import { isOrphan } from '../inventory/order.ts';
-import type { Row } from '../inventory/row.ts';
+// The table of `list`, and its lines about stores.
+
 import { plural, printable } from '../model/text.ts';
+import type { SessionView } from '../model/view.ts';
+import { isOrphan } from '../model/view.ts';
 import type { StoreSummary } from '../queries/list.ts';
 import type { CellContext, Column } from './columns.ts';
 import { formatDuration } from './format.ts';
@@ -22,7 +24,7 @@ export interface ListingOptions {
 /** The header, the separator, the count of what is left out, and the prompt that follows. */
 const OTHER_LINES = 4;
 
-export function listingLines(rows: readonly Row[], options: ListingOptions): string[] {
+export function listingLines(rows: readonly SessionView[], options: ListingOptions): string[] {
   const { columns, headers, window, context, theme } = options;
   const shown = rows.slice(0, options.limit ?? (window ? Math.max(1, window.rows - OTHER_LINES) : undefined));
   const width = window?.columns ?? Infinity;
@@ -40,13 +42,13 @@ export function listingLines(rows: readonly Row[], options: ListingOptions): str
   return lines;
 }
 
-export function traceLines(traces: readonly StoreSummary[], now: number): string[] {
+export function storeLines(stores: readonly StoreSummary[], now: number): string[] {
   const contents = ({ state, sessions, unlisted }: StoreSummary): string =>
     state === 'present' ? plural(sessions, 'session') + (unlisted > 0 ? `, and ${unlisted} not listed` : '') : state;
-  return traces
-    .flatMap((trace) => [
-      `${trace.instance.name}: ${trace.instance.dir} (${contents(trace)})`,
-      ...trace.newest.map(({ path, modified }) => `  ${formatDuration(now - modified).padStart(4)} ago  ${path}`),
+  return stores
+    .flatMap((store) => [
+      `${store.instance.name}: ${store.instance.dir} (${contents(store)})`,
+      ...store.newest.map(({ path, modified }) => `  ${formatDuration(now - modified).padStart(4)} ago  ${path}`),
     ])
     .map(printable);
 }

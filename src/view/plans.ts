@@ -1,3 +1,5 @@
+// Shows an action's plan and its outcome.
+
 import strftime from 'strftime';
 import { groupBy, sum } from '../model/collections.ts';
 import { abbreviateHome } from '../model/paths.ts';
@@ -5,12 +7,13 @@ import type { Outcome, Refused, Target } from '../model/plan.ts';
 import { shortId } from '../model/session.ts';
 import { plural, printable } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
+import type { JsonObject } from '../model/view.ts';
 import { formatBytes } from './format.ts';
-import { type JsonObject, thisHost } from './json.ts';
+import { thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
 import { wrap } from './width.ts';
 
-function nameOf({ session, pids }: Target): string {
+function targetName({ session, pids }: Target): string {
   return session === null ? `pid:${pids[0]}` : shortId(session);
 }
 
@@ -47,7 +50,7 @@ export function planLines(
   );
   const notes = Array.from(
     doubts,
-    ([doubt, own]) => `Doubtful: ${own.map(nameOf).join(', ')}: ${own.length > 1 ? 'each ' : ''}${doubt}`,
+    ([doubt, own]) => `Doubtful: ${own.map(targetName).join(', ')}: ${own.length > 1 ? 'each ' : ''}${doubt}`,
   );
   return [
     ...tableLines(headings, rows, options),
@@ -62,7 +65,9 @@ export function countTargets(targets: readonly Target[]): string {
 }
 
 export function refusalText(refusal: Refused, verdict: 'skipped' | 'failed'): string {
-  return refusal.agent === null ? refusal.reason : `${verdict} ${refusal.agent} ${nameOf(refusal)}: ${refusal.reason}`;
+  return refusal.agent === null
+    ? refusal.reason
+    : `${verdict} ${refusal.agent} ${targetName(refusal)}: ${refusal.reason}`;
 }
 
 function targetJson({ agent, session, pids, trashId, title, cwd, bytes, freed, lastUsed, doubt }: Target): JsonObject {

@@ -1,20 +1,10 @@
-import type { Row } from '../inventory/row.ts';
-import { UsageError } from '../model/errors.ts';
-import { STATUSES, type Status } from '../model/session.ts';
+// The line that `status` prints.
 
-/** Numbers alone, so that the counts of several machines add up key by key. */
-export type Counts = Record<'live' | Status, number>;
+import { UsageError } from '../model/errors.ts';
+import { STATUSES } from '../model/session.ts';
+import type { Counts } from '../queries/list.ts';
 
 export const COUNTED = ['live', ...STATUSES] as const;
-
-export function countsOf(rows: readonly Row[]): Counts {
-  const counts = { live: 0, blocked: 0, working: 0, idle: 0, unknown: 0 };
-  for (const { status } of rows.flatMap(({ live }) => live ?? [])) {
-    counts.live++;
-    counts[status]++;
-  }
-  return counts;
-}
 
 export function statusLine(counts: Counts): string {
   const parts = STATUSES.filter((status) => counts[status] > 0).map((status) => `${counts[status]} ${status}`);

@@ -1,7 +1,9 @@
 // Draws reports and plans as tables.
+
 import Table from 'cli-table3';
 import { sum } from '../model/collections.ts';
 import { printable } from '../model/text.ts';
+import type { SessionView } from '../model/view.ts';
 import type { Theme } from './theme.ts';
 import { cut, pad, widthOf } from './width.ts';
 
@@ -70,12 +72,14 @@ function drawn(cells: string[][], headings: readonly Heading[], widths: number[]
 
 const HEADING = 'HOST';
 
-/** Puts a HOST column before a report that has a header, a line for each of `hosts`, and perhaps more. */
+/** Where the rows are from hosts, puts a HOST column before a report that has a header, a line for each, and perhaps more. */
 export function withHostColumn(
-  hosts: readonly string[],
+  rows: readonly Pick<SessionView, 'remote'>[],
   options: TableOptions,
   draw: (options: TableOptions) => string[],
 ): string[] {
+  const hosts = rows.flatMap(({ remote }) => remote?.host ?? []);
+  if (hosts.length === 0) return draw(options);
   const width = hosts.reduce((widest, host) => Math.max(widest, widthOf(host)), HEADING.length) + GAP.length;
   const cells = [options.theme.paint.bold(pad(HEADING, width)), ...hosts.map((host) => pad(host, width))];
   return draw({ ...options, width: options.width - width }).map((line, at) => (cells[at] ?? pad('', width)) + line);

@@ -1,8 +1,9 @@
 import strftime from 'strftime';
-import { cleanStep, type Step, subjectOf } from '../inventory/conversation.ts';
+import type { Step } from '../model/steps.ts';
+import { cleanStep, subjectOf } from '../model/steps.ts';
 import { abridge, oneLine, plural } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../model/view.ts';
 import type { Theme } from './theme.ts';
 
 const SPEAKERS = { prompt: 'User', reply: 'Assistant' };

@@ -1,17 +1,14 @@
+// The table and the JSON of `trash`.
+
 import type { Workspace } from '../config/workspace.ts';
 import { abbreviateHome } from '../model/paths.ts';
 import { shortId } from '../model/session.ts';
 import { epochSeconds } from '../model/time.ts';
-import type { Entry } from '../storage/trash/entry.ts';
+import type { JsonObject } from '../model/view.ts';
+import type { ListedEntry } from '../queries/trash.ts';
 import { formatBytes, formatDuration } from './format.ts';
-import { type JsonObject, thisHost } from './json.ts';
+import { thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
-
-export interface ListedEntry extends Entry {
-  /** Epoch milliseconds. */
-  expires: number;
-  restored: boolean;
-}
 
 const HEADINGS: readonly Heading[] = [
   { name: 'AGENT' },

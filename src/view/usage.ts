@@ -1,11 +1,14 @@
+// The tables and the JSON of `usage`.
+
 import type { Tokens } from '../model/event.ts';
 import { abbreviateHome } from '../model/paths.ts';
 import { shortId } from '../model/session.ts';
 import { printable } from '../model/text.ts';
 import { epochSeconds, MINUTE } from '../model/time.ts';
-import type { Grouping, Quota, Total, UsageRow } from '../queries/usage.ts';
+import type { JsonObject } from '../model/view.ts';
+import type { Quota, Total, UsageReport, UsageRow } from '../queries/usage.ts';
 import { formatCost, formatDuration, formatShortCount } from './format.ts';
-import { type JsonObject, thisHost } from './json.ts';
+import { thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
 import { bar } from './theme.ts';
 import { pad, widthOf } from './width.ts';
@@ -31,14 +34,10 @@ export function totalJson(total: Total | null): JsonObject {
   };
 }
 
-export function usageJson(rows: readonly UsageRow[], total: Total, grouping: Grouping): JsonObject {
-  const about = ({ row }: UsageRow): JsonObject =>
-    grouping === 'session' ? { agent: row.instance.name, title: row.title } : {};
-  return {
-    by: grouping,
-    rows: rows.map((row) => ({ key: row.key, [grouping]: row.key, ...about(row), ...totalJson(row) })),
-    total: totalJson(total),
-  };
+export function usageJson({ by, rows, total }: UsageReport): JsonObject {
+  const rowJson = ({ key, agent, title, remote, ...sum }: UsageRow): JsonObject =>
+    remote?.json ?? { key, [by]: key, ...(by === 'session' && { agent, title }), ...totalJson(sum) };
+  return { by, rows: rows.map(rowJson), total: totalJson(total) };
 }
 
 /** A `+` marks a cost that leaves out a model with no price. */
@@ -46,13 +45,7 @@ export function costText({ cost, unpricedModels }: Total): string | null {
   return cost === null ? null : formatCost(cost) + (unpricedModels.length > 0 ? '+' : '');
 }
 
-export function usageLines(
-  rows: readonly UsageRow[],
-  total: Total,
-  grouping: Grouping,
-  home: string,
-  options: TableOptions,
-): string[] {
+export function usageLines({ by: grouping, rows, total }: UsageReport, home: string, options: TableOptions): string[] {
   const isTerminal = options.width !== Infinity;
   const count = isTerminal ? formatShortCount : String;
   const numbers = (sum: Total): (string | null)[] => [
@@ -63,8 +56,8 @@ export function usageLines(
       : ['', '', '', '']),
     costText(sum),
   ];
-  const label = ({ key, row }: UsageRow): string | null => {
-    if (grouping === 'session') return `${shortId(key ?? '')} ${row.title ?? ''}`;
+  const label = ({ key, title }: UsageRow): string | null => {
+    if (grouping === 'session') return `${shortId(key ?? '')} ${title ?? ''}`;
     return grouping === 'project' && key && isTerminal ? abbreviateHome(key, home) : key;
   };
   const headings = [
@@ -91,7 +84,8 @@ export function usageNotes({ unpricedModels }: Total): string[] {
   return ['Costs are estimates at API list prices, and not a bill.', ...(unpricedModels.length > 0 ? [unpriced] : [])];
 }
 
-export function quotaJson({ agent, name, usedPercent, minutes, resets, observed }: Quota): JsonObject {
+export function quotaJson({ agent, name, usedPercent, minutes, resets, observed, remote }: Quota): JsonObject {
+  if (remote) return remote.json;
   return {
     host: thisHost(),
     agent,

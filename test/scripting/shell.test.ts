@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { COMMANDS } from '../../src/ui/cli/definitions/index.ts';
+import { isFilter } from '../../src/ui/cli/command.ts';
+import { COMMANDS, loadCommands } from '../../src/ui/cli/commands.ts';
 import { hasTmux, PROJECT, test } from '../support/machine.ts';
 import { startClaude, startTmux } from '../support/stand-ins.ts';
 import { claudeSession } from '../support/stores.ts';
@@ -55,7 +56,7 @@ test('what is offered follows the command', async ({ machine }) => {
   await machine.agentps('delete', '-y', claudeSession(machine, { id: idOf('cccc3333') }).id);
   claudeSession(machine, { id: 'dd;touch' });
 
-  expect((await offered('--config', 'list', '')).sort()).toEqual(COMMANDS.map(({ name }) => name).sort());
+  expect((await offered('--config', 'list', '')).sort()).toEqual(Object.keys(COMMANDS).sort());
   expect(await offered('resume', '')).toEqual(['aaaa1111', 'bbbb2222']);
   expect(await offered('show', '-n', '5', 'bbbb2222-')).toEqual([idOf('bbbb2222')]);
   expect(await offered('kill', '-y', 'aaaa1111', '')).toEqual(['aaaa1111']);
@@ -66,16 +67,17 @@ test('what is offered follows the command', async ({ machine }) => {
   expect(await machine.agentps('completion', 'csh')).toMatchObject({ status: 2, stdout: '' });
 });
 
-test('the man page has every command, option and example, and roff finds no fault in it', ({ skip }) => {
+test('the man page has every command, option and example, and roff finds no fault in it', async ({ skip }) => {
   skip(!has('groff'), 'needs groff');
   const { man } = JSON.parse(readFileSync(`${PROJECT}/package.json`, 'utf8'));
   const options = ['-man', '-ww', '-Tutf8', '-P-cbou', '-rLL=200n'];
   const { stdout, stderr } = spawnSync('groff', [...options, `${PROJECT}/${man}`], { encoding: 'utf8' });
   expect(stderr).toBe('');
-  for (const { name, options, examples } of COMMANDS) {
+  for (const [name, { options, examples }] of await loadCommands()) {
     const section = stdout.split(/^ {3}(?=agentps)/m).find((part) => part.startsWith(`agentps ${name}`));
     expect(examples, name).not.toEqual([]);
-    for (const option of Object.keys(options)) expect(section).toContain(`--${option}`);
+    for (const option of Object.entries(options))
+      expect(isFilter(option) ? stdout : section).toContain(`--${option[0]}`);
     for (const [line] of examples) expect(section).toContain(line);
   }
 });

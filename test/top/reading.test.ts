@@ -1,8 +1,9 @@
-// The viewer and the pulse, over real transcripts and the real handlers.
+// The viewer and the tracker of activity, over real transcripts and the real handlers.
 import { statSync } from 'node:fs';
 import { expect } from 'vitest';
 import { BUILT_IN_HANDLERS } from '../../src/config/handlers.ts';
 import { instanceIn, strictStoreOf } from '../../src/config/instances.ts';
+import { TranscriptPages } from '../../src/queries/pages.ts';
 import { ActivityTracker } from '../../src/queries/recent.ts';
 import { readPage } from '../../src/ui/tui/pages.ts';
 import { test } from '../support/machine.ts';
@@ -25,9 +26,12 @@ async function rowOf(machine, name) {
   return row('Long', { instance, session: { id: source.id, source, lastUsed: 0, subagents: [] } });
 }
 
+/** Each row here is both what the view shows and what its pages are read from. */
+const monitor = { pagesOf: (shown) => new TranscriptPages(shown) };
+
 async function serve(view, effects) {
   for (const { request } of effects)
-    await serve(view, view.send({ kind: 'page', request, page: await readPage(request, '%F', () => true) }));
+    await serve(view, view.send({ kind: 'page', request, page: await readPage(request, monitor, '%F', () => true) }));
 }
 
 const TURNS = 150;

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { targetOf } from '../../src/model/plan.ts';
+import { targetOfView } from '../../src/actions/targets.ts';
 import { KEYS } from '../../src/ui/tui/keys.ts';
 import { widthOf, wrap } from '../../src/view/width.ts';
 import { row, View } from './view.ts';
@@ -12,7 +12,12 @@ const older = row('Benchmark', { minutes: 90, cwd: '/home/dev/api' });
 const orphan = row('Spike', { cwd: '/home/dev/old', gone: true });
 const ROWS = [past, orphan, working, older, blocked];
 const wide = [row(`請求書の生成 ${'🎉'.repeat(50)}`, { cwd: '/home/dev/顧客/👨‍👩‍👧' }), row('Evil\x1b[2J\u202e^r%s')];
-const planOf = (rows) => ({ planned: rows.map((one) => targetOf(one, true)), skipped: [], failed: [], problems: [] });
+const planOf = (rows) => ({
+  planned: rows.map((one) => targetOfView(one, true)),
+  skipped: [],
+  failed: [],
+  problems: [],
+});
 
 describe('drawing', () => {
   test('the header counts, the rows come in the order of list, and the footer has the keys that apply', () => {

@@ -1,27 +1,28 @@
 // The view without a terminal: made-up rows go in, and lines and effects come out.
 import { stripVTControlCharacters } from 'node:util';
 import { Chalk } from 'chalk';
+import { liveAndPast } from '../../src/queries/monitor.ts';
 import { draw } from '../../src/ui/tui/draw.ts';
-import { liveAndPast } from '../../src/ui/tui/source.ts';
 import { blankState } from '../../src/ui/tui/state.ts';
 import { update } from '../../src/ui/tui/update.ts';
 
 export const NOW = Date.UTC(2026, 0, 15, 12);
-const claude = { name: 'claude', dir: '/home/dev/.claude', handler: { name: 'claude' } };
 
 export function row(title, { status, minutes = 5, cwd = '/home/dev/app', gone = false, pid = 4242, ...rest } = {}) {
   const id = `id-${title.replace(/\W/g, '').padEnd(8, '0')}`;
-  const processes = [{ pid, startTicks: 1, state: 'S', started: NOW - 3_600_000 }];
+  const process = { pids: [pid], state: 'S', started: NOW - 3_600_000, rssBytes: 100 * 2 ** 20 };
   return {
-    instance: claude,
+    key: id,
+    agent: 'claude',
     id,
-    session: { id, lastUsed: NOW - minutes * 60_000, source: { stamp: '1' } },
+    lastUsed: NOW - minutes * 60_000,
+    stamp: '1',
     title,
     cwd,
     cwdMissing: gone,
     repo: null,
-    uid: null,
-    live: status ? { status, processes, rssBytes: 100 * 2 ** 20, where: 'tmux:work:1.0', attach: null } : null,
+    user: null,
+    live: status ? { status, ...process, where: 'tmux:work:1.0', canJoin: false } : null,
     ...rest,
   };
 }
@@ -29,7 +30,12 @@ export function row(title, { status, minutes = 5, cwd = '/home/dev/app', gone = 
 export class View {
   constructor(rows, { columns = 80, height = 24, unicode = true, level = 1, ...snapshot } = {}) {
     const theme = { paint: new Chalk({ level }), unicode, ellipsis: unicode ? '…' : '..', rule: unicode ? '─' : '-' };
-    const settings = { theme, home: '/home/dev', dateFormat: '%F %R', successors: [claude, { name: 'codex' }] };
+    const settings = {
+      theme,
+      home: '/home/dev',
+      dateFormat: '%F %R',
+      successors: [{ name: 'claude' }, { name: 'codex' }],
+    };
     this.state = blankState(settings, { columns, rows: height }, 'date');
     this.refresh(rows, snapshot);
   }

@@ -2,14 +2,18 @@
 
 import { installedVersion } from '../../config/commands.ts';
 import { storeOf } from '../../config/instances.ts';
+import type { Workspace } from '../../config/workspace.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { isListed, type Row } from '../../inventory/row.ts';
+import { takeInventory } from '../../inventory/inventory.ts';
+import { isListed, type Row, viewOf } from '../../inventory/row.ts';
 import { errorMessage, type Problem } from '../../model/errors.ts';
 import { plural } from '../../model/text.ts';
 import { DAY } from '../../model/time.ts';
+import type { SessionView } from '../../model/view.ts';
 import { platform } from '../../platform/index.ts';
 import { type StoreSummary, summariseStores } from '../list.ts';
 import { errorFinding, type Finding, findingOf, warningFinding } from './finding.ts';
+import { examineOwnFiles } from './own-files.ts';
 
 export interface StoreReport extends StoreSummary {
   /** Where its command is on PATH. */
@@ -17,34 +21,43 @@ export interface StoreReport extends StoreSummary {
   version: string | null;
   /** How many sessions the agent's own sweep will remove within a week. */
   expiring: number;
-  running: { row: Row; why: string | null }[];
+  running: { session: SessionView; why: string | null }[];
   findings: Finding[];
 }
 
 const NOTICE_DAYS = 7;
 
-export function examineStores(inventory: Inventory): Promise<StoreReport[]> {
-  return Promise.all(summariseStores(inventory).map((trace) => examineStore(trace, inventory)));
+export interface Diagnosis {
+  stores: readonly StoreReport[];
+  own: Readonly<Record<string, readonly Finding[]>>;
 }
 
-async function examineStore(trace: StoreSummary, inventory: Inventory): Promise<StoreReport> {
-  const { instance } = trace;
+export async function diagnose(workspace: Workspace): Promise<Diagnosis> {
+  const inventory = await takeInventory(workspace);
+  const stores = await Promise.all(summariseStores(inventory).map((store) => examineStore(store, inventory)));
+  return { stores, own: examineOwnFiles(workspace) };
+}
+
+async function examineStore(summary: StoreSummary, inventory: Inventory): Promise<StoreReport> {
+  const { instance } = summary;
   const rows = inventory.rows.filter((row) => row.instance === instance);
   const program = platform.findProgram(instance.handler.command, instance.env('PATH'));
   const version = await installedVersion(instance).catch(() => null);
-  const sweep = comingSweep(trace, rows);
+  const sweep = comingSweep(summary, rows);
   const findings = inventory.problems.filter(({ agent }) => agent === instance.name).map(findingOf);
-  if (!program && trace.sessions > 0 && instance.handler.resume) {
+  if (!program && summary.sessions > 0 && instance.handler.resume) {
     findings.push(
       warningFinding(`${instance.handler.command} is not on PATH, so its sessions cannot be resumed from here`),
     );
   }
   return {
-    ...trace,
+    ...summary,
     program,
     version: version?.join('.') ?? null,
     expiring: sweep.count,
-    running: rows.filter(({ live }) => live).map((row) => ({ row, why: row.id ? null : whyUnmatched(row, rows) })),
+    running: rows
+      .filter(({ live }) => live)
+      .map((row) => ({ session: viewOf(row), why: row.id ? null : whyUnmatched(row, rows) })),
     findings: [...findings, ...sweep.findings],
   };
 }

@@ -1,6 +1,13 @@
 // Says where the disk space goes.
+
 import { groupBy, sum } from '../../model/collections.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { Answer, Reader } from '../reader.ts';
+import { answerOf } from '../reader.ts';
 import type { DiskUsage, SessionSize } from './measure.ts';
+import { measureDisk } from './measure.ts';
+import type { Savings } from './savings.ts';
+import { estimateSavings } from './savings.ts';
 
 export const DISK_GROUPINGS = ['agent', 'project', 'session'] as const;
 export type DiskGrouping = (typeof DISK_GROUPINGS)[number];
@@ -23,7 +30,26 @@ export interface Share {
 const BLANK = { agent: null, cwd: null, session: null, title: null, sessions: null, rowBytes: 0 };
 const largestFirst = (a: Share, b: Share): number => b.bytes - a.bytes;
 
-export function sharesOf({ sessions, rests, own }: DiskUsage, by: DiskGrouping): Share[] {
+export interface DiskReport {
+  by: DiskGrouping;
+  shares: readonly Share[];
+  savings: Savings;
+}
+
+export async function measureUse(reader: Reader, selection: Selection, by: DiskGrouping): Promise<Answer<DiskReport>> {
+  const choice = await reader.choose(selection, { unlisted: true, copies: true, listing: true });
+  const selected = new Set(choice.rows);
+  const disk = await measureDisk(reader.workspace, choice.inventory);
+  // What belongs to no session has no age or directory to be selected by.
+  const { agents, places, ...others } = selection.filters;
+  const isWholeStores = selection.selectors.length + places.length === 0 && !Object.values(others).some(Boolean);
+  const sessions = disk.sessions.filter(({ row }) => selected.has(row));
+  const rests = disk.rests.filter(({ instance }) => isWholeStores && (agents?.includes(instance.name) ?? true));
+  const shares = sharesOf({ sessions, rests, own: isWholeStores && !agents ? disk.own : [] }, by);
+  return answerOf(choice, { by, shares, savings: await estimateSavings(sessions, choice.inventory) });
+}
+
+function sharesOf({ sessions, rests, own }: DiskUsage, by: DiskGrouping): Share[] {
   const keyOf = ({ row }: SessionSize): unknown => (by === 'agent' ? row.instance : by === 'project' ? row.cwd : row);
   const groups = Array.from(groupBy(sessions, keyOf).values(), (sizes): Share => {
     const bytesOf = (size: SessionSize): number => size.fileBytes + size.rowBytes;

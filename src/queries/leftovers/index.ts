@@ -3,13 +3,21 @@
 import type { Instance } from '../../config/instances.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
+import { takeInventory } from '../../inventory/inventory.ts';
 import { checkClosed } from '../../inventory/protection.ts';
 import type { Row } from '../../inventory/row.ts';
-import { ownSessionIn } from '../../inventory/row.ts';
+import { ownSessionIn, viewOf } from '../../inventory/row.ts';
+import { select } from '../../inventory/select.ts';
 import type { Handler } from '../../kit/handler.ts';
 import { groupBy, unique } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
 import type { Process } from '../../model/process.ts';
+import type { Selection, Selector } from '../../model/selection.ts';
+import type { SessionView } from '../../model/view.ts';
 import { platform } from '../../platform/index.ts';
+import type { Answer } from '../reader.ts';
+import type { ProcessView } from '../show.ts';
+import { processDescriber } from '../show.ts';
 import { isMultiplexer, isOurs, isReaper, standsAlone } from './spared.ts';
 
 export interface Leftover {
@@ -26,6 +34,49 @@ interface Mark {
   instance: Instance;
   variable: string;
   id: string;
+}
+
+/** A leftover as it is shown. */
+export interface LeftoverView extends Pick<Leftover, 'cause' | 'evidence'> {
+  session: SessionView;
+  processes: (ProcessView & { ports: number[] })[];
+}
+
+/** `unmatched` are the ids of which nothing is left. */
+export async function chooseLeftovers(
+  workspace: Workspace,
+  selection: Selection,
+): Promise<Answer<Leftover[]> & { inventory: Inventory }> {
+  if (selection.selectors.some(({ kind }) => kind === 'pid'))
+    throw new UsageError('leftovers go by session: give an id or a path');
+  // Every store is read, since a process may carry the ids of several agents, and any that runs spares it.
+  const inventory = await takeInventory(workspace);
+  const all = findLeftovers(workspace, inventory);
+  const { rows, unmatched } = select(
+    all.map(({ row }) => row),
+    selection,
+    { unlisted: true, copies: true },
+  );
+  const { agents } = selection.filters;
+  const problems = inventory.problems.filter(({ agent }) => !agents || !agent || agents.includes(agent));
+  return { value: all.filter(({ row }) => rows.includes(row)), problems, unmatched, inventory };
+}
+
+export const leftNothing = ({ typed }: Selector): string =>
+  `no session that matches "${typed}" has left anything behind`;
+
+export async function describeLeftovers(leftovers: readonly Leftover[]): Promise<LeftoverView[]> {
+  if (leftovers.length === 0) return [];
+  const describe = await processDescriber();
+  return leftovers.map(({ row, cause, evidence, processes }) => ({
+    session: viewOf(row),
+    cause,
+    evidence,
+    processes: processes.map((process) => ({
+      ...describe(process),
+      ports: platform.traitsOf(process).listeningPorts(),
+    })),
+  }));
 }
 
 export function findLeftovers(workspace: Workspace, inventory: Inventory): Leftover[] {

@@ -1,23 +1,27 @@
-// The course of every action: show the plan, ask, apply, report.
+// Takes an action through the command line: shows its plan, asks, and reports the outcome.
+
 import { createInterface } from 'node:readline';
-import type { Workspace } from '../../config/workspace.ts';
-import { type Outcome, outcomeOf, type Plan, type Progress, succeeded, type Target } from '../../model/plan.ts';
-import type { JsonObject } from '../../view/json.ts';
+import type { Action } from '../../actions/runner.ts';
+import { propose } from '../../actions/runner.ts';
+import type { Awaitable } from '../../kit/handler.ts';
+import { outcomeOf, type Plan, succeeded, type Target } from '../../model/plan.ts';
+import type { JsonObject } from '../../model/view.ts';
 import { countTargets, outcomeJson, planLines, refusalText } from '../../view/plans.ts';
 import type { TableOptions } from '../../view/table.ts';
-import type { Arguments } from './arguments.ts';
-import { print, printJson, reportProblems, tableOptionsFor, warn } from './output.ts';
-import { withProgress } from './progress.ts';
+import type { Call, CONFIRMATION } from './command.ts';
+import { print, printJson, progressLine, reportProblems, tableOptionsFor, warn } from './output.ts';
 
-export interface Action {
-  plan: Plan;
+/** What to say about an action. */
+export interface Wording<Step extends Target> {
   /** Shows the plan in the place of the usual table. */
-  table?(options: TableOptions): string[];
-  apply(progress: Progress): Promise<Outcome>;
-  /** Begins the line of progress, as in "Deleting". */
+  table?(planned: readonly Step[], options: TableOptions): Awaitable<string[]>;
+  /** Begin the lines of progress, as in "Deleting". */
+  planning?: string;
   doing?: string;
+  /** Said where the plan has nothing at all. */
+  nothing?: string;
   /** Each takes a count such as "2 sessions (1.2M)". An action without a question never asks. */
-  question?(count: string): string;
+  question?(count: string, planned: readonly Step[]): string;
   result(count: string, done: readonly Target[]): string;
   /** Further keys for --json. */
   totals?(done: readonly Target[]): JsonObject;
@@ -51,14 +55,26 @@ function reportRefusals({ skipped, failed }: Plan, reported?: Plan): void {
 }
 
 /** Resolves to the exit status. With nothing to do it prints nothing, so that cron sends no mail. */
-export async function carryOut(action: Action, args: Arguments, { places }: Workspace): Promise<number> {
-  const { plan, question } = action;
-  const [json, dryRun] = [args.flag('json'), args.flag('dry-run')];
-  const asks = plan.planned.length > 0 && !dryRun && question && !action.unasked && !args.flag('yes');
+export async function carryOut<Step extends Target>(
+  action: Action<Step>,
+  { options, workspace }: Call<typeof CONFIRMATION>,
+  wording: Wording<Step>,
+): Promise<number> {
+  const { json, 'dry-run': dryRun } = options;
+  const { question, planning = 'Planning', doing = 'Done' } = wording;
+  const { plan, apply } = await propose(workspace, action, {
+    dryRun,
+    progress: progressLine((count) => `${planning}: ${count} sessions`),
+  });
+  if (wording.nothing && plan.planned.length + plan.skipped.length + plan.failed.length === 0) warn(wording.nothing);
+  const asks = plan.planned.length > 0 && !dryRun && question && !wording.unasked && !options.yes;
   if (plan.planned.length > 0 && (!json || asks)) {
     const stream = json ? process.stderr : process.stdout;
-    const options = tableOptionsFor(stream);
-    print(action.table?.(options) ?? planLines(plan.planned, places.home, options), stream);
+    const table = tableOptionsFor(stream);
+    print(
+      (await wording.table?.(plan.planned, table)) ?? planLines(plan.planned, workspace.places.home, table),
+      stream,
+    );
   }
   reportProblems(plan.problems);
   // A pin that holds, or an orphan in doubt, is no news, and would have cron send mail every night.
@@ -70,14 +86,14 @@ export async function carryOut(action: Action, args: Arguments, { places }: Work
     ),
   });
 
-  const declined = asks && !(await isConfirmed(question(countTargets(plan.planned))));
+  const declined = asks && !(await isConfirmed(question(countTargets(plan.planned), plan.planned)));
   const isLong = plan.planned.some(({ bytes }) => (bytes ?? 0) > LARGE_SESSION);
-  const describe = (count: string): string => `${action.doing ?? 'Done'}: ${count} sessions`;
-  const outcome = dryRun || declined ? outcomeOf(plan) : await withProgress(action.apply, describe, { isLong });
+  const progress = progressLine((count) => `${doing}: ${count} sessions`, isLong ? 0 : undefined);
+  const outcome = dryRun || declined ? outcomeOf(plan) : await apply(progress);
   reportProblems(outcome.problems.slice(plan.problems.length));
   reportRefusals(outcome, plan);
-  if (json) printJson({ ...outcomeJson(outcome, dryRun), ...action.totals?.(outcome.done) });
-  else if (outcome.done.length > 0) print([action.result(countTargets(outcome.done), outcome.done)]);
+  if (json) printJson({ ...outcomeJson(outcome, dryRun), ...wording.totals?.(outcome.done) });
+  else if (outcome.done.length > 0) print([wording.result(countTargets(outcome.done), outcome.done)]);
   else if (dryRun && plan.planned.length > 0) print([`Dry run: nothing was done to ${countTargets(plan.planned)}.`]);
   return !declined && succeeded(outcome) ? 0 : 1;
 }

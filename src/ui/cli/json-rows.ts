@@ -1,6 +1,8 @@
 // A listing's JSON can be megabytes long. It is made and written a piece at a time, which spares the garbage collector.
+
 import { fstatSync, writeSync } from 'node:fs';
-import { escapeControls, type Json } from '../../view/json.ts';
+import type { Json } from '../../model/view.ts';
+import { escapeControls } from '../../view/json.ts';
 import { printJson, write } from './output.ts';
 
 const ROWS_AT_ONCE = 128;

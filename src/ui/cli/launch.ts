@@ -1,17 +1,22 @@
+// Runs an agent or tmux in our place, or says what would run.
+
 import { constants } from 'node:os';
 import { type Invocation, requireLaunch } from '../../config/commands.ts';
+import type { JsonObject } from '../../model/view.ts';
 import { handOver } from '../../platform/hand-over.ts';
-import type { JsonObject } from '../../view/json.ts';
 import { shellLine } from '../../view/shell.ts';
-import type { Arguments } from './arguments.ts';
 import { print, printJson } from './output.ts';
 
-/** Runs a program in our place and ends as it does. With --print or --json, says what would run. */
-export async function launchOrPrint(invocation: Invocation, args: Arguments, about: JsonObject): Promise<number> {
-  if (args.flag('json')) {
+/** Ends as the program does. With --print or --json it starts nothing. */
+export async function launchOrPrint(
+  invocation: Invocation,
+  { json, print: isPrinted }: { json: boolean; print?: boolean },
+  about: JsonObject,
+): Promise<number> {
+  if (json) {
     const { program, cwd = null, env = {} } = invocation;
     printJson({ ...about, command: shellLine(invocation), argv: [program, ...invocation.args], cwd, env });
-  } else if (args.flag('print')) {
+  } else if (isPrinted) {
     print([shellLine(invocation)]);
   } else {
     const ending = await handOver(requireLaunch(invocation));

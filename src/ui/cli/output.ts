@@ -1,8 +1,14 @@
-import { notFound } from '../../inventory/select.ts';
+// Writes to standard output and standard error: results, warnings and the line of progress.
+
+import { isatty } from 'node:tty';
 import { errorCode, type Problem } from '../../model/errors.ts';
-import type { Selector } from '../../model/selection.ts';
+import type { Progress } from '../../model/plan.ts';
+import { notFound, unmatchedTag } from '../../model/selection.ts';
 import { printable } from '../../model/text.ts';
-import { type Json, jsonText } from '../../view/json.ts';
+import { SECOND } from '../../model/time.ts';
+import type { Json } from '../../model/view.ts';
+import type { Answer } from '../../queries/reader.ts';
+import { jsonText } from '../../view/json.ts';
 import type { TableOptions } from '../../view/table.ts';
 import { themeFor } from '../../view/theme.ts';
 
@@ -27,6 +33,7 @@ export function print(lines: readonly string[], stream: NodeJS.WriteStream = pro
 
 /** A reader that has had enough is no failure, and stops no work under way. */
 export function write(output: string | Buffer, stream: NodeJS.WriteStream = process.stdout): void {
+  clearProgress();
   if (!guarded.has(stream)) {
     guarded.add(stream);
     stream.on('error', (error) => {
@@ -65,10 +72,36 @@ export function printNotes(notes: readonly string[]): void {
   );
 }
 
-/** Under --json the line ends in a tag, by which the agentps that asked for it through --host knows it. */
-export function reportUnmatched(unmatched: readonly Selector[], json: boolean): number {
+/**
+ * Reports what an answer lacks, and returns the exit status. Under --json the line about an unmatched selector ends in
+ * a tag, by which the agentps that asked through --host knows it.
+ */
+export function finish({ problems, unmatched }: Omit<Answer<unknown>, 'value'>, json: boolean): number {
   for (const selector of unmatched) warn(notFound(selector) + (json ? ` ${unmatchedTag(selector.typed)}` : ''));
-  return Math.min(1, unmatched.length);
+  return Math.max(reportProblems(problems), Math.min(1, unmatched.length));
 }
 
-export const unmatchedTag = (typed: string): string => printable(`[not_found ${typed}]`);
+/** Work that is over sooner than this needs no explaining. */
+const QUIET_START = SECOND / 2;
+const CLEAR_LINE = '\r\x1b[K';
+let isShowingProgress = false;
+
+/** Shows progress on the terminal, if there is one, until anything else is written. `describe` takes "3 of 20". */
+export function progressLine(describe: (count: string) => string, quietStart = QUIET_START): Progress {
+  let due: number | undefined;
+  return (done, total) => {
+    due ??= performance.now() + quietStart;
+    if (performance.now() < due || !isatty(2)) return;
+    due = performance.now() + SECOND / 10;
+    isShowingProgress = true;
+    process.stderr.write(CLEAR_LINE + describe(`${done} of ${total}`));
+  };
+}
+
+export const indexingProgress = (): Progress =>
+  progressLine((count) => `Indexing: ${count} transcripts. Ctrl-C keeps what is done.`);
+
+export function clearProgress(): void {
+  if (isShowingProgress) process.stderr.write(CLEAR_LINE);
+  isShowingProgress = false;
+}

@@ -1,3 +1,4 @@
+// Writes long output no faster than it is read, to a pipe or through a pager.
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { platform } from '../../platform/index.ts';

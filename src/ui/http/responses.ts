@@ -3,11 +3,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { Ambiguous } from '../../inventory/select.ts';
 import { errorMessage, Failure, type Problem, UsageError } from '../../model/errors.ts';
 import { redact } from '../../model/redact.ts';
+import { Ambiguous, NotFound } from '../../model/selection.ts';
 import { abridge } from '../../model/text.ts';
-import { escapeControls, type Json, unicodeEscape } from '../../view/json.ts';
+import type { Json } from '../../model/view.ts';
+import { debugError } from '../../platform/debug.ts';
+import { escapeControls, unicodeEscape } from '../../view/json.ts';
 
 export const JSON_TYPE = { 'Content-Type': 'application/json; charset=utf-8' };
 /** Clients refuse an answer whose headers are long. */
@@ -18,7 +20,7 @@ export function servedText(value: Json): string {
   return escapeControls(JSON.stringify(value, (_, item: unknown) => (typeof item === 'string' ? redact(item) : item)));
 }
 
-export function answer(context: Context, value: Json): Response {
+export function respond(context: Context, value: Json): Response {
   return context.body(servedText(value), 200, JSON_TYPE);
 }
 
@@ -43,11 +45,14 @@ export function refuse(status: HTTPException['status'], message: string): never 
 function statusOf(error: Error): HTTPException['status'] {
   if (error instanceof HTTPException) return error.status;
   if (error instanceof UsageError) return 400;
+  if (error instanceof NotFound) return 404;
   if (error instanceof Ambiguous) return 409;
   return error instanceof Failure ? 422 : 500;
 }
 
-export function answerError(error: Error, context: Context): Response {
+export function respondWithError(error: Error, context: Context): Response {
+  debugError(error);
+  if (error instanceof NotFound) noteProblems(context, error.problems);
   const candidates = error instanceof Ambiguous ? error.candidates.map((candidate) => ({ ...candidate })) : null;
   return context.body(servedText({ error: errorMessage(error), candidates }), statusOf(error), JSON_TYPE);
 }

@@ -1,12 +1,15 @@
+// Declares the MCP tools, which only read.
+
 import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 import { LEAST_HANDOFF_BUDGET } from '../../config/config.ts';
-import { Ambiguous } from '../../inventory/select.ts';
 import { errorMessage } from '../../model/errors.ts';
 import { newQueue } from '../../model/queue.ts';
+import { Ambiguous } from '../../model/selection.ts';
 import { STATUSES } from '../../model/session.ts';
-import { boundedText, listSessions, type Sources, searchSessions, sessionContext } from './answers.ts';
+import type { Reader } from '../../queries/reader.ts';
+import { answerContext, answerList, answerSearch, boundedText } from './answers.ts';
 
 /** Set by the bundler. */
 declare const VERSION: string;
@@ -17,7 +20,7 @@ const LARGEST_BUDGET = 60_000;
 const CANDIDATES_SHOWN = 10;
 const annotations = { readOnlyHint: true, openWorldHint: false };
 
-const FILTERS = {
+const FILTER_FIELDS = {
   agent: z.string().optional().describe('Only these agents, such as "claude,codex"'),
   cwd: z.string().optional().describe('Only sessions at or under this directory'),
   since: z.string().optional().describe('Only those used since then: "2h", "30d" or a date'),
@@ -34,7 +37,7 @@ async function resultOf(answer: () => Promise<string>): Promise<CallToolResult> 
   }
 }
 
-function createServer(sources: Sources): McpServer {
+function createServer(reader: Reader): McpServer {
   const server = new McpServer({ name: 'agentps', version: VERSION });
   // Agents call tools side by side, and two searches would each build the index.
   const queue = newQueue();
@@ -47,14 +50,14 @@ function createServer(sources: Sources): McpServer {
         "List the coding agents' sessions on this machine: the running ones first, then the most recent. " +
         'last_used is in epoch seconds.',
       inputSchema: z.object({
-        ...FILTERS,
+        ...FILTER_FIELDS,
         live: z.boolean().optional().describe('Only running sessions'),
         status: z.enum(STATUSES).optional().describe('Only running sessions with this status'),
         limit: limitOf(20),
       }),
       annotations,
     },
-    ({ limit, ...filters }) => inTurn(() => listSessions(sources, filters, limit)),
+    ({ limit, ...filters }) => inTurn(() => answerList(reader, filters, limit)),
   );
   server.registerTool(
     'search_sessions',
@@ -64,12 +67,12 @@ function createServer(sources: Sources): McpServer {
         'Use it when the user refers to earlier work that is not in this conversation.',
       inputSchema: z.object({
         query: z.string().max(1000).describe('Words or starts of words, all needed; "a phrase"; -excluded'),
-        ...FILTERS,
+        ...FILTER_FIELDS,
         limit: limitOf(10),
       }),
       annotations,
     },
-    ({ query, limit, ...filters }) => inTurn(() => searchSessions(sources, query, filters, limit)),
+    ({ query, limit, ...filters }) => inTurn(() => answerSearch(reader, query, filters, limit)),
   );
   server.registerTool(
     'session_context',
@@ -83,17 +86,17 @@ function createServer(sources: Sources): McpServer {
           .int()
           .min(LEAST_HANDOFF_BUDGET)
           .max(LARGEST_BUDGET)
-          .default(Math.min(sources.workspace.config.handoffBudget, LARGEST_BUDGET))
+          .default(Math.min(reader.workspace.config.handoffBudget, LARGEST_BUDGET))
           .describe('At most this many characters'),
       }),
       annotations,
     },
-    ({ session, budget }) => inTurn(() => sessionContext(sources, session, budget)),
+    ({ session, budget }) => inTurn(() => answerContext(reader, session, budget)),
   );
   return server;
 }
 
 /** Answers on standard output until standard input ends. */
-export function serveMcp(sources: Sources): void {
-  serveStdio(() => createServer(sources));
+export function serveMcp(reader: Reader): void {
+  serveStdio(() => createServer(reader));
 }

@@ -1,26 +1,27 @@
-// Asking agentps on one host for JSON. Whatever comes back, or fails to, becomes an answer.
+// Asking agentps on one host for JSON. Whatever comes back, or fails to, becomes a reply.
 
 import type { Readable } from 'node:stream';
 import { type Invocation, requireLaunch } from '../../config/commands.ts';
 import type { Host } from '../../config/config.ts';
 import { parseJson } from '../../kit/json.ts';
+import type { Problem } from '../../model/errors.ts';
 import { errorMessage, Failure } from '../../model/errors.ts';
 import { abridge } from '../../model/text.ts';
 import { platform } from '../../platform/index.ts';
 import type { Output } from '../../platform/programs.ts';
-import type { Reader } from './shapes.ts';
 import { lacksAgentps, NOT_FOUND, SSH_FAILED, sshInvocation, timeoutOf } from './ssh.ts';
 
 export interface Question<T> {
   /** The command and its arguments. */
   words: readonly string[];
-  read(host: Host): Reader<T>;
+  /** Throws if the JSON is not what it should be. */
+  read(json: unknown, host: Host): T;
   /** As the user gave it. It is for this machine alone. */
   configPath?: string;
   signal?: AbortSignal;
 }
 
-export interface Answer<T> {
+export interface Reply<T> {
   host: Host;
   /** Null if there was none. With status 1 it may be incomplete. */
   value: T | null;
@@ -54,7 +55,7 @@ function invocationFor(host: Host, { words: [name = '', ...rest], configPath }: 
   return { program: process.execPath, args: [process.argv[1] ?? '', name, '--json', ...config, ...rest] };
 }
 
-function interpret<T>(host: Host, read: Reader<T>, { stdout, stderr, status, complaint }: Output): Answer<T> {
+function interpret<T>(host: Host, read: Question<T>['read'], { stdout, stderr, status, complaint }: Output): Reply<T> {
   if (status === 'late') throw new Failure(`${complaint}: --host-timeout allows more`);
   if (status === 'too long') throw new Failure(nonsense(complaint));
   if (status === 'error') throw new Failure(complaint);
@@ -72,17 +73,17 @@ function interpret<T>(host: Host, read: Reader<T>, { stdout, stderr, status, com
   if (json === undefined)
     throw new Failure(nonsense(stdout ? `"${abridge(stdout.trim(), 60)}" is not JSON` : `no output${lastLine}`));
   try {
-    return { host, value: read(json), status: status === 0 ? 0 : 1, notes };
+    return { host, value: read(json, host), status: status === 0 ? 0 : 1, notes };
   } catch (error) {
     throw new Failure(nonsense(errorMessage(error)));
   }
 }
 
-export async function ask<T>(host: Host, question: Question<T>): Promise<Answer<T>> {
+export async function ask<T>(host: Host, question: Question<T>): Promise<Reply<T>> {
   try {
     const options = { timeout: timeoutOf(host), signal: question.signal, mostMib: LARGEST_ANSWER / MIB };
     const printed = await platform.run(requireLaunch(invocationFor(host, question)), options);
-    const answer = interpret(host, question.read(host), printed);
+    const answer = interpret(host, question.read, printed);
     const isUnexplained = answer.status !== 0 && answer.notes.length === 0;
     return isUnexplained
       ? { ...answer, notes: ['it failed without saying why, so its answer may be partial'] }
@@ -90,4 +91,8 @@ export async function ask<T>(host: Host, question: Question<T>): Promise<Answer<
   } catch (error) {
     return { host, value: null, status: 1, notes: [errorMessage(error)] };
   }
+}
+
+export function problemsOf({ host, notes, status }: Reply<unknown>): Problem[] {
+  return notes.map((message) => ({ agent: host.name, message, incomplete: status !== 0 }));
 }

@@ -1,14 +1,16 @@
 // The loop: messages go to the reducer, its effects are run, and its state is drawn.
+
 import { constants } from 'node:os';
 import { successorsIn } from '../../config/commands.ts';
+import type { Host } from '../../config/config.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import { errorMessage } from '../../model/errors.ts';
+import type { Monitor } from '../../queries/monitor.ts';
 import { themeFor } from '../../view/theme.ts';
 import { draw } from './draw.ts';
 import { Jobs } from './jobs.ts';
 import { readPage } from './pages.ts';
 import { Refresher } from './refresher.ts';
-import type { RowSource } from './source.ts';
 import {
   blankState,
   type Effect,
@@ -23,8 +25,9 @@ import { update } from './update.ts';
 
 export interface TopOptions {
   workspace: Workspace;
-  source: RowSource;
-  /** Seconds between refreshes, or 0 for none. */
+  monitor: Monitor;
+  hosts: readonly Host[];
+  /** Milliseconds between refreshes, or 0 for none. */
   delay: number;
   /** As the user gave it, for the child processes. */
   configPath: string | undefined;
@@ -44,21 +47,21 @@ class App {
     private readonly options: TopOptions,
     private readonly settle: (ending: number | Error) => void,
   ) {
-    const { workspace, source, delay, configPath } = options;
+    const { workspace, monitor, delay, configPath } = options;
     const { config, places } = workspace;
     const successors = successorsIn(workspace);
     const settings = { theme: themeFor(true), home: places.home, dateFormat: config.ui.date, successors };
     this.state = blankState(settings, this.terminal.size, config.ui.sort);
     this.jobs = new Jobs(configPath, (message) => this.receive(message));
-    this.refresher = new Refresher(source, delay, (message) => this.receive(message));
+    this.refresher = new Refresher(monitor, delay, (message) => this.receive(message));
   }
 
   async start(): Promise<void> {
-    const snapshot = await this.options.source.rescan();
+    const snapshot = await this.options.monitor.rescan();
     this.watchForEndings();
     this.terminal.take();
     this.receive({ kind: 'snapshot', snapshot });
-    this.options.source.follow?.((later) => this.receive({ kind: 'snapshot', snapshot: later }));
+    this.options.monitor.follow?.((later) => this.receive({ kind: 'snapshot', snapshot: later }));
     this.refresher.start();
     await this.terminal.listen();
   }
@@ -81,7 +84,7 @@ class App {
     if (this.isOver) return;
     this.isOver = true;
     this.refresher.stop();
-    this.options.source.close?.();
+    this.options.monitor.close?.();
     this.jobs.close();
     this.terminal.close();
     // A second signal then ends a task that hangs. The trash is safe against that, as against a crash.
@@ -123,7 +126,7 @@ class App {
 
   private async read(request: PageRequest): Promise<void> {
     const isWanted = (): boolean => !this.isOver && this.state.viewer?.awaited === request;
-    const message = await readPage(request, this.state.settings.dateFormat, isWanted).then(
+    const message = await readPage(request, this.options.monitor, this.state.settings.dateFormat, isWanted).then(
       (page): ViewMessage => ({ kind: 'page', request, page }),
       (error): ViewMessage => ({ kind: 'failed', work: 'read', reason: errorMessage(error) }),
     );
@@ -133,7 +136,7 @@ class App {
   private async perform(task: Task): Promise<void> {
     this.refresher.stop();
     const { perform } = await import('./tasks.ts');
-    const message = await perform(task, this.options.workspace, this.terminal).catch(
+    const message = await perform(task, this.options, this.terminal).catch(
       (error): ViewMessage => ({ kind: 'finished', notice: warning(errorMessage(error)) }),
     );
     if (this.isOver) return;

@@ -1,9 +1,11 @@
 // What the keys do. Each function gives a change, or the reason why there can be none.
-import { labelOf, type Row } from '../../inventory/row.ts';
+
 import { memo } from '../../model/collections.ts';
+import type { SessionView } from '../../model/view.ts';
+import { nameOf } from '../../model/view.ts';
 import { bodyOf, splitOf } from './geometry.ts';
 import { focusOf, membersOf, targetsOf } from './items.ts';
-import type { Dialog, Proposal, RemoteCommand, State, StateChange, Task, Viewer } from './state.ts';
+import type { Dialog, RemoteCommand, ShownProposal, State, StateChange, Task, Viewer } from './state.ts';
 import { findNext, jump } from './viewer.ts';
 
 export type KeyAction = (state: State) => StateChange | string;
@@ -19,17 +21,16 @@ export function begin(text: string, task: Task): StateChange {
 }
 
 /** For a row of another machine, the work is that machine's. Undefined for a row of this one. */
-export function onItsHost(command: RemoteCommand | 'copy', row: Row): StateChange | undefined {
-  const host = row.remote?.host;
-  return host && begin(`Asking ${host.name}`, { kind: 'remote', command, row, host });
+export function onItsHost(command: RemoteCommand | 'copy', row: SessionView): StateChange | undefined {
+  return row.remote && begin(`Asking ${row.remote.host}`, { kind: 'remote', command, row });
 }
 
 /** Why a command that has no --host cannot act on this row, if that is so. */
-export function isElsewhere(command: string, row: Row): string | undefined {
-  return row.remote && `${labelOf(row)} is on ${row.remote.host.name}: run "agentps ${command}" there`;
+export function isElsewhere(command: string, row: SessionView): string | undefined {
+  return row.remote && `${nameOf(row)} is on ${row.remote.host}: run "agentps ${command}" there`;
 }
 
-export function onRow(command: (row: Row, state: State) => StateChange | string): KeyAction {
+export function onRow(command: (row: SessionView, state: State) => StateChange | string): KeyAction {
   return (state) => {
     const focus = focusOf(state);
     if (!focus) return NO_ROW;
@@ -37,9 +38,9 @@ export function onRow(command: (row: Row, state: State) => StateChange | string)
   };
 }
 
-export function onSession(command: (row: Row, state: State) => StateChange | string): KeyAction {
+export function onSession(command: (row: SessionView, state: State) => StateChange | string): KeyAction {
   return onRow((row, state) =>
-    row.session ? command(row, state) : `${labelOf(row)} has recorded no conversation yet`,
+    row.lastUsed !== null ? command(row, state) : `${nameOf(row)} has recorded no conversation yet`,
   );
 }
 
@@ -79,14 +80,14 @@ export const resumeOrExpand: KeyAction = (state) => {
   if (!focus) return NO_ROW;
   if (focus.kind === 'group') return { expanded: toggled(state.expanded, [focus.key]) };
   const { row } = focus;
-  if (row.live && !row.live.attach) return `${labelOf(row)} is running already: press a to attach`;
+  if (row.live && !row.live.canJoin) return `${nameOf(row)} is running already: press a to attach`;
   return onItsHost('resume', row) ?? begin('Resuming', { kind: 'resume', row });
 };
 
 export const attach = onRow((row) =>
   row.live
     ? (onItsHost('attach', row) ?? begin('Attaching', { kind: 'attach', row }))
-    : `${labelOf(row)} is not running: press Enter to resume it`,
+    : `${nameOf(row)} is not running: press Enter to resume it`,
 );
 
 export const mark: KeyAction = (state) => {
@@ -95,13 +96,13 @@ export const mark: KeyAction = (state) => {
   return keys ? { marks: toggled(state.marks, keys) } : NO_ROW;
 };
 
-export function propose(action: Proposal['action']): KeyAction {
+export function planKey(action: ShownProposal['action']): KeyAction {
   const command = action === 'stop' ? 'kill' : 'delete';
   return (state) => {
     const rows = targetsOf(state);
     const [first] = rows;
     if (!first) return NO_ROW;
-    const [isOne, label] = [rows.length === 1, labelOf(first)];
+    const [isOne, label] = [rows.length === 1, nameOf(first)];
     if (action === 'stop' && !rows.some(({ live }) => live))
       return isOne ? `${label} is not running` : 'none of these sessions is running';
     if (action === 'delete' && rows.every(({ live }) => live))
@@ -131,13 +132,13 @@ export const handOff: KeyAction = ({ dialog, settings }) => {
   return successor ? begin('Handing off', { kind: 'hand off', row: dialog.row, successor }) : 'no agent can take it';
 };
 
-export function findAgain(direction: 'earlier' | 'later'): KeyAction {
+export function repeatFind(direction: 'earlier' | 'later'): KeyAction {
   return onViewer((viewer, { size }) =>
     viewer.sought ? findNext(viewer, size, direction) : 'there is nothing to find yet: press /',
   );
 }
 
-const hasRemote = (rows: readonly Row[]): boolean => rows.some(({ remote }) => remote);
+const hasRemote = (rows: readonly SessionView[]): boolean => rows.some(({ remote }) => remote);
 /** The footer asks at every frame. */
 const pastHasRemote = memo(hasRemote);
 

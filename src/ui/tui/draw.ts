@@ -1,8 +1,8 @@
 // Draws a state as the lines of the screen.
 
-import { labelOf } from '../../inventory/row.ts';
 import { sum, unique } from '../../model/collections.ts';
 import { plural, printable } from '../../model/text.ts';
+import { nameOf } from '../../model/view.ts';
 import { fold } from '../../queries/terms.ts';
 import { formatBytes, formatCount } from '../../view/format.ts';
 import { snippetLine } from '../../view/hits.ts';
@@ -65,7 +65,7 @@ function viewerScreen(viewer: Viewer, { size, settings: { theme } }: State): Scr
   const { row, top, sought, awaited } = viewer;
   const { paint, ellipsis } = theme;
   const lines = linesOf(viewer, size).slice(top, top + bodyOf(size).rows);
-  const heading = ` ${labelOf(row)}  ${row.instance.name}  ${row.title ?? ''}`;
+  const heading = ` ${nameOf(row)}  ${row.agent}  ${row.title ?? ''}`;
   const finding = sought && (awaited?.sought ? `  looking for ${sought}${ellipsis}` : `  find: ${sought}`);
   return {
     lines: [

@@ -1,22 +1,22 @@
 // From rows to the lines of the table: sorted, narrowed and grouped.
-import type { SortOrder } from '../../config/config.ts';
-import { sortRows } from '../../inventory/order.ts';
-import { keyOf, pidsOf, type Row } from '../../inventory/row.ts';
+
 import { groupBy, memo } from '../../model/collections.ts';
 import { expandHome } from '../../model/paths.ts';
-import type { Snapshot } from './source.ts';
+import type { SessionView, SortOrder } from '../../model/view.ts';
+import { sortSessions } from '../../model/view.ts';
+import type { Snapshot } from '../../queries/monitor.ts';
 import type { GroupItem, Item, RowItem, SearchState, State } from './state.ts';
 
-const itemOf = (row: Row): RowItem => ({ kind: 'row', key: keyOf(row), row, text: textOf(row) });
+const itemOf = (row: SessionView): RowItem => ({ kind: 'row', key: row.key, row, text: textOf(row) });
 
-function textOf(row: Row): string {
-  const { instance, id, title, cwd, session, live } = row;
-  const texts = [title, cwd, instance.name, id, session?.branch, row.remote?.host.name];
-  if (live) texts.push(live.status, live.where, pidsOf(row).join(' '));
+function textOf(row: SessionView): string {
+  const { agent, id, title, cwd, branch, live } = row;
+  const texts = [title, cwd, agent, id, branch, row.remote?.host];
+  if (live) texts.push(live.status, live.where, live.pids.join(' '));
   return texts.join('\n').toLowerCase();
 }
 
-const sorted = (rows: readonly Row[], order: SortOrder): RowItem[] => sortRows(rows, order).map(itemOf);
+const sorted = (rows: readonly SessionView[], order: SortOrder): RowItem[] => sortSessions(rows, order).map(itemOf);
 export const sortedPast = memo(sorted);
 const joined = memo(({ live, past }: Snapshot, order: SortOrder) =>
   sorted(live, order).concat(sortedPast(past, order)),
@@ -57,12 +57,15 @@ export function itemsOf(state: State): readonly Item[] {
 /** Where an item is now: itself, the session that its process has since begun, or the group on either side of it. */
 export function positionOf(item: Item, items: readonly Item[]): number | undefined {
   const cwd = item.kind === 'row' ? item.row.cwd : item.cwd;
-  const [pid] = item.kind === 'row' && item.row.id === null ? pidsOf(item.row) : [];
+  const [pid] = item.kind === 'row' && item.row.id === null ? (item.row.live?.pids ?? []) : [];
   const host = item.kind === 'row' ? item.row.remote?.host : undefined;
   const tests: ((other: Item) => boolean)[] = [
     (other) => other.key === item.key,
     (other) =>
-      pid !== undefined && other.kind === 'row' && other.row.remote?.host === host && pidsOf(other.row).includes(pid),
+      pid !== undefined &&
+      other.kind === 'row' &&
+      other.row.remote?.host === host &&
+      (other.row.live?.pids ?? []).includes(pid),
     (other) => (other.kind === 'group' ? other.cwd === cwd : item.kind === 'group' && other.row.cwd === cwd),
   ];
   for (const test of tests) {
@@ -76,7 +79,7 @@ export const focusOf = ({ items, cursor }: State): Item | undefined => items[cur
 export const membersOf = (item: Item): readonly RowItem[] => (item.kind === 'row' ? [item] : item.members);
 
 /** The marked rows, hidden ones too; else what the cursor is on. */
-export function targetsOf(state: State): Row[] {
+export function targetsOf(state: State): SessionView[] {
   const focus = focusOf(state);
   const marked = state.marks.size > 0 ? allRows(state).filter(({ key }) => state.marks.has(key)) : [];
   return (marked.length === 0 && focus ? membersOf(focus) : marked).map(({ row }) => row);

@@ -1,5 +1,5 @@
 // The one table of keys, for dispatch, the footer and help.
-import { labelOf } from '../../inventory/row.ts';
+import { nameOf } from '../../model/view.ts';
 import {
   accept,
   attach,
@@ -8,7 +8,6 @@ import {
   confirm,
   dismiss,
   edit,
-  findAgain,
   handOff,
   isElsewhere,
   type KeyAction,
@@ -18,7 +17,8 @@ import {
   onRow,
   onSession,
   open,
-  propose,
+  planKey,
+  repeatFind,
   resumeOrExpand,
   scrollPane,
   startSearch,
@@ -61,7 +61,7 @@ const togglePane = ({ pane }: State): StateChange =>
 
 const rename = onRow((row) =>
   row.id === null
-    ? `${labelOf(row)} has no session to name yet`
+    ? `${nameOf(row)} has no session to name yet`
     : (isElsewhere('rename', row) ?? open({ kind: 'prompt', purpose: 'rename', text: '', row })),
 );
 
@@ -92,8 +92,8 @@ export const KEYS: readonly Binding[] = [
   }),
   bind('table', 'a', attach, { acts, hint: 'attach', help: "Go to a running session's terminal" }),
   bind('table', 'u', undo, { acts, hint: 'undo', help: "Undo this view's last delete" }),
-  bind('table', 'K', propose('stop'), { acts, hint: 'stop', help: 'Stop the marked rows, else this one' }),
-  bind('table', 'd', propose('delete'), {
+  bind('table', 'K', planKey('stop'), { acts, hint: 'stop', help: 'Stop the marked rows, else this one' }),
+  bind('table', 'd', planKey('delete'), {
     acts,
     hint: 'delete',
     help: 'Move the marked rows, else this one, to the trash',
@@ -142,8 +142,8 @@ export const KEYS: readonly Binding[] = [
   bind('table', '!', showProblems, { help: 'List what could not be read' }),
 
   bind('viewer', '/', () => open({ kind: 'prompt', purpose: 'find', text: '' }), { hint: 'find', help: 'Find text' }),
-  bind('viewer', 'n', findAgain('later'), { hint: 'next', help: 'Go to the next match' }),
-  bind('viewer', 'N', findAgain('earlier'), { hint: 'previous', help: 'Go to the previous match' }),
+  bind('viewer', 'n', repeatFind('later'), { hint: 'next', help: 'Go to the next match' }),
+  bind('viewer', 'N', repeatFind('earlier'), { hint: 'previous', help: 'Go to the previous match' }),
   bind('viewer', 'SPACE', move(1, 'page'), { moves, help: 'Move down a page' }),
   bind(['table', 'viewer'], '? h', () => open({ kind: 'help' }), { hint: 'help', help: 'Show this help' }),
   bind('viewer', 'q ESCAPE v', () => ({ viewer: null }), { hint: 'back', help: 'Go back to the table' }),

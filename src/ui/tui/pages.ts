@@ -1,6 +1,7 @@
 // Reading pages for the viewer.
+
 import { setImmediate as turn } from 'node:timers/promises';
-import { TranscriptPages } from '../../queries/pages.ts';
+import type { Monitor } from '../../queries/monitor.ts';
 import { styledLines } from '../../view/transcript.ts';
 import type { Page, PageRequest } from './state.ts';
 import { mentions } from './viewer.ts';
@@ -8,18 +9,19 @@ import { mentions } from './viewer.ts';
 /** Keys get their turn between stretches. A search goes on from the other end, and gives up where it began. */
 export async function readPage(
   request: PageRequest,
+  monitor: Pick<Monitor, 'pagesOf'>,
   dateFormat: string,
   isWanted: () => boolean,
 ): Promise<Page | null> {
   const { row, direction, sought, joins } = request;
-  const stretches = new TranscriptPages(row);
-  const { total } = stretches;
+  const pages = monitor.pagesOf(row);
+  const { total } = pages;
   const isLater = direction === 'later';
   const origin = Math.min(request.edge, total);
   let [edge, hasWrapped] = [origin, false];
   for (await turn(); isWanted(); await turn()) {
     if (hasWrapped && (isLater ? edge >= origin : edge <= origin)) break;
-    const stretch = stretches.beside(edge, direction);
+    const stretch = pages.beside(edge, direction);
     if (!stretch) {
       if (!sought || hasWrapped) break;
       [edge, hasWrapped] = [isLater ? 0 : total, true];

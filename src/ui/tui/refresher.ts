@@ -1,7 +1,8 @@
 // When to look again.
+
 import { errorMessage } from '../../model/errors.ts';
 import { DAY, MINUTE, SECOND } from '../../model/time.ts';
-import type { RowSource } from './source.ts';
+import type { Monitor } from '../../queries/monitor.ts';
 import type { ViewMessage } from './state.ts';
 
 /** The past is read again after this many refreshes, and at least this often if they are slow. */
@@ -19,9 +20,9 @@ export class Refresher {
   private refreshes = 0;
   private isRunning = false;
 
-  /** `delay` is in seconds, and 0 means never. */
+  /** `delay` is in milliseconds, and 0 means never. */
   constructor(
-    private readonly source: RowSource,
+    private readonly monitor: Monitor,
     private readonly delay: number,
     private readonly receive: (message: ViewMessage) => void,
   ) {}
@@ -48,7 +49,7 @@ export class Refresher {
   private look(depth: 'refresh' | 'rescan'): Promise<void> {
     clearTimeout(this.timer);
     this.queue = this.queue.then(async () => {
-      const message = await this.source[depth]().then(
+      const message = await this.monitor[depth]().then(
         (snapshot): ViewMessage => ({ kind: 'snapshot', snapshot }),
         (error): ViewMessage => ({ kind: 'failed', work: 'refresh', reason: `cannot refresh: ${errorMessage(error)}` }),
       );
@@ -58,7 +59,7 @@ export class Refresher {
     return this.queue;
   }
 
-  private schedule(wait = Math.min(this.delay * SECOND, DAY), due = Date.now() + wait): void {
+  private schedule(wait = Math.min(this.delay, DAY), due = Date.now() + wait): void {
     clearTimeout(this.timer);
     if (!this.isRunning || this.delay === 0) return;
     this.timer = setTimeout(() => {

@@ -1,9 +1,9 @@
 // The dialogs that fill the screen: help, a plan, a report and the choice of an agent.
 
-import { labelOf } from '../../inventory/row.ts';
 import { memo } from '../../model/collections.ts';
 import type { Plan } from '../../model/plan.ts';
 import { printable } from '../../model/text.ts';
+import { nameOf } from '../../model/view.ts';
 import { countTargets, planLines, refusalText } from '../../view/plans.ts';
 import { wrap } from '../../view/width.ts';
 import { type Binding, KEYS, keyName } from './keys.ts';
@@ -57,7 +57,7 @@ const sheetFor = memo((dialog: Dialog, width: number, settings: Settings): Sheet
     }
     case 'choice':
       return {
-        title: `Hand ${labelOf(dialog.row)} off to which agent?`,
+        title: `Hand ${nameOf(dialog.row)} off to which agent?`,
         lines: successors.map(({ name }, at) => (at === dialog.at ? theme.paint.inverse(`> ${name} `) : `  ${name}`)),
       };
     default:

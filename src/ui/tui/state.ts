@@ -1,15 +1,14 @@
 // All that the view knows, as data. Messages change it, effects ask for work outside it, and drawing reads it.
-import type { DeleteStep } from '../../actions/delete-plan.ts';
-import type { KillStep } from '../../actions/kill.ts';
-import type { Host, SortOrder } from '../../config/config.ts';
+
+import type { Proposal } from '../../actions/runner.ts';
 import type { Instance } from '../../config/instances.ts';
-import type { Row } from '../../inventory/row.ts';
 import type { Outcome, Plan } from '../../model/plan.ts';
+import type { SessionView, SortOrder } from '../../model/view.ts';
+import type { Snapshot } from '../../queries/monitor.ts';
 import type { Direction, Span } from '../../queries/pages.ts';
 import type { Snippet } from '../../queries/terms.ts';
 import type { Theme } from '../../view/theme.ts';
 import type { StyledLine } from '../../view/transcript.ts';
-import type { Snapshot } from './source.ts';
 
 export interface Settings {
   theme: Theme;
@@ -25,21 +24,22 @@ export interface Size {
 }
 
 /** `text` is all that a filter looks through, in lower case. */
-export type RowItem = { kind: 'row'; key: string; row: Row; text: string };
+export type RowItem = { kind: 'row'; key: string; row: SessionView; text: string };
 export type GroupItem = { kind: 'group'; key: string; cwd: string | null; members: readonly RowItem[] };
 /** A line of the table that the cursor can be on. */
 export type Item = RowItem | GroupItem;
 
-export type Proposal = { action: 'stop'; plan: Plan<KillStep> } | { action: 'delete'; plan: Plan<DeleteStep> };
 export type Purpose = 'filter' | 'search' | 'find' | 'rename';
+
+export type ShownProposal = Proposal & { action: 'stop' | 'delete' };
 
 /** What has the keyboard, in front of the table or the viewer. It holds its own rows, so no refresh can change them. */
 export type Dialog =
   | { kind: 'prompt'; purpose: Exclude<Purpose, 'rename'>; text: string }
-  | { kind: 'prompt'; purpose: 'rename'; text: string; row: Row }
+  | { kind: 'prompt'; purpose: 'rename'; text: string; row: SessionView }
   | { kind: 'busy'; text: string }
-  | { kind: 'choice'; row: Row; at: number }
-  | { kind: 'plan'; proposal: Proposal }
+  | { kind: 'choice'; row: SessionView; at: number }
+  | { kind: 'plan'; proposal: ShownProposal }
   | { kind: 'report'; title: string; outcome: Plan }
   | { kind: 'help' };
 
@@ -49,7 +49,7 @@ export interface Page extends Span {
 
 /** Asks for the next page from `edge` that has lines, or that has the `sought` text. Infinity is the end. */
 export interface PageRequest {
-  row: Row;
+  row: SessionView;
   edge: number;
   direction: Direction;
   /** Whether the page joins those that are held, or takes their place. */
@@ -58,7 +58,7 @@ export interface PageRequest {
 }
 
 export interface Viewer {
-  row: Row;
+  row: SessionView;
   /** Neighbours, in order. Only those near the screen are held. */
   pages: readonly Page[];
   /** These two count wrapped lines from the start of the pages. */
@@ -118,15 +118,15 @@ export type RemoteCommand = 'resume' | 'attach' | 'kill' | 'delete' | 'show';
 
 /** Work that changes something, or takes the terminal. One runs at a time. */
 export type Task =
-  | { kind: 'resume' | 'attach' | 'copy'; row: Row }
-  | { kind: 'hand off'; row: Row; successor: Instance }
-  | { kind: 'rename'; row: Row; name: string }
-  | { kind: 'plan'; action: Proposal['action']; rows: readonly Row[] }
-  | { kind: 'apply'; proposal: Proposal }
-  | { kind: 'remote'; command: RemoteCommand | 'copy'; row: Row; host: Host }
+  | { kind: 'resume' | 'attach' | 'copy'; row: SessionView }
+  | { kind: 'hand off'; row: SessionView; successor: Instance }
+  | { kind: 'rename'; row: SessionView; name: string }
+  | { kind: 'plan'; action: ShownProposal['action']; rows: readonly SessionView[] }
+  | { kind: 'apply'; proposal: ShownProposal }
+  | { kind: 'remote'; command: RemoteCommand | 'copy'; row: SessionView }
   | { kind: 'undo'; trashIds: readonly string[] };
 
-export type BackgroundJob = { kind: 'detail'; key: string; width: number } | { kind: 'search'; query: string };
+export type BackgroundJob = { kind: 'detail'; row: SessionView; width: number } | { kind: 'search'; query: string };
 
 export type Effect =
   | { kind: 'quit' | 'interrupt' | 'suspend' | 'redraw' | 'rescan' }
@@ -145,8 +145,8 @@ export type ViewMessage =
   | { kind: 'indexing'; query: string; progress: number }
   | { kind: 'hits'; query: string; hits: [string, Snippet[]][] }
   | { kind: 'page'; request: PageRequest; page: Page | null }
-  | { kind: 'planned'; proposal: Proposal }
-  | { kind: 'applied'; action: Proposal['action'] | 'restore'; outcome: Outcome }
+  | { kind: 'planned'; proposal: ShownProposal }
+  | { kind: 'applied'; action: ShownProposal['action'] | 'restore'; outcome: Outcome }
   | { kind: 'finished'; notice: Notice | null }
   | { kind: 'failed'; work: BackgroundJob['kind'] | 'read' | 'refresh'; reason: string };
 

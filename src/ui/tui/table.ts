@@ -1,18 +1,18 @@
 // Drawing the rows that are in sight.
-import type { SortOrder } from '../../config/config.ts';
-import { isOrphan } from '../../inventory/order.ts';
-import type { Row } from '../../inventory/row.ts';
+
 import { groupBy, memo } from '../../model/collections.ts';
 import { abbreviateHome } from '../../model/paths.ts';
 import { STATUSES } from '../../model/session.ts';
 import { plural, printable } from '../../model/text.ts';
+import type { SessionView, SortOrder } from '../../model/view.ts';
+import { isOrphan } from '../../model/view.ts';
+import type { Snapshot } from '../../queries/monitor.ts';
 import { type Column, HOST_COLUMN, statusStyle, USUAL_COLUMNS } from '../../view/columns.ts';
 import { Layout } from '../../view/layout.ts';
 import type { Theme } from '../../view/theme.ts';
 import { sparkline } from '../../view/theme.ts';
 import { cut, fitPainted } from '../../view/width.ts';
 import { membersOf, sortedPast } from './items.ts';
-import type { Snapshot } from './source.ts';
 import type { GroupItem, Item, RowItem, Settings, Size, State } from './state.ts';
 
 /** For the cursor and the mark. */
@@ -20,11 +20,11 @@ const GUTTER = 2;
 const ROWS_MEASURED = 60;
 
 /** The columns of `list`, with what only this view knows. */
-function columnsFor({ recent }: Snapshot, rows: readonly Row[], width: number, theme: Theme): Column[] {
+function columnsFor({ recent }: Snapshot, rows: readonly SessionView[], width: number, theme: Theme): Column[] {
   const chart: Column = {
     name: 'RECENT',
     text(row) {
-      const counts = recent.get(row)?.counts;
+      const counts = recent.get(row.key)?.counts;
       return counts && sparkline(counts, theme).replaceAll(' ', theme.unicode ? '·' : '_');
     },
     importance: 3.5,
@@ -37,7 +37,7 @@ function columnsFor({ recent }: Snapshot, rows: readonly Row[], width: number, t
       text: (row, context) => text(row, context) ?? column.text(row, context),
     });
     if (column.name === 'STATUS')
-      return [saying((row) => (row.live?.status === 'working' ? recent.get(row)?.doing : null))];
+      return [saying((row) => (row.live?.status === 'working' ? recent.get(row.key)?.doing : null))];
     // A view that stays open is read by its titles, so they get a quarter of it before the minor columns get any.
     if (column.name === 'TITLE') return [{ ...column, shrinks: { to: Math.floor(width / 4), keep: 'start' } }];
     if (column.name !== 'CWD') return [column];
@@ -46,14 +46,14 @@ function columnsFor({ recent }: Snapshot, rows: readonly Row[], width: number, t
 }
 
 /** Rows that call for much the same widths as all would. Scrolling and filtering then move no column. */
-const sampleOf = memo((items: readonly RowItem[]): Row[] => {
+const sampleOf = memo((items: readonly RowItem[]): SessionView[] => {
   const rows = items.map(({ row }) => row);
-  const longest = (lengthOf: (row: Row) => number | undefined): Row[] =>
+  const longest = (lengthOf: (row: SessionView) => number | undefined): SessionView[] =>
     rows.length > 0 ? [rows.reduce((best, row) => ((lengthOf(row) ?? 0) > (lengthOf(best) ?? 0) ? row : best))] : [];
   return [
     ...rows.slice(0, ROWS_MEASURED),
-    ...longest(({ remote }) => remote?.host.name.length),
-    ...longest(({ instance }) => instance.name.length),
+    ...longest(({ remote }) => remote?.host.length),
+    ...longest(({ agent }) => agent.length),
     ...longest(({ cwd }) => cwd?.length),
     ...longest(({ title }) => title?.length),
   ];
@@ -72,7 +72,7 @@ const layoutFor = memo((snapshot: Snapshot, order: SortOrder, width: number, set
 });
 
 /** `1 blocked`, `2 working`: the statuses in `always`, and any other that occurs. */
-export function statusCounts(rows: readonly Row[], { paint }: Theme, always: readonly string[] = []): string[] {
+export function statusCounts(rows: readonly SessionView[], { paint }: Theme, always: readonly string[] = []): string[] {
   const byStatus = groupBy(rows, ({ live }) => live?.status);
   return STATUSES.flatMap((status) => {
     const count = byStatus.get(status)?.length ?? 0;

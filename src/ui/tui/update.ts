@@ -1,15 +1,14 @@
 // The reducer: a state and a message give the next state, and the effects to run.
 
-import { keyOf } from '../../inventory/row.ts';
 import type { Plan } from '../../model/plan.ts';
 import { firstCharacters, printable } from '../../model/text.ts';
+import type { Snapshot } from '../../queries/monitor.ts';
 import { countTargets } from '../../view/plans.ts';
 import { edit, open } from './commands.ts';
 import { bodyOf, clamp, splitOf } from './geometry.ts';
 import { allRows, focusOf, itemsOf, positionOf } from './items.ts';
 import { type Binding, bindingsFor } from './keys.ts';
 import { complaintsOf, sheetOf } from './sheets.ts';
-import type { Snapshot } from './source.ts';
 import { type Effect, type State, type StateChange, say, type ViewMessage, warning } from './state.ts';
 import { isAtEnd, jump, receivePage, settleViewer } from './viewer.ts';
 
@@ -117,9 +116,9 @@ function receiveSnapshot(state: State, snapshot: Snapshot): StateChange {
   };
   if (!viewer || viewer.awaited || !isAtEnd(viewer, size)) return change;
   // At its end, the viewer follows a conversation that grows.
-  const viewed = keyOf(viewer.row);
+  const viewed = viewer.row.key;
   const row = items.find(({ key }) => key === viewed)?.row;
-  const hasGrown = row?.session && row.session.source.stamp !== viewer.row.session?.source.stamp;
+  const hasGrown = row?.stamp && row.stamp !== viewer.row.stamp;
   return hasGrown ? { ...change, ...jump({ ...viewer, row }, 'end') } : change;
 }
 
@@ -160,16 +159,16 @@ function pane(state: State): StateChange {
   if (focus?.kind !== 'row') return { pane: { key: null, version: '', lines: [], top: 0 } };
   const { key, row } = focus;
   if (row.remote) {
-    const lines = [printable(`This session is on ${row.remote.host.name}. v reads it there.`)];
+    const lines = [printable(`This session is on ${row.remote.host}. v reads it there.`)];
     return { pane: { key: null, version: '', lines, top: 0 } };
   }
   const { columns: width, rows } = splitOf(state).pane;
-  const version = [width, row.title, row.live?.status, Math.floor((row.session?.lastUsed ?? 0) / DETAIL_LIFE)].join();
+  const version = [width, row.title, row.live?.status, Math.floor((row.lastUsed ?? 0) / DETAIL_LIFE)].join();
   if (key === pane.key && version === pane.version)
     return { pane: { ...pane, top: clamp(pane.top, 0, (pane.lines?.length ?? 0) - rows) } };
   return {
     pane: key === pane.key ? { ...pane, version } : { key, version, lines: null, top: 0 },
-    effects: [{ kind: 'start', job: { kind: 'detail', key, width } }],
+    effects: [{ kind: 'start', job: { kind: 'detail', row, width } }],
   };
 }
 

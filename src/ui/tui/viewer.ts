@@ -1,7 +1,7 @@
 // The transcript viewer: a few pages of a conversation, and the place in them.
 
-import type { Row } from '../../inventory/row.ts';
 import { memo, memoEach } from '../../model/collections.ts';
+import type { SessionView } from '../../model/view.ts';
 import type { Direction } from '../../queries/pages.ts';
 import { fold } from '../../queries/terms.ts';
 import type { StyledLine } from '../../view/transcript.ts';
@@ -51,7 +51,7 @@ export function jump(viewer: Viewer, to: 'start' | 'end'): StateChange {
   });
 }
 
-export function openViewer(row: Row): StateChange {
+export function openViewer(row: SessionView): StateChange {
   return jump({ row, pages: [], top: 0, match: null, sought: '', awaited: null }, 'end');
 }
 

@@ -20,6 +20,8 @@ test('the routes answer as the commands do, also all at once on a cold index', a
     [`/api/sessions/opencode:${opencode.id}/transcript`, ['show', opencode.id, '--transcript']],
     ['/api/search?q=walrus+-feed', ['search', 'walrus -feed']],
     ['/api/usage?by=agent&since=5d', ['usage', '--by', 'agent', '--since', '5d']],
+    ['/api/usage?limits', ['usage', '--limits']],
+    ['/api/search?file=tusk.ts', ['search', '--file', 'tusk.ts']],
   ];
   const answers = await Promise.all([...pairs, ...pairs, ...pairs].map(([path]) => get(path)));
   for (const [at, [, argv]] of pairs.entries()) {

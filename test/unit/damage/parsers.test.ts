@@ -14,7 +14,7 @@ import { parseDuration, parseMoment } from '../../../src/model/time.ts';
 import { occursIn, parseQuery, snippetOf } from '../../../src/queries/terms.ts';
 import { fromIndexed, toIndexed } from '../../../src/storage/index/words.ts';
 import { editRecord } from '../../../src/storage/rewrite/splice.ts';
-import { Arguments } from '../../../src/ui/cli/arguments.ts';
+import { size } from '../../../src/ui/options.ts';
 import { holds } from '../../support/damage.ts';
 
 const RUNS = 500;
@@ -122,7 +122,7 @@ test('a size is a number, or is refused', () => {
   holds(
     fc.property(madeOf(...'019.kMgtib -e'), (text) => {
       try {
-        return new Arguments([], { size: text }).size('size') >= 0;
+        return size('').read(text, 'size') >= 0;
       } catch (error) {
         return error instanceof UsageError;
       }

@@ -97,7 +97,10 @@ const budget = fc.oneof(fc.integer({ min: 500, max: 2000 }), fc.integer({ min: 5
 test('any handoff fits its budget and keeps its last message', () => {
   const property = fc.property(earlier, message, fc.array(work), text, budget, (before, last, after, cwd, budget) => {
     const instance = { name: 'agent', handler: { events: () => [...before, last, ...after] } };
-    const document = handoffDocument({ instance, id: 'id', cwd, session: { source: { path: '/file' } } }, budget);
+    const document = handoffDocument(
+      { row: { instance, id: 'id', cwd, session: { source: { path: '/file' } } } },
+      budget,
+    );
     expect(document.length).toBeLessThanOrEqual(budget);
     expect(document.isWellFormed()).toBe(true);
     // The heading may take half of the budget. A message that does not fit beside it keeps both its ends.

@@ -1,33 +1,29 @@
-import { choose } from '../../../inventory/choose.ts';
-import { DISK_GROUPINGS, sharesOf } from '../../../queries/du/index.ts';
-import { measureDisk } from '../../../queries/du/measure.ts';
-import { estimateSavings } from '../../../queries/du/savings.ts';
+// `du`: where the disk space goes.
+
+import { DISK_GROUPINGS, measureUse } from '../../../queries/du/index.ts';
 import { duJson, duLines } from '../../../view/du.ts';
-import type { Run } from '../definitions/index.ts';
-import { print, printJson, reportProblems, reportUnmatched, tableOptionsFor } from '../output.ts';
-import { parseSelection } from '../selection.ts';
+import { choice, count } from '../../options.ts';
+import { FILTERS, parseSelection } from '../../selection.ts';
+import { defineCommand } from '../command.ts';
+import { finish, print, printJson, tableOptionsFor } from '../output.ts';
 
 const TERMINAL_LINES = 20;
 
-export const run: Run = async (args, workspace) => {
-  const by = args.choice('by', DISK_GROUPINGS) ?? 'agent';
-  const json = args.flag('json');
-  const limit = args.count('limit') ?? (process.stdout.isTTY && !json ? TERMINAL_LINES : Infinity);
-  const selection = parseSelection(args, workspace);
-  const { inventory, rows, unmatched, problems } = await choose(workspace, selection, { unlisted: true, copies: true });
-  const selected = new Set(rows);
-  const disk = await measureDisk(workspace, inventory);
-
-  // What belongs to no session has no age or directory to be selected by.
-  const { agents, places, ...others } = selection.filters;
-  const isWholeStores = selection.selectors.length + places.length === 0 && !Object.values(others).some(Boolean);
-  const sessions = disk.sessions.filter(({ row }) => selected.has(row));
-  const rests = disk.rests.filter(({ instance }) => isWholeStores && (agents?.includes(instance.name) ?? true));
-  const shares = sharesOf({ sessions, rests, own: isWholeStores && !agents ? disk.own : [] }, by);
-  const report = { by, shares, limit, savings: await estimateSavings(sessions, inventory) };
-
-  if (json) printJson(duJson(report));
-  else print(duLines(report, workspace.places.home, tableOptionsFor(process.stdout)));
-  reportUnmatched(unmatched, args.flag('json'));
-  return Math.max(reportProblems(problems()), Math.min(1, unmatched.length));
-};
+export default defineCommand({
+  words: '[selector..]',
+  describe: 'Show where the disk space goes',
+  options: {
+    by: choice('WHAT', 'By agent, project or session', DISK_GROUPINGS),
+    limit: count('At most this many of them, or "all"'),
+    ...FILTERS,
+  },
+  examples: [['agentps du --by session --limit 10', 'The ten largest']],
+  async run(call) {
+    const { json, by = 'agent', limit = process.stdout.isTTY && !json ? TERMINAL_LINES : Infinity } = call.options;
+    const answer = await measureUse(call.reader, parseSelection(call), by);
+    const report = { ...answer.value, limit };
+    if (json) printJson(duJson(report));
+    else print(duLines(report, call.workspace.places.home, tableOptionsFor(process.stdout)));
+    return finish(answer, json);
+  },
+});

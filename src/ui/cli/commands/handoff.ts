@@ -1,37 +1,65 @@
+// `handoff`: writes a document from which another agent can carry on.
+
 import { planHandoff } from '../../../actions/open.ts';
+import { successorsIn } from '../../../config/commands.ts';
 import { LEAST_HANDOFF_BUDGET } from '../../../config/config.ts';
+import type { Workspace } from '../../../config/workspace.ts';
 import { UsageError } from '../../../model/errors.ts';
 import { estimateTokens, handoffDocument } from '../../../queries/handoff.ts';
 import { formatCount } from '../../../view/format.ts';
-import type { Run } from '../definitions/index.ts';
+import { count, text } from '../../options.ts';
+import { absolutePath, instanceNamed } from '../../selection.ts';
+import { defineCommand, PRINT, START_IN, theSession } from '../command.ts';
 import { launchOrPrint } from '../launch.ts';
-import { findOne } from '../one-session.ts';
 import { print, printJson, warn } from '../output.ts';
-import { absolutePath } from '../selection.ts';
 
-export const run: Run = async (args, workspace) => {
-  const budget = args.count('budget') ?? workspace.config.handoffBudget;
-  if (budget < LEAST_HANDOFF_BUDGET)
-    throw new UsageError(`--budget must be ${LEAST_HANDOFF_BUDGET} characters or more`);
-  const targets = workspace.instances.filter(({ enabled }) => enabled);
-  const targetName = args.choice(
-    'to',
-    targets.map(({ name }) => name),
-  );
-  const target = targets.find(({ name }) => name === targetName);
-  const directory = args.text('in');
-  if (directory && !target) throw new UsageError('--in says where the next agent starts: add --to AGENT');
+export default defineCommand({
+  words: '<id>',
+  describe: 'Carry a session on in another agent',
+  options: {
+    to: {
+      ...text('AGENT', 'Start this agent with the document'),
+      offers: (workspace: Workspace) => successorsIn(workspace).map(({ name }) => name),
+    },
+    budget: count('At most this many characters'),
+    ...START_IN,
+    ...PRINT,
+  },
+  examples: [
+    ['agentps handoff 3f9c --to codex', 'Go on in Codex'],
+    ['agentps handoff 3f9c --budget 8000', 'Print a short document'],
+  ],
+  async run(call) {
+    const { options, workspace } = call;
+    const { budget = workspace.config.handoffBudget } = options;
+    if (budget < LEAST_HANDOFF_BUDGET)
+      throw new UsageError(`--budget must be ${LEAST_HANDOFF_BUDGET} characters or more`);
+    const target =
+      options.to &&
+      instanceNamed(
+        'to',
+        options.to,
+        workspace.instances.filter(({ enabled }) => enabled),
+      );
+    if (options.in && !target) throw new UsageError('--in says where the next agent starts: add --to AGENT');
 
-  const { row } = await findOne(args.words, workspace);
-  const document = handoffDocument(row, budget);
-  const tokens = estimateTokens(document);
-  const about = { agent: row.instance.name, session: row.id, characters: document.length, estimated_tokens: tokens };
-  const invocation =
-    target && (await planHandoff(workspace, row, document, target, directory && absolutePath(directory, workspace)));
-  warn(`${formatCount(document.length)} characters, about ${formatCount(tokens)} tokens`);
-  if (invocation) return launchOrPrint(invocation, args, about);
+    const found = await theSession(call);
+    const document = handoffDocument(found, budget);
+    const tokens = estimateTokens(document);
+    const about = {
+      agent: found.session.agent,
+      session: found.session.id,
+      characters: document.length,
+      estimated_tokens: tokens,
+    };
+    const invocation =
+      target &&
+      (await planHandoff(workspace, found, document, target, options.in && absolutePath(options.in, workspace)));
+    warn(`${formatCount(document.length)} characters, about ${formatCount(tokens)} tokens`);
 
-  if (args.flag('json')) printJson({ ...about, document });
-  else print([document.trimEnd()]);
-  return 0;
-};
+    if (invocation) return launchOrPrint(invocation, options, about);
+    if (options.json) printJson({ ...about, document });
+    else print([document.trimEnd()]);
+    return 0;
+  },
+});

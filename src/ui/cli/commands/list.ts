@@ -1,47 +1,105 @@
-import { SORT_ORDERS } from '../../../config/config.ts';
-import { choose } from '../../../inventory/choose.ts';
-import type { Inventory } from '../../../inventory/inventory.ts';
-import { sortRows } from '../../../inventory/order.ts';
-import { isListed } from '../../../inventory/row.ts';
-import { scopeOf } from '../../../inventory/select.ts';
+// `list`: sessions, those that need you first.
+
 import { UsageError } from '../../../model/errors.ts';
 import { printable } from '../../../model/text.ts';
-import { summariseStores } from '../../../queries/list.ts';
-import { rowJson } from '../../../view/json.ts';
-import type { Run } from '../definitions/index.ts';
+import type { SessionView } from '../../../model/view.ts';
+import { SORT_ORDERS } from '../../../model/view.ts';
+import { platform } from '../../../platform/index.ts';
+import { listSessions } from '../../../queries/list.ts';
+import { sessionJson } from '../../../view/json.ts';
+import { themeFor } from '../../../view/theme.ts';
+import { choice, count, flag, names, oneOf } from '../../options.ts';
+import { FILTERS, parseSelection } from '../../selection.ts';
+import type { Call } from '../command.ts';
+import { defineCommand, HOSTS } from '../command.ts';
 import { printJsonRows } from '../json-rows.ts';
-import { print, reportProblems, reportUnmatched, warn } from '../output.ts';
-import { parseSelection } from '../selection.ts';
+import { finish, print, warn, windowOf } from '../output.ts';
 
-export const run: Run = async (args, workspace) => {
-  const selection = parseSelection(args, workspace);
-  const [json, quiet, traces] = [args.flag('json'), args.flag('quiet'), args.flag('traces')];
-  const order = args.choice('sort', SORT_ORDERS) ?? workspace.config.ui.sort;
-  const limit = args.count('limit');
-  if (json && quiet) throw new UsageError('--json and --quiet exclude each other: give one');
-  // A script that reads JSON should not wait for the code that draws.
-  const table = json || quiet ? null : await (await import('../table-options.ts')).prepareTable(args, workspace);
-
-  const selected = await choose(workspace, selection, { least: !traces, copies: true, loose: args.flag('all') });
-  const { inventory } = selected;
-  const rows = sortRows(selected.rows, order);
-  if (json) printJsonRows(rows.slice(0, limit), rowJson);
-  else if (quiet) print(rows.flatMap(({ id }) => (id === null ? [] : printable(id))).slice(0, limit));
-  else if (rows.length > 0) table?.print(rows, limit);
-
-  const hasNoSessions = !scopeOf(selection).past && !inventory.rows.some(isListed);
-  if (traces) await printTraces(inventory, table ? process.stdout : process.stderr);
-  else if (table && hasNoSessions) {
-    warn('no sessions found. It looked in:');
-    await printTraces(inventory, process.stderr);
-  } else if (table && rows.length === 0 && selected.unmatched.length === 0) warn('no session matches');
-
-  reportUnmatched(selected.unmatched, args.flag('json'));
-  const status = reportProblems(selected.problems());
-  return selected.unmatched.length > 0 ? 1 : status;
+const OPTIONS = {
+  columns: {
+    ...names('NAMES', 'Show these columns, or add some: +mem,cpu,model,branch'),
+    offers: async (): Promise<string[]> => (await import('../../../view/columns.ts')).COLUMN_NAMES,
+  },
+  sort: choice('ORDER', 'By date or by path', SORT_ORDERS),
+  limit: count('At most this many rows, or "all"', 'n'),
+  'no-headers': flag('Leave out the header and the separator'),
+  quiet: flag('Print full ids alone', 'q'),
+  all: flag('Add processes that only mention an agent'),
+  traces: flag('Add where each store is, and its newest files'),
+  ...HOSTS,
+  ...FILTERS,
 };
 
-async function printTraces(inventory: Inventory, stream: NodeJS.WriteStream): Promise<void> {
-  const { traceLines } = await import('../../../view/listing.ts');
-  print([...(stream === process.stdout ? [''] : []), ...traceLines(summariseStores(inventory), Date.now())], stream);
+async function list(call: Call<typeof OPTIONS>): Promise<number> {
+  const { options, remote } = call;
+  const { json, quiet, traces, limit, sort: order = call.workspace.config.ui.sort } = options;
+  if (json && quiet) throw new UsageError('--json and --quiet exclude each other: give one');
+  if (remote && traces) throw new UsageError('--traces is about one machine: run it there, without --host');
+  // A script that reads JSON should not wait for the code that draws.
+  const printTable = json || quiet ? null : await prepareTable(call);
+
+  // A terminal is told how many rows are left out, and --quiet counts only those with an id.
+  const answer = remote
+    ? await remote.list(order, process.stdout.isTTY || quiet ? undefined : limit)
+    : await listSessions(call.reader, {
+        selection: parseSelection(call),
+        order,
+        loose: options.all,
+        withStores: traces,
+      });
+  const { sessions, stores } = answer.value;
+  if (json) printJsonRows(sessions.slice(0, limit), sessionJson);
+  else if (quiet) print(sessions.flatMap(({ id }) => (id === null ? [] : printable(id))).slice(0, limit));
+  else if (sessions.length > 0) printTable?.(sessions);
+
+  if (stores && (traces || printTable)) {
+    const { storeLines } = await import('../../../view/listing.ts');
+    if (!traces) warn('no sessions found. It looked in:');
+    if (traces && printTable) print(['', ...storeLines(stores, Date.now())]);
+    else print(storeLines(stores, Date.now()), process.stderr);
+  } else if (printTable && sessions.length + answer.unmatched.length === 0 && !answer.isUnanswered)
+    warn('no session matches');
+  return finish(answer, json);
 }
+
+async function prepareTable({
+  options,
+  workspace,
+  remote,
+}: Call<typeof OPTIONS>): Promise<(sessions: readonly SessionView[]) => void> {
+  const [{ COLUMN_NAMES, columnsNamed }, { listingLines }] = await Promise.all([
+    import('../../../view/columns.ts'),
+    import('../../../view/listing.ts'),
+  ]);
+  const areAdded = options.columns?.[0]?.startsWith('+') ?? true;
+  const typed = (options.columns ?? []).map((name) =>
+    oneOf('columns', name.toLowerCase().replace(/^\+/, ''), COLUMN_NAMES),
+  );
+  // HOST joins the usual columns. Whoever names the columns one by one names that too.
+  const columns = columnsNamed(remote && areAdded ? [...typed, 'host'] : typed, areAdded);
+  const overview = typed.includes('cpu') ? await platform.overview() : null;
+  const window = windowOf(process.stdout);
+  const context = {
+    now: Date.now(),
+    dateFormat: workspace.config.ui.date,
+    home: window && workspace.places.home,
+    cpuOf: (pid: number): number => overview?.get(pid)?.cpu ?? 0,
+  };
+  const { limit, 'no-headers': isBare } = options;
+  return (sessions) =>
+    print(
+      listingLines(sessions, { columns, window, context, limit, headers: !isBare, theme: themeFor(window !== null) }),
+    );
+}
+
+export default defineCommand({
+  words: '[selector..]',
+  describe: 'List sessions, those that need you first',
+  options: OPTIONS,
+  examples: [
+    ['agentps list --status blocked', 'Who is waiting for me?'],
+    ['agentps list . --since 7d', "This directory's last week"],
+    ['agentps list --live --host all', 'What runs on any of my machines'],
+  ],
+  run: list,
+});

@@ -1,20 +1,18 @@
-import { once } from 'node:events';
-import { UsageError } from '../../../model/errors.ts';
-import { serveMcp } from '../../mcp/server.ts';
-import { Arguments } from '../arguments.ts';
-import type { Run } from '../definitions/index.ts';
-import { findOne } from '../one-session.ts';
-import { warn } from '../output.ts';
-import { parseSelection } from '../selection.ts';
+// `mcp`: a server through which agents read sessions.
 
-export const run: Run = async (args, workspace) => {
-  if (args.words.length > 0) throw new UsageError('mcp takes no arguments: see "agentps mcp --help"');
-  if (process.stdin.isTTY) warn('this is for an agent to start: "agentps mcp --help" shows how. Ctrl-D ends it');
-  serveMcp({
-    workspace,
-    selectionOf: (filters) => parseSelection(new Arguments([], filters), workspace),
-    rowOf: async (selector) => (await findOne([selector], workspace)).row,
-  });
-  await once(process.stdin, 'end');
-  return 0;
-};
+import { once } from 'node:events';
+import { directReader } from '../../../queries/reader.ts';
+import { defineCommand } from '../command.ts';
+import { warn } from '../output.ts';
+
+export default defineCommand({
+  describe: 'Let agents list, search and read sessions, as an MCP server',
+  options: {},
+  examples: [['claude mcp add --scope user agentps -- agentps mcp', 'Add it to Claude Code']],
+  async run({ workspace }) {
+    if (process.stdin.isTTY) warn('this is for an agent to start: "agentps mcp --help" shows how. Ctrl-D ends it');
+    (await import('../../mcp/server.ts')).serveMcp(directReader(workspace));
+    await once(process.stdin, 'end');
+    return 0;
+  },
+});

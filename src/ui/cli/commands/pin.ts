@@ -1,15 +1,18 @@
-import { applyPin, planPin } from '../../../actions/pin.ts';
-import { type Action, carryOut } from '../confirm.ts';
-import type { Run } from '../definitions/index.ts';
-import { parseIds } from '../selection.ts';
+// `pin`: protects sessions from every sweep.
 
-export const run: Run = async (args, workspace) => {
-  const plan = await planPin(workspace, parseIds(args, workspace));
-  const action: Action = {
-    plan,
-    apply: (progress) => applyPin(workspace, plan, progress),
-    doing: 'Copying',
-    result: (count) => `Pinned ${count}.`,
-  };
-  return carryOut(action, args, workspace);
-};
+import { pinAction } from '../../../actions/pin.ts';
+import { parseIds } from '../../selection.ts';
+import { CONFIRMATION, defineCommand } from '../command.ts';
+import { carryOut } from '../confirm.ts';
+
+export default defineCommand({
+  words: '<id..>',
+  describe: 'Protect sessions from every sweep, and keep a copy',
+  options: CONFIRMATION,
+  examples: [['agentps pin 3f9c', 'Keep it, even if its agent does not']],
+  run: (call) =>
+    carryOut(pinAction(call.workspace, parseIds(call)), call, {
+      doing: 'Copying',
+      result: (count) => `Pinned ${count}.`,
+    }),
+});

@@ -1,48 +1,51 @@
-import { isAbsolute, normalize } from 'node:path';
-import type { Workspace } from '../../../config/workspace.ts';
-import { choose } from '../../../inventory/choose.ts';
-import { UsageError } from '../../../model/errors.ts';
+// `search`: finds sessions by their content.
+
 import { plural } from '../../../model/text.ts';
-import { withIndex } from '../../../queries/indexed.ts';
-import { type Search, search } from '../../../queries/search.ts';
-import { parseQuery } from '../../../queries/terms.ts';
+import { searchSessions } from '../../../queries/search.ts';
 import { hitJson, hitLines } from '../../../view/hits.ts';
-import type { Run } from '../definitions/index.ts';
-import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
-import { withProgress } from '../progress.ts';
-import { absolutePath, parseSelection, spellingsOf } from '../selection.ts';
+import { count, text } from '../../options.ts';
+import { FILTERS, parseFile, parseFilters } from '../../selection.ts';
+import { defineCommand, HOSTS, homeOf } from '../command.ts';
+import { finish, print, printJson, tableOptionsFor, warn } from '../output.ts';
 
-export const HITS_ON_A_TERMINAL = 10;
+const HITS_ON_A_TERMINAL = 10;
 
-function fileSought(typed: string | undefined, workspace: Workspace): Search['file'] {
-  if (typed === undefined) return undefined;
-  const isAnchored = isAbsolute(typed) || /^(~|\.\.?)(\/|$)/.test(typed);
-  return { paths: spellingsOf(absolutePath(typed, workspace)), ending: isAnchored ? undefined : normalize(typed) };
-}
+export default defineCommand({
+  words: '[word..]',
+  describe: 'Find sessions by what was said or done in them',
+  options: {
+    file: text('PATH', 'Only sessions that wrote this file, or in this directory'),
+    limit: count('At most this many sessions, or "all"'),
+    ...HOSTS,
+    ...FILTERS,
+  },
+  examples: [
+    ['agentps search migra rollback', 'Words, or the starts of words'],
+    [`agentps search '"connection refused" -redis'`, 'A phrase, and a word to exclude'],
+    ['agentps search --file src/db.ts', 'Who wrote this file?'],
+  ],
+  async run(call) {
+    const { options, workspace, remote } = call;
+    const isForEyes = !options.json && process.stdout.isTTY;
+    const [words, limit] = [call.words.join(' '), options.limit ?? (isForEyes ? HITS_ON_A_TERMINAL : Infinity)];
+    const answer = remote
+      ? await remote.search(words, limit, isForEyes)
+      : await searchSessions(call.reader, {
+          text: words,
+          limit,
+          file: parseFile(options.file, workspace),
+          selection: { selectors: [], filters: parseFilters(call) },
+        });
+    const { hits, total } = answer.value;
 
-export const run: Run = async (args, workspace) => {
-  const query = parseQuery(args.words.join(' '));
-  const file = fileSought(args.text('file'), workspace);
-  if (query.required.length === 0 && !file) throw new UsageError('give a word to search for, or --file PATH');
-  const selection = parseSelection(args, workspace, []);
-  const json = args.flag('json');
-  const isForEyes = !json && process.stdout.isTTY;
-  const limit = args.count('limit') ?? (isForEyes ? HITS_ON_A_TERMINAL : Infinity);
-
-  const { inventory, rows, problems } = await choose(workspace, selection);
-  const { hits, total } = await withProgress((progress) =>
-    withIndex(workspace, inventory, { progress }, (index) => search(index, { query, file, rows, limit })),
-  );
-
-  if (json) printJson(hits.map(hitJson));
-  else if (total === 0) warn('nothing found');
-  else {
-    const options = tableOptionsFor(process.stdout);
-    const more =
-      isForEyes && total > hits.length
-        ? ['', options.theme.paint.dim(`${plural(total - hits.length, 'more session')}: add --limit all`)]
-        : [];
-    print([...hits.flatMap((hit) => ['', ...hitLines(hit, workspace.places.home, options)]).slice(1), ...more]);
-  }
-  return reportProblems(problems());
-};
+    if (options.json) printJson(hits.map(hitJson));
+    else if (total > 0) {
+      const table = tableOptionsFor(process.stdout);
+      const hostWidth = remote ? Math.max(...remote.hosts.map(({ name }) => name.length)) + 2 : 0;
+      const lines = hits.flatMap((hit) => ['', ...hitLines(hit, homeOf(call), table, hostWidth)]).slice(1);
+      const more = table.theme.paint.dim(`${plural(total - hits.length, 'more session')}: add --limit all`);
+      print([...lines, ...(isForEyes && total > hits.length ? ['', more] : [])]);
+    } else if (!answer.isUnanswered) warn('nothing found');
+    return finish(answer, options.json);
+  },
+});

@@ -1,21 +1,27 @@
-import { choose } from '../../../inventory/choose.ts';
-import { countsOf, parseFormat, statusLine } from '../../../view/status.ts';
-import type { Run } from '../definitions/index.ts';
-import { print, printJson, reportProblems, reportUnmatched } from '../output.ts';
-import { liveOnly } from '../running.ts';
-import { parseSelection } from '../selection.ts';
+// `status`: one line for a status bar.
 
-export const run: Run = async (args, workspace) => {
-  const selection = liveOnly(parseSelection(args, workspace));
-  const format = args.text('format');
-  const lineOf = format === undefined ? statusLine : parseFormat(format);
+import { countRunning } from '../../../queries/list.ts';
+import { parseFormat, statusLine } from '../../../view/status.ts';
+import { text } from '../../options.ts';
+import { FILTERS, parseSelection } from '../../selection.ts';
+import { defineCommand, HOSTS } from '../command.ts';
+import { finish, print, printJson } from '../output.ts';
 
-  const { rows, unmatched, problems } = await choose(workspace, selection, { least: true, copies: true });
-
-  if (args.flag('json')) printJson(countsOf(rows));
-  else print([lineOf(countsOf(rows))]);
-
-  reportUnmatched(unmatched, args.flag('json'));
-  const status = reportProblems(problems());
-  return unmatched.length > 0 ? 1 : status;
-};
+export default defineCommand({
+  words: '[selector..]',
+  completes: 'running',
+  describe: 'Count the running sessions, in one line for a status bar',
+  options: { format: text('TEXT', 'Fill in {live}, {blocked}, {working}, {idle} and {unknown}'), ...HOSTS, ...FILTERS },
+  examples: [
+    ["agentps status --format '{working}/{live}'", 'How many are at work'],
+    ["agentps status --format '{blocked?{blocked}!}'", 'Nothing, unless one is blocked'],
+  ],
+  async run(call) {
+    const { json, format } = call.options;
+    const lineOf = format === undefined ? statusLine : parseFormat(format);
+    const answer = await (call.remote?.counts() ?? countRunning(call.reader, parseSelection(call)));
+    if (json) printJson(answer.value);
+    else if (!answer.isUnanswered) print([lineOf(answer.value)]);
+    return finish(answer, json);
+  },
+});

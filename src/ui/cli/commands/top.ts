@@ -1,30 +1,35 @@
-import type { Workspace } from '../../../config/workspace.ts';
-import { UsageError } from '../../../model/errors.ts';
+// `top`: the full-screen view.
+
 import { SECOND } from '../../../model/time.ts';
-import { runTop } from '../../tui/app.ts';
-import { localSource, type RowSource } from '../../tui/source.ts';
-import type { Arguments } from '../arguments.ts';
-import type { Run } from '../definitions/index.ts';
-import { durationOf } from '../running.ts';
-import { parseSelection } from '../selection.ts';
+import type { Monitor } from '../../../queries/monitor.ts';
+import { localMonitor } from '../../../queries/monitor.ts';
+import { duration, readOptions } from '../../options.ts';
+import { FILTERS, parseSelection } from '../../selection.ts';
+import { defineCommand, HOSTS } from '../command.ts';
+import list from './list.ts';
 
-interface Rows {
-  source(local: () => RowSource): RowSource;
-  /** Prints them, where there is no screen to draw on. */
-  list(): Promise<number>;
-}
+export default defineCommand({
+  describe: 'Watch sessions and act on them, in a full-screen view',
+  options: { delay: duration('Refresh this often; 0 turns that off', 'd'), ...HOSTS, ...FILTERS },
+  examples: [
+    ['agentps top -d 5', 'Refresh every five seconds'],
+    ['agentps top --repo .', "Only this repository's sessions"],
+  ],
+  async run(call) {
+    const { options, workspace, remote } = call;
+    const canDraw = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
+    if (!canDraw || options.json)
+      return list.run({ ...call, options: { ...readOptions(list.options, {}), ...options } });
 
-export async function openTop(args: Arguments, workspace: Workspace, rows: Rows): Promise<number> {
-  if (args.words.length > 0) throw new UsageError('top takes no selector: narrow it with a filter, such as --cwd');
-  const delay = (durationOf(args, 'delay') ?? workspace.config.ui.delay * SECOND) / SECOND;
-  const canDraw = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
-  if (!canDraw || args.flag('json')) return rows.list();
-  const source = rows.source(() => localSource(workspace, parseSelection(args, workspace)));
-  return runTop({ workspace, source, delay, configPath: args.text('config') });
-}
-
-export const run: Run = (args, workspace) =>
-  openTop(args, workspace, {
-    source: (local) => local(),
-    list: async () => (await import('./list.ts')).run(args, workspace),
-  });
+    const local = (): Monitor => localMonitor(workspace, parseSelection(call));
+    const { runTop } = await import('../../tui/app.ts');
+    const delay = options.delay ?? workspace.config.ui.delay * SECOND;
+    return runTop({
+      workspace,
+      monitor: remote?.monitor(local) ?? local(),
+      hosts: remote?.hosts ?? [],
+      delay,
+      configPath: options.config,
+    });
+  },
+});

@@ -1,16 +1,19 @@
-import { applyUnpin, planUnpin } from '../../../actions/pin.ts';
-import { type Action, carryOut } from '../confirm.ts';
-import type { Run } from '../definitions/index.ts';
-import { parseIds } from '../selection.ts';
+// `unpin`: takes the pin off sessions.
 
-export const run: Run = async (args, workspace) => {
-  const plan = await planUnpin(workspace, parseIds(args, workspace));
-  const action: Action = {
-    plan,
-    apply: (progress) => applyUnpin(workspace, plan, progress),
-    doing: 'Unpinning',
-    result: (count, done) =>
-      `Unpinned ${count}.${done.some(({ trashId }) => trashId) ? ' A copy that differs from the store is now in the trash.' : ''}`,
-  };
-  return carryOut(action, args, workspace);
-};
+import { unpinAction } from '../../../actions/pin.ts';
+import { parseIds } from '../../selection.ts';
+import { CONFIRMATION, defineCommand } from '../command.ts';
+import { carryOut } from '../confirm.ts';
+
+export default defineCommand({
+  words: '<id..>',
+  describe: 'Take the pin off sessions',
+  options: CONFIRMATION,
+  examples: [['agentps unpin 3f9c', 'Let sweeps take it again']],
+  run: (call) =>
+    carryOut(unpinAction(call.workspace, parseIds(call)), call, {
+      doing: 'Unpinning',
+      result: (count, done) =>
+        `Unpinned ${count}.${done.some(({ trashId }) => trashId) ? ' A copy that differs from the store is now in the trash.' : ''}`,
+    }),
+});

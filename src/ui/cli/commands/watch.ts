@@ -1,23 +1,16 @@
-import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { LIVE_ONLY } from '../../../inventory/inventory.ts';
-import { notFound, scopeOf, select } from '../../../inventory/select.ts';
-import { errorMessage, Failure } from '../../../model/errors.ts';
-import type { Selection } from '../../../model/selection.ts';
-import { platform } from '../../../platform/index.ts';
-import { changesBetween, type SessionChange } from '../../../queries/changes.ts';
-import { changeJson, changeVariables, type JsonObject, jsonText } from '../../../view/json.ts';
-import type { Run } from '../definitions/index.ts';
-import { warn } from '../output.ts';
-import { stream } from '../pager.ts';
-import { createPoller, delayOf, liveOnly } from '../running.ts';
-import { parseSelection } from '../selection.ts';
+// `watch`: a line of JSON for each change.
 
-/** An ending has no status to filter by, but belongs to the PID that it had. */
-function isSelected({ event, row, previous }: SessionChange, selection: Selection): boolean {
-  if (event === 'ended' && selection.filters.statuses) return false;
-  return select([event === 'ended' && previous ? previous : row], selection).rows.length > 0;
-}
+import { once } from 'node:events';
+import { errorMessage } from '../../../model/errors.ts';
+import type { JsonObject } from '../../../model/view.ts';
+import { platform } from '../../../platform/index.ts';
+import { watchSessions } from '../../../queries/changes.ts';
+import { changeJson, changeVariables, jsonText } from '../../../view/json.ts';
+import { flag, text } from '../../options.ts';
+import { FILTERS, parseSelection } from '../../selection.ts';
+import { DELAY, defineCommand } from '../command.ts';
+import { reportProblems, warn } from '../output.ts';
+import { stream } from '../pager.ts';
 
 /** The command's output goes to standard error, so that ours stays JSON. */
 async function execute(command: string, change: JsonObject): Promise<void> {
@@ -32,22 +25,30 @@ async function execute(command: string, change: JsonObject): Promise<void> {
   }
 }
 
-export const run: Run = async (args, workspace) => {
-  const selection = parseSelection(args, workspace);
-  const [command, delay] = [args.text('exec'), delayOf(args)];
-  const look = createPoller(workspace, selection);
-  const first = await look(scopeOf(liveOnly(selection)));
-  const [unmatched] = select(first.rows, selection, { hidden: true, copies: true }).unmatched;
-  if (unmatched) throw new Failure(notFound(unmatched));
-
-  let { changes, running } = changesBetween(args.flag('initial') ? [] : first.rows, first);
-  // Commands run in order, and a slow one does not hold up the next look.
-  let commands = Promise.resolve();
-  for (;;) {
-    const events = changes.filter((change) => isSelected(change, selection)).map((change) => changeJson(change));
-    if (!(await stream(events.map((event) => jsonText(event))))) return commands.then(() => 0);
-    if (command) for (const event of events) commands = commands.then(() => execute(command, event));
-    await sleep(delay);
-    ({ changes, running } = changesBetween(running, await look({ past: LIVE_ONLY })));
-  }
-};
+export default defineCommand({
+  words: '[selector..]',
+  completes: 'running',
+  describe: 'Print a line of JSON when a session starts, changes status or ends',
+  options: {
+    exec: text('COMMAND', 'Run this for each, with the fields in $AGENTPS_TITLE and so on'),
+    initial: flag('Begin with the sessions that are running already'),
+    ...DELAY,
+    ...FILTERS,
+  },
+  examples: [
+    [`agentps watch --exec 'notify-send -- "$AGENTPS_TITLE"'`, 'A notification for each change'],
+    ['agentps watch --status blocked', 'Only when one needs you'],
+  ],
+  async run(call) {
+    const { exec } = call.options;
+    // Commands run in order, and a slow one does not hold up the next look.
+    let commands = Promise.resolve();
+    for await (const { value, problems } of watchSessions(call.reader, parseSelection(call), call.options)) {
+      reportProblems(problems);
+      const events = value.map((change) => changeJson(change));
+      if (!(await stream(events.map((event) => jsonText(event))))) break;
+      if (exec) for (const event of events) commands = commands.then(() => execute(exec, event));
+    }
+    return commands.then(() => 0);
+  },
+});

@@ -1,17 +1,41 @@
-// From words and options to a checked selection.
+// Turns selectors and filters, as they were typed, into a checked selection.
+
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { distinctStores, isStoreOf } from '../../config/instances.ts';
-import type { Workspace } from '../../config/workspace.ts';
-import { realPath } from '../../kit/files.ts';
-import { unique } from '../../model/collections.ts';
-import { UsageError } from '../../model/errors.ts';
-import { expandHome, isWithin } from '../../model/paths.ts';
-import type { Filters, Selection, Selector } from '../../model/selection.ts';
-import { STATUSES } from '../../model/session.ts';
-import { parseMoment } from '../../model/time.ts';
-import { checkoutAt, worktreesOf } from '../../platform/git.ts';
-import { type Arguments, oneOf } from './arguments.ts';
+import { isAbsolute, normalize, resolve } from 'node:path';
+import type { Instance } from '../config/instances.ts';
+import { distinctStores, isStoreOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
+import { realPath } from '../kit/files.ts';
+import { unique } from '../model/collections.ts';
+import { UsageError } from '../model/errors.ts';
+import { expandHome, isWithin } from '../model/paths.ts';
+import type { Filters, Selection, Selector } from '../model/selection.ts';
+import { STATUSES } from '../model/session.ts';
+import { checkoutAt, worktreesOf } from '../platform/git.ts';
+import type { Search } from '../queries/search.ts';
+import type { Values } from './options.ts';
+import { flag, moment, names, oneOf, text } from './options.ts';
+
+export const enabledNames = ({ instances }: Workspace): string[] =>
+  instances.flatMap(({ name, enabled }) => (enabled ? name : []));
+
+export const FILTERS = {
+  agent: { ...names('NAMES', 'Only these agents, such as claude,codex'), offers: enabledNames },
+  cwd: text('PATH', 'Only sessions at or under this directory'),
+  repo: text('PATH', 'Only sessions in this repository or its worktrees'),
+  live: flag('Only running sessions'),
+  status: names('NAMES', 'Only blocked, working, idle or unknown ones', STATUSES),
+  since: moment('Only those used since then: 2h, 30d, today or a date'),
+  'older-than': moment('Only those last used before then'),
+  orphans: flag('Only sessions whose directory is gone'),
+};
+
+/** Selectors and filters, before they are checked against this machine. */
+export interface Typed {
+  words: readonly string[];
+  options: Values<typeof FILTERS>;
+  workspace: Workspace;
+}
 
 const SHORTEST_PREFIX = 4;
 
@@ -33,9 +57,11 @@ function listedName(name: string, { instances, config }: Workspace): string {
   return listed.name;
 }
 
+export const isPath = (typed: string): boolean => ['.', '..', '~'].includes(typed) || typed.includes('/');
+
 export function parseSelector(typed: string, workspace: Workspace): Selector {
   if (typed.trim() === '' || typed === '-') throw new UsageError('a selector is empty: give an id, pid:N or a path');
-  if (['.', '..', '~'].includes(typed) || typed.includes('/')) {
+  if (isPath(typed)) {
     return { kind: 'path', typed, paths: spellingsOf(absolutePath(typed, workspace)) };
   }
   const [, scope, rest = ''] = /^([^:]*):(.*)$/s.exec(typed) ?? [];
@@ -49,21 +75,21 @@ export function parseSelector(typed: string, workspace: Workspace): Selector {
   return { kind: 'id', typed, id: rest, instance: listedName(scope, workspace) };
 }
 
-function parseFilters(args: Arguments, workspace: Workspace): Filters {
-  const names = ['all', ...workspace.instances.map(({ name }) => name)];
-  const agents = args.list('agent')?.map((name) => listedName(oneOf('agent', name, names), workspace));
-  const [cwd, repo] = [args.text('cwd'), args.text('repo')];
+export function parseFilters({ options, workspace }: Omit<Typed, 'words'>): Filters {
+  const { cwd, repo, live, since, orphans } = options;
+  const known = ['all', ...workspace.instances.map(({ name }) => name)];
+  const agents = options.agent?.map((name) => listedName(oneOf('agent', name, known), workspace));
   return {
     agents: agents?.includes('all') ? undefined : agents,
     places: [
       ...(cwd === undefined ? [] : [{ paths: spellingsOf(absolutePath(cwd, workspace)) }]),
       ...(repo === undefined ? [] : [checkoutsOf(absolutePath(repo, workspace))]),
     ],
-    live: args.flag('live'),
-    statuses: args.list('status')?.map((status) => oneOf('status', status, STATUSES)),
-    since: momentOf(args, 'since'),
-    olderThan: momentOf(args, 'older-than'),
-    orphans: args.flag('orphans'),
+    live,
+    statuses: options.status,
+    since,
+    olderThan: options['older-than'],
+    orphans,
   };
 }
 
@@ -73,16 +99,15 @@ function checkoutsOf(path: string): Filters['places'][number] {
   return { paths: worktreesOf(checkout).flatMap(spellingsOf), repo: checkout.repository };
 }
 
-function momentOf(args: Arguments, option: string): number | undefined {
-  const text = args.text(option);
-  const moment = text === undefined ? undefined : parseMoment(text, Date.now());
-  if (moment === null)
-    throw new UsageError(`--${option} takes a duration such as 30d or 2h, or a date such as 2026-01-31, not "${text}"`);
-  return moment;
+export function parseSelection(typed: Typed): Selection {
+  return { selectors: typed.words.map((word) => parseSelector(word, typed.workspace)), filters: parseFilters(typed) };
 }
 
-export function parseSelection(args: Arguments, workspace: Workspace, words = args.words): Selection {
-  return { selectors: words.map((word) => parseSelector(word, workspace)), filters: parseFilters(args, workspace) };
+/** The absolute spellings of the file that `search --file` means, and the ending to try if no session wrote those. */
+export function parseFile(typed: string | undefined, workspace: Workspace): Search['file'] {
+  if (typed === undefined) return undefined;
+  const isAnchored = isAbsolute(typed) || /^(~|\.\.?)(\/|$)/.test(typed);
+  return { paths: spellingsOf(absolutePath(typed, workspace)), ending: isAnchored ? undefined : normalize(typed) };
 }
 
 export function checkPrefixes(selectors: readonly Selector[]): void {
@@ -94,8 +119,8 @@ export function checkPrefixes(selectors: readonly Selector[]): void {
 }
 
 /** For a command that takes sessions only by name. */
-export function parseIds(args: Arguments, workspace: Workspace): (Selector & { kind: 'id' })[] {
-  const selectors = args.words.map((word) => parseSelector(word, workspace));
+export function parseIds({ words, workspace }: Omit<Typed, 'options'>): (Selector & { kind: 'id' })[] {
+  const selectors = words.map((word) => parseSelector(word, workspace));
   const ids = selectors.filter((selector) => selector.kind === 'id');
   if (ids.length === 0 || ids.length < selectors.length) throw new UsageError('give session ids, or the start of each');
   checkPrefixes(ids);
@@ -103,11 +128,11 @@ export function parseIds(args: Arguments, workspace: Workspace): (Selector & { k
 }
 
 /** For a command that stops or changes sessions: a slip of the hand must not select them all. */
-export function parseNarrowSelection(args: Arguments, workspace: Workspace, hasOwnFilter = false): Selection {
-  const selection = parseSelection(args, workspace);
+export function parseNarrowSelection(typed: Typed, hasOwnFilter = false): Selection {
+  const selection = parseSelection(typed);
   const { selectors, filters } = selection;
   checkPrefixes(selectors);
-  const homes = spellingsOf(workspace.places.home);
+  const homes = spellingsOf(typed.workspace.places.home);
   const isEverywhere = (paths: readonly string[]): boolean =>
     paths.some((path) => homes.some((home) => isWithin(home, path)));
   const { places, ...others } = filters;
@@ -121,4 +146,11 @@ export function parseNarrowSelection(args: Arguments, workspace: Workspace, hasO
     throw new UsageError('that would be every session: give an id, a path below your home directory, or a filter');
   }
   return selection;
+}
+
+export function instanceNamed(option: string, name: string, instances: readonly Instance[]): Instance {
+  const found = instances.find((instance) => instance.name === name);
+  if (!found)
+    throw new UsageError(`--${option} does not know "${name}": use ${instances.map((known) => known.name).join(', ')}`);
+  return found;
 }

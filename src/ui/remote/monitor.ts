@@ -1,14 +1,16 @@
-// Rows from other machines. A look never waits for them: each host's answer is shown when it comes.
+// Keeps the sessions of other machines fresh. A look never waits for them: each host's answer is shown when it comes.
+
 import type { Host } from '../../config/config.ts';
-import { keyOf, type Row } from '../../inventory/row.ts';
 import type { Problem } from '../../model/errors.ts';
-import { ask } from '../remote/ask.ts';
-import { rowsReader } from '../remote/rows.ts';
-import { liveAndPast, type RowSource, type Snapshot } from './source.ts';
+import type { SessionView } from '../../model/view.ts';
+import type { Monitor, Snapshot } from '../../queries/monitor.ts';
+import { liveAndPast } from '../../queries/monitor.ts';
+import { ask, problemsOf } from './ask.ts';
+import { readRows } from './replies.ts';
 
 class Feed {
   /** Null until it has first answered. */
-  rows: readonly Row[] | null = null;
+  rows: readonly SessionView[] | null = null;
   problems: readonly Problem[] = [];
   private isAsking = false;
   private owesRescan = false;
@@ -35,14 +37,14 @@ class Feed {
     const { host, signal } = this;
     [this.isAsking, this.owesRescan] = [true, false];
     const words = isWhole ? this.words : [...this.words, '--live'];
-    const { value, status, notes } = await ask(host, { words, read: rowsReader, signal });
+    const reply = await ask(host, { words, read: readRows, signal });
     if (signal.aborted) return;
-    [this.isAsking, this.isDown] = [false, value === null];
+    [this.isAsking, this.isDown] = [false, reply.value === null];
 
-    const fresh = value?.map(({ row }) => row) ?? [];
-    const keys = new Set(fresh.map(keyOf));
-    const kept = isWhole || this.isDown ? [] : (this.rows ?? []).filter((row) => !keys.has(keyOf(row)));
-    const problems = notes.map((message) => ({ agent: host.name, message, incomplete: status !== 0 }));
+    const fresh = reply.value ?? [];
+    const keys = new Set(fresh.map(({ key }) => key));
+    const kept = isWhole || this.isDown ? [] : (this.rows ?? []).filter(({ key }) => !keys.has(key));
+    const problems = problemsOf(reply);
     this.rows = [...fresh, ...kept];
     // A look at what is running does not read the stores that failed before.
     if (isWhole || problems.length > 0) this.problems = problems;
@@ -53,7 +55,7 @@ class Feed {
 }
 
 /** `words` are the `list` command that each host runs. `local` gives this machine's rows, if it is among them. */
-export function hostsSource(hosts: readonly Host[], words: readonly string[], local: () => RowSource): RowSource {
+export function hostsMonitor(hosts: readonly Host[], words: readonly string[], local: () => Monitor): Monitor {
   const here = hosts.some(({ ssh }) => ssh === null) ? local() : null;
   const closing = new AbortController();
   let own: Snapshot = { time: 0, live: [], past: [], recent: new Map(), problems: [] };
@@ -79,6 +81,7 @@ export function hostsSource(hosts: readonly Host[], words: readonly string[], lo
   return {
     refresh: () => look('refresh'),
     rescan: () => look('rescan'),
+    pagesOf: (session) => (here ?? local()).pagesOf(session),
     follow(listener) {
       show = listener;
     },

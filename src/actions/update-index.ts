@@ -1,22 +1,56 @@
-// Copies conversations from an agent's server into our own cache. Only `index --fetch` does this.
+// Does ahead of time what the next search would. On request it first copies conversations from an agent's server into
+// our own cache.
 
 import { utimesSync } from 'node:fs';
 import { basename } from 'node:path';
 import { invocationOf, requireLaunch } from '../config/commands.ts';
 import type { Instance } from '../config/instances.ts';
 import { storeOf } from '../config/instances.ts';
+import type { Workspace } from '../config/workspace.ts';
+import { takeInventory } from '../inventory/inventory.ts';
 import { isObject, parseJson } from '../kit/json.ts';
 import { errorMessage, Failure, type Problem } from '../model/errors.ts';
+import type { Progress } from '../model/plan.ts';
 import { redact } from '../model/redact.ts';
 import { cleanText } from '../model/text.ts';
 import { MINUTE } from '../model/time.ts';
 import { platform } from '../platform/index.ts';
 import { writeAtomically } from '../platform/writing.ts';
+import { withIndex } from '../queries/indexed.ts';
+import type { Answer } from '../queries/reader.ts';
+import { refreshCopies } from './pin-copies.ts';
 
 const PATIENCE = MINUTE;
 
+export interface IndexUpdate {
+  sessions: number;
+  transcripts: number;
+  read: number;
+  fetched: number | null;
+}
+
+export async function updateIndex(
+  workspace: Workspace,
+  { rebuild, fetchFrom, progress }: { rebuild: boolean; fetchFrom?: Instance; progress?: Progress },
+): Promise<Answer<IndexUpdate>> {
+  const problems: Problem[] = [];
+  const fetched = fetchFrom ? await fetchChanged(fetchFrom, problems) : null;
+  const inventory = await takeInventory(workspace, { listing: true });
+  problems.push(...(await refreshCopies(workspace, inventory)));
+  const onUnusable = (error: unknown): never => {
+    throw new Failure(`cannot write the index in ${workspace.places.cache}: ${errorMessage(error)}`);
+  };
+  const value = await withIndex(workspace, inventory, { progress, onUnusable, rebuild }, ({ owners, read }) => ({
+    sessions: new Set(owners.values()).size,
+    transcripts: owners.size,
+    read,
+    fetched,
+  }));
+  return { value, problems: [...problems, ...inventory.problems], unmatched: [] };
+}
+
 /** Resolves to how many conversations were fetched. One that fails is added to `problems`, and keeps its old copy. */
-export async function fetchChanged(instance: Instance, problems: Problem[]): Promise<number> {
+async function fetchChanged(instance: Instance, problems: Problem[]): Promise<number> {
   const { handler, name: agent } = instance;
   if (!handler.fetches)
     throw new Failure(

@@ -1,0 +1,87 @@
+// A session as every front end shows it: plain data, from this machine or from another.
+
+import { compareText } from './collections.ts';
+import type { Status } from './session.ts';
+import { shortId } from './session.ts';
+
+export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+export type JsonObject = { readonly [key: string]: Json };
+
+/** Times are epoch milliseconds. */
+export interface SessionView {
+  /** The same for one session in any two looks. */
+  key: string;
+  /** For a session that a host has reported: its name, and the row as it came. Its paths and PIDs mean nothing here. */
+  remote?: { host: string; json: JsonObject };
+  agent: string;
+  handler: string;
+  id: string | null;
+  path: string | null;
+  title: string | null;
+  cwd: string | null;
+  cwdMissing: boolean;
+  repo: string | null;
+  repoMissing: boolean;
+  pinned: boolean;
+  user: string | null;
+  model: string | null;
+  branch: string | null;
+  /** Null for an agent that has stored nothing yet. */
+  lastUsed: number | null;
+  /** Changes whenever the conversation does. */
+  stamp: string | null;
+  live: LiveView | null;
+}
+
+export interface LiveView {
+  pids: number[];
+  /** Those and their tools. */
+  treePids: number[];
+  daemonPid: number | null;
+  match: 'exact' | 'inferred' | 'loose' | null;
+  evidence: string;
+  state: string | null;
+  /** In whole seconds, as `ps` gives it. */
+  started: number | null;
+  rssBytes: number | null;
+  status: Status;
+  waitingFor: string | null;
+  where: string | null;
+  pane: string | null;
+  /** True where the agent has a command that joins it. */
+  canJoin: boolean;
+}
+
+export const SORT_ORDERS = ['date', 'path'] as const;
+export type SortOrder = (typeof SORT_ORDERS)[number];
+
+/** A selector for this session, as a person would type it. */
+export function nameOf({ id, live }: SessionView): string {
+  return id === null ? `pid:${live?.pids[0]}` : shortId(id);
+}
+
+/** An agent that has no conversation yet counts from its start. */
+export const lastActive = ({ lastUsed, live }: SessionView): number => lastUsed ?? live?.started ?? Date.now();
+
+/** A past session whose directory is gone, and whose repository too. */
+export function isOrphan({ live, cwdMissing, repo, repoMissing }: SessionView): boolean {
+  return cwdMissing && !live && (repo === null || repoMissing);
+}
+
+function rankOf(session: SessionView): number {
+  if (session.live) return session.live.status === 'blocked' ? 0 : 1;
+  return isOrphan(session) ? 3 : 2;
+}
+
+/** Blocked sessions, the other live ones, the past, then orphans; and within each, the order asked for. */
+export function sortSessions<T extends SessionView>(sessions: readonly T[], order: SortOrder): T[] {
+  const keyed = sessions.map((session) => ({ session, rank: rankOf(session), time: lastActive(session) }));
+  keyed.sort(
+    (a, b) =>
+      a.rank - b.rank ||
+      (order === 'path' && compareText(a.session.cwd ?? '\uffff', b.session.cwd ?? '\uffff')) ||
+      b.time - a.time ||
+      compareText(a.session.id ?? '', b.session.id ?? ''),
+  );
+  return keyed.map(({ session }) => session);
+}

@@ -1,0 +1,98 @@
+// What a command module is made of, and the options that several commands share.
+
+import { THIS_MACHINE } from '../../config/config.ts';
+import type { Workspace } from '../../config/workspace.ts';
+import { UsageError } from '../../model/errors.ts';
+import { DAY, SECOND } from '../../model/time.ts';
+import type { Found, Reader } from '../../queries/reader.ts';
+import { findOne } from '../../queries/reader.ts';
+import type { Option, Options, Values } from '../options.ts';
+import { duration, flag, names, text } from '../options.ts';
+import type { RemoteCall } from '../remote/queries.ts';
+import { FILTERS, parseSelector } from '../selection.ts';
+import { reportProblems } from './output.ts';
+
+export const GLOBAL_OPTIONS = {
+  json: flag('Print JSON, and nothing else, on standard output'),
+  config: text('PATH', 'Use this configuration file'),
+  help: flag('Show help', 'h'),
+  version: flag('Show the version', 'v'),
+};
+
+export const CONFIRMATION = { yes: flag('Go ahead without asking', 'y'), 'dry-run': flag('Show the plan and stop') };
+
+export const PRINT = { print: flag('Print the shell command and do not run it') };
+
+export const START_IN = { in: text('DIR', 'Start here, and not in the recorded directory') };
+
+const offers = ({ config }: Workspace): string[] => ['all', THIS_MACHINE, ...config.hosts.map(({ name }) => name)];
+
+/** For a command that merges the answers of several machines. */
+export const HOSTS = {
+  host: { ...names('NAMES', 'Ask these machines through ssh: a,b, "local" or "all"'), offers },
+  'host-timeout': duration('Wait this long for each, and not 20s'),
+};
+
+/** For a command that another machine's agentps can run in its place. The dispatcher sees to that. */
+export const ONE_HOST = {
+  host: { ...names('NAME', 'Run it on another machine, through ssh'), offers },
+  'host-timeout': duration('Wait this long to connect, and not 20s'),
+};
+
+/** One run of a command. */
+export interface Call<Declared extends Options = Record<never, Option>> {
+  /** What follows the command's name, other than options. */
+  words: readonly string[];
+  options: Values<Declared & typeof GLOBAL_OPTIONS>;
+  workspace: Workspace;
+  reader: Reader;
+  /** Every command, by name and by alias. */
+  commands(): Promise<ReadonlyMap<string, Command>>;
+  /** With --host: the same command line, for other machines. */
+  remote?: RemoteCall;
+}
+
+export interface Command<Declared extends Options = Options> {
+  /** The words after its name, as help shows them. Without this it takes none. */
+  words?: string;
+  /** Which ids completion offers, where that is not those of all sessions. */
+  completes?: 'running' | 'trashed';
+  describe: string;
+  options: Declared;
+  examples: readonly [line: string, effect: string][];
+  /** Resolves to the exit status. */
+  run(call: Call<Declared>): Promise<number>;
+}
+
+/** Gives `run` the types of the options. */
+export const defineCommand = <Declared extends Options>(command: Command<Declared>): Command<Declared> => command;
+
+export const isFilter = ([name, option]: [string, Option]): boolean => (FILTERS as Options)[name] === option;
+
+/** For the commands that take exactly one session. With `live`, a path means the one that runs there. */
+export async function theSession(
+  { words, reader, workspace }: Pick<Call, 'words' | 'reader' | 'workspace'>,
+  { live = false } = {},
+): Promise<Found> {
+  const [word, ...others] = words;
+  if (word === undefined || others.length > 0) throw new UsageError('give one session id, or the start of one');
+  const found = await findOne(reader, parseSelector(word, workspace), { live });
+  reportProblems(found.problems);
+  return { ...found, problems: [] };
+}
+
+/** How often `wait` and `watch` look. */
+export const DELAY = {
+  delay: {
+    ...duration('Look this often, and not every second', 'd'),
+    read(given: unknown, name: string): number {
+      const delay = duration('').read(given, name) ?? SECOND;
+      if (delay === 0 || delay > DAY) throw new UsageError('--delay must be more than 0, and a day at most');
+      return delay;
+    },
+  },
+};
+
+/** The directory to write as `~`. Each host has a home of its own, so their paths stay whole. */
+export const homeOf = ({ remote, workspace }: Pick<Call, 'remote' | 'workspace'>): string =>
+  remote ? '/' : workspace.places.home;
