@@ -6,8 +6,8 @@ const { join } = require('node:path');
 const { Script } = require('node:vm');
 
 const dist = join(__dirname, '../dist');
-const filename = join(dist, 'agentps.js');
-const source = fs.readFileSync(filename, 'latin1');
+const filename = 'agentps.js';
+const source = fs.readFileSync(join(dist, filename), 'latin1');
 
 // V8 tells one source from another by length alone, so the name has the build's id, with which the bundle ends.
 const build = source.slice(source.lastIndexOf('//') + 2).trim();

@@ -36,7 +36,7 @@ async function main(dist) {
   // A build has no business with the machine's processes, so it is shown only its own.
   const readdirSync = (path, options) => (path.startsWith(home) ? fs.readdirSync(path, options) : [`${process.pid}`]);
   const replaced = { 'node:fs': { ...fs, readdirSync }, 'node:os': { ...require('node:os'), homedir: () => home } };
-  const script = new Script(fs.readFileSync(join(dist, 'agentps.js'), 'latin1'));
+  const script = new Script(fs.readFileSync(join(dist, 'agentps.js'), 'latin1'), { filename: 'agentps.js' });
   for (const command of COMMANDS) {
     process.argv.splice(2, Infinity, ...command.split(' '));
     script.runInThisContext()((name) => replaced[name] ?? require(name), dist);

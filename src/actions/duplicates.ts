@@ -1,3 +1,4 @@
+// Finds the spare copies of a session that is in several instances. A copy is spare only if another has all of it.
 import { existsSync, statSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { ownedDataOf } from '../inventory/owned.ts';

@@ -187,7 +187,7 @@ async function confirmRestored(
       return false;
     }
     for (const base of revision ? [] : needs.filter(isMissing)) {
-      const message = `${shortId(session)} is back without its earlier turns: its base ${shortId(base)} is notFoundTarget`;
+      const message = `${shortId(session)} is back without its earlier turns: its base ${shortId(base)} is missing`;
       outcome.problems.push({ agent, message: cause ? `${message}, or unread: ${cause}` : message, incomplete: true });
     }
     return true;

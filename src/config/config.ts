@@ -1,11 +1,12 @@
 // Reads config.toml, and fills in the defaults.
+
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { errorMessage, isAbsent, UsageError } from '../model/errors.ts';
 import { expandHome } from '../model/paths.ts';
 import { SECOND } from '../model/time.ts';
+import type { SortOrder } from '../model/view.ts';
 import type { Places } from './places.ts';
-import type { SortOrder } from './values.ts';
 
 export * from './values.ts';
 

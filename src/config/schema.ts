@@ -1,9 +1,11 @@
 // Parses and checks the text of config.toml. It is loaded only when there is such a file.
+
 import { parse, TomlError } from 'smol-toml';
 import * as z from 'zod/mini';
 import { isObject } from '../kit/json.ts';
 import { UsageError } from '../model/errors.ts';
-import { INSTANCE_NAME, LEAST_HANDOFF_BUDGET, SORT_ORDERS, THIS_MACHINE } from './values.ts';
+import { SORT_ORDERS } from '../model/view.ts';
+import { INSTANCE_NAME, LEAST_HANDOFF_BUDGET, THIS_MACHINE } from './values.ts';
 
 type Path = readonly PropertyKey[];
 

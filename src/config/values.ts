@@ -1,8 +1,5 @@
 // The values that settings may take, wherever they are given: in the file, as an option or in a request.
 
-export const SORT_ORDERS = ['date', 'path'] as const;
-export type SortOrder = (typeof SORT_ORDERS)[number];
-
 /** A name stands in selectors and in comma-separated lists. */
 export const INSTANCE_NAME = /^(?!(all|pid)$)[\p{L}\d_][\p{L}\p{M}\d_.@+-]*$/u;
 

@@ -1,3 +1,4 @@
+// Reads the stores that a scope needs, and joins their sessions with what is running.
 import type { Instance } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { realPath } from '../kit/files.ts';

@@ -1,3 +1,4 @@
+// Finds the processes for `list --all`, which only mention an agent.
 import { basename } from 'node:path';
 import type { Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';

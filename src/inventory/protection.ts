@@ -13,7 +13,7 @@ import { isPinOf } from '../storage/lists.ts';
 import type { Inventory } from './inventory.ts';
 import type { ProcessScan } from './live.ts';
 import { labelOf, type Row } from './row.ts';
-import type { Writer } from './writers.ts';
+import type { WritingProcess } from './writers.ts';
 import { writersOf } from './writers.ts';
 
 /**
@@ -101,7 +101,8 @@ export function checkResumable(row: Row, { scan }: Inventory): string | null {
   return doubt ? `${labelOf(row)} ${doubt}` : null;
 }
 
-const isWrittenBy = ({ process }: Writer): string => `is open for writing in PID ${process.pid} (${process.name})`;
+const isWrittenBy = ({ process }: WritingProcess): string =>
+  `is open for writing in PID ${process.pid} (${process.name})`;
 
 const mayBeOpenIn = ({ pid }: Suspect): string => `may be open in PID ${pid}, whose session is not certain`;
 
@@ -115,7 +116,11 @@ interface Suspect {
 }
 
 /** The agent's processes with no exact match, and unknown programs that write the session's database. */
-function suspectsFor(row: Row, writers: readonly Writer[], { sessions, agents, table }: ProcessScan): Suspect[] {
+function suspectsFor(
+  row: Row,
+  writers: readonly WritingProcess[],
+  { sessions, agents, table }: ProcessScan,
+): Suspect[] {
   const startedBefore = (processes: readonly Process[]): boolean =>
     processes.some(({ started }) => started <= (row.session?.lastUsed ?? 0));
   const isIn = (directories: readonly (string | null)[]): boolean => row.cwd !== null && directories.includes(row.cwd);

@@ -10,7 +10,7 @@ import type { Process } from '../model/process.ts';
 import type { ProcessScan } from './live.ts';
 import type { Row } from './row.ts';
 
-export interface Writer {
+export interface WritingProcess {
   process: Process;
   /** True for a database of many sessions, which does not show that this one is open. */
   isShared: boolean;
@@ -34,7 +34,7 @@ const inStore = memoEach(({ written }: ProcessScan) =>
 );
 
 /** Its transcripts count wherever they lie, and so does any file in its store that is named after it, such as a lock. */
-export function writersOf({ instance, session }: Row, scan: ProcessScan): Writer[] {
+export function writersOf({ instance, session }: Row, scan: ProcessScan): WritingProcess[] {
   return [...(session ? [session, ...session.subagents] : [])].flatMap(({ id, source }) => {
     const files = 'files' in source ? asTexts(source.files) : [];
     const ofTranscripts = unique([source.path, ...files]).flatMap((path) =>

@@ -1,3 +1,5 @@
+// The errors that end a command, and the problems that do not.
+
 /** Something asked for did not happen. The message names the cause and the way out. Exit status 1. */
 export class Failure extends Error {}
 

@@ -1,3 +1,4 @@
+// Rules about paths that need no file system.
 import { resolve } from 'node:path';
 
 /** Whether `path` is `directory` or lies under it. Both are absolute and normalised. */

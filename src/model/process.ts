@@ -1,3 +1,5 @@
+// A running process, as handlers and the core see it.
+
 /** Looks up one variable of an environment. An empty value counts as unset. */
 export type Environment = (name: string) => string | undefined;
 

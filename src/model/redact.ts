@@ -1,3 +1,5 @@
+// Replaces secrets in text with a mark. It goes by patterns, so it can miss some.
+
 const MARK = '[redacted]';
 
 interface SecretKind {

@@ -1,3 +1,4 @@
+// Makes text from outside safe and short enough to show.
 import { redact } from './redact.ts';
 
 const TITLE_LENGTH = 80;

@@ -14,7 +14,7 @@ export function debugCost(work: string, began: number): void {
 
 export function debugError(error: unknown): void {
   if (!isOn() || !(error instanceof Error)) return;
-  const stack = error.stack?.replace(/\/[^(\n]*\/agentps\.js:(\d+):(\d+)/g, inSource) ?? error.message;
+  const stack = error.stack?.replace(/agentps\.js:(\d+):(\d+)/g, inSource) ?? error.message;
   console.error(cleanText(stack));
 }
 

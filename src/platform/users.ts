@@ -1,3 +1,4 @@
+// Users and groups, by number and by name.
 import { userInfo } from 'node:os';
 import { readOptional } from '../kit/files.ts';
 import { lazy } from '../model/collections.ts';

@@ -1,3 +1,4 @@
+// Writes agentps's own files: private, and whole or not at all.
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 

@@ -14,7 +14,7 @@ import type { Progress } from '../model/plan.ts';
 import { lookAt } from '../platform/drives.ts';
 import type { WantedTranscript } from '../storage/index/build.ts';
 import { indexPath, type OpenOptions, withIndexDatabase } from '../storage/index/database.ts';
-import { Writer } from '../storage/index/writer.ts';
+import { IndexWriter } from '../storage/index/writer.ts';
 
 /** The index, up to date with an inventory. */
 export interface Index {
@@ -83,7 +83,7 @@ async function update(
 ): Promise<Index> {
   const { problems } = inventory;
   const known = problems.length;
-  const writer = new Writer(database);
+  const writer = new IndexWriter(database);
   let state = compare(database, wanted);
   const { gone, away } = await sortOut(state.unwanted, workspace, inventory);
   if (gone.length > 0) writer.remove(gone);
@@ -178,6 +178,6 @@ export async function removeFromIndex({ places }: Workspace, rows: readonly Row[
       .prepare<[string, string], string>('SELECT key FROM transcripts WHERE key >= ? AND key < ?')
       .pluck();
     const prefixes = rows.map(({ instance, id }) => `${storeKey(instance)}${id}`);
-    new Writer(database).remove(prefixes.flatMap((prefix) => keysOf.all(`${prefix}\n`, `${prefix}\v`)));
+    new IndexWriter(database).remove(prefixes.flatMap((prefix) => keysOf.all(`${prefix}\n`, `${prefix}\v`)));
   });
 }

@@ -20,7 +20,7 @@ export interface Hit {
   snippets: Snippet[];
 }
 
-export interface Search {
+export interface SearchRequest {
   /** As it was typed. */
   text: string;
   /** The absolute spellings of a file that the session wrote, and the ending to try if none did. */
@@ -46,7 +46,7 @@ const TITLE_WEIGHT = 12;
 const WEIGHT = `max(1, 3 - rowid % ${KINDS})`;
 const SNIPPETS = 3;
 
-export async function searchSessions(reader: Reader, search: Search): Promise<Answer<Hits>> {
+export async function searchSessions(reader: Reader, search: SearchRequest): Promise<Answer<Hits>> {
   const query = parseQuery(search.text);
   if (query.required.length === 0 && !search.file) throw new UsageError('give a word to search for, or a file');
   return reader.withIndex(search.selection, {}, (index, choice) =>
@@ -54,7 +54,7 @@ export async function searchSessions(reader: Reader, search: Search): Promise<An
   );
 }
 
-function rank(index: Index, query: Query, rows: readonly Row[], { file, limit }: Search): Hits {
+function rank(index: Index, query: Query, rows: readonly Row[], { file, limit }: SearchRequest): Hits {
   const required = query.required.map((term) => presenceOf(term, index, rows));
   const excluded = query.excluded.map((term) => presenceOf(term, index, rows));
   const together = query.together?.match ? [presenceOf(query.together, index, rows)] : [];
@@ -135,7 +135,7 @@ function presenceOf(term: Term, { database, owners }: Index, rows: readonly Row[
 }
 
 function writersOf(
-  { paths, ending }: NonNullable<Search['file']>,
+  { paths, ending }: NonNullable<SearchRequest['file']>,
   { database, owners }: Index,
 ): Map<Row | undefined, string[]> {
   const all = database

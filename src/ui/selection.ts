@@ -12,7 +12,7 @@ import { expandHome, isWithin } from '../model/paths.ts';
 import type { Filters, Selection, Selector } from '../model/selection.ts';
 import { STATUSES } from '../model/session.ts';
 import { checkoutAt, worktreesOf } from '../platform/git.ts';
-import type { Search } from '../queries/search.ts';
+import type { SearchRequest } from '../queries/search.ts';
 import type { Values } from './options.ts';
 import { flag, moment, names, oneOf, text } from './options.ts';
 
@@ -104,7 +104,7 @@ export function parseSelection(typed: Typed): Selection {
 }
 
 /** The absolute spellings of the file that `search --file` means, and the ending to try if no session wrote those. */
-export function parseFile(typed: string | undefined, workspace: Workspace): Search['file'] {
+export function parseFile(typed: string | undefined, workspace: Workspace): SearchRequest['file'] {
   if (typed === undefined) return undefined;
   const isAnchored = isAbsolute(typed) || /^(~|\.\.?)(\/|$)/.test(typed);
   return { paths: spellingsOf(absolutePath(typed, workspace)), ending: isAnchored ? undefined : normalize(typed) };

@@ -1,3 +1,4 @@
+// Writes durations, sizes, counts and costs for people to read.
 import { DAY, HOUR, MINUTE, SECOND } from '../model/time.ts';
 
 const TIME_UNITS = [

@@ -1,3 +1,4 @@
+// Writes a command as a line that a shell can run.
 import { quote } from 'shlex';
 import type { Invocation } from '../config/commands.ts';
 import { printable } from '../model/text.ts';

@@ -1,3 +1,4 @@
+// Shows the steps of a conversation: as Markdown, on a terminal, or as JSON.
 import strftime from 'strftime';
 import type { Step } from '../model/steps.ts';
 import { cleanStep, subjectOf } from '../model/steps.ts';

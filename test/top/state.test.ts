@@ -21,7 +21,7 @@ const planOf = (rows) => ({
 
 describe('drawing', () => {
   test('the header counts, the rows come in the order of list, and the footer has the keys that apply', () => {
-    const recent = new Map([[working, { counts: [0, 1, 8], doing: 'writing' }]]);
+    const recent = new Map([[working.key, { counts: [0, 1, 8], doing: 'writing' }]]);
     const problems = [{ agent: 'codex', message: 'cannot read /x', incomplete: true }];
     const view = new View(ROWS, { columns: 160, recent, problems });
     expect(view.lines.slice(0, 8)).toEqual([
@@ -156,8 +156,8 @@ describe('keys', () => {
   test('an answer for another row, or an earlier search, is not shown', () => {
     const view = new View(ROWS);
     const [[first], [second]] = [view.press('TAB'), view.press('j')];
-    view.send({ kind: 'detail', key: second.job.key, lines: ['About the second'] });
-    view.send({ kind: 'detail', key: first.job.key, lines: ['About the first'] });
+    view.send({ kind: 'detail', key: second.job.row.key, lines: ['About the second'] });
+    view.send({ kind: 'detail', key: first.job.row.key, lines: ['About the first'] });
     view.press('f', 'a', 'ENTER', 'f', 'b', 'ENTER');
     view.send({ kind: 'hits', query: 'a', hits: [] });
     expect(view.text).toMatch(/Migrate.*About the second.*searching for ab/s);

@@ -2,7 +2,7 @@
 
 import { readFileSync, readlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { readOptional } from '../../kit/files.ts';
+import { readOptional, readText } from '../../kit/files.ts';
 import { findHung } from '../../kit/hung.ts';
 import { lazy, unique } from '../../model/collections.ts';
 import { errorMessage, Failure } from '../../model/errors.ts';
@@ -75,7 +75,7 @@ function parseMounts(text: string): (Mount & { options: string })[] {
 }
 
 function readMounted(): ReturnType<typeof parseMounts> | null {
-  const text = attempt(() => readFileSync('/proc/self/mounts', 'utf8'));
+  const text = attempt(() => readText('/proc/self/mounts'));
   return text === null ? null : parseMounts(text);
 }
 

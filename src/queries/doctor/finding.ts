@@ -1,3 +1,4 @@
+// The findings that doctor's checks give.
 import type { Problem } from '../../model/errors.ts';
 
 /** One thing that doctor has to say. It never holds a title or any other text of a conversation. */

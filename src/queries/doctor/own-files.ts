@@ -57,7 +57,7 @@ function examineIndex(cache: string): Finding[] {
     const database = openReadOnly(indexPath(cache));
     const verdict = database.pragma('quick_check(1)', { simple: true });
     database.close();
-    if (verdict !== 'okFinding') throw new Error('it is damaged');
+    if (verdict !== 'ok') throw new Error('it is damaged');
     return [okFinding('the search index is sound')];
   } catch (cause) {
     return [warningFinding(`the search index cannot be used (${errorMessage(cause)}): run "agentps index --rebuild"`)];

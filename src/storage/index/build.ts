@@ -14,7 +14,7 @@ import type { Progress } from '../../model/plan.ts';
 import { SECOND } from '../../model/time.ts';
 import type { IndexedPart, IndexJob } from './digest.ts';
 import { digestSome, type IndexReply } from './digest.ts';
-import type { Writer } from './writer.ts';
+import type { IndexWriter } from './writer.ts';
 
 export interface WantedTranscript {
   key: string;
@@ -34,7 +34,7 @@ export class Build {
   private overtaken = false;
 
   constructor(
-    private readonly writer: Writer,
+    private readonly writer: IndexWriter,
     private readonly stale: readonly WantedTranscript[],
     private readonly problems: Problem[],
     private readonly progress?: Progress,

@@ -28,7 +28,7 @@ const SQL = {
 const STALE = 'transcript IN (SELECT id FROM transcripts WHERE stale)';
 
 /** All changes to the index. Each is one transaction, so another process may be doing the same work. */
-export class Writer {
+export class IndexWriter {
   private readonly statements = new Map<string, Statement<unknown>>();
 
   constructor(private readonly database: Database) {}

@@ -47,12 +47,12 @@ export interface Call<Declared extends Options = Record<never, Option>> {
   workspace: Workspace;
   reader: Reader;
   /** Every command, by name and by alias. */
-  commands(): Promise<ReadonlyMap<string, Command>>;
+  commands(): Promise<ReadonlyMap<string, CommandModule>>;
   /** With --host: the same command line, for other machines. */
   remote?: RemoteCall;
 }
 
-export interface Command<Declared extends Options = Options> {
+export interface CommandModule<Declared extends Options = Options> {
   /** The words after its name, as help shows them. Without this it takes none. */
   words?: string;
   /** Which ids completion offers, where that is not those of all sessions. */
@@ -65,7 +65,8 @@ export interface Command<Declared extends Options = Options> {
 }
 
 /** Gives `run` the types of the options. */
-export const defineCommand = <Declared extends Options>(command: Command<Declared>): Command<Declared> => command;
+export const defineCommand = <Declared extends Options>(command: CommandModule<Declared>): CommandModule<Declared> =>
+  command;
 
 export const isFilter = ([name, option]: [string, Option]): boolean => (FILTERS as Options)[name] === option;
 

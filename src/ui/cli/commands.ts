@@ -1,7 +1,7 @@
 // Every command, in the order of help. A command's module is set up only when it is needed.
-import type { Command } from './command.ts';
+import type { CommandModule } from './command.ts';
 
-export const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command }>>> = {
+export const COMMANDS: Readonly<Record<string, () => Promise<{ default: CommandModule }>>> = {
   list: () => import('./commands/list.ts'),
   top: () => import('./commands/top.ts'),
   resume: () => import('./commands/resume.ts'),
@@ -42,11 +42,11 @@ export const ALIASES: Readonly<Record<string, readonly [string, ...string[]]>> =
   undo: ['restore', '--last'],
 };
 
-export async function loadCommand(name: string): Promise<Command | undefined> {
+export async function loadCommand(name: string): Promise<CommandModule | undefined> {
   return Object.hasOwn(COMMANDS, name) ? (await COMMANDS[name]?.())?.default : undefined;
 }
 
-export async function loadCommands(): Promise<Map<string, Command>> {
+export async function loadCommands(): Promise<Map<string, CommandModule>> {
   const loading = Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).default] as const);
   return new Map(await Promise.all(loading));
 }
@@ -58,7 +58,7 @@ export function aliasesOf(name: string): string[] {
   );
 }
 
-export async function loadWithAliases(): Promise<Map<string, Command>> {
+export async function loadWithAliases(): Promise<Map<string, CommandModule>> {
   const commands = await loadCommands();
   for (const [alias, [name]] of Object.entries(ALIASES)) {
     const command = commands.get(name);

@@ -9,7 +9,7 @@ import { directReader } from '../../queries/reader.ts';
 import type { Options } from '../options.ts';
 import { readOptions } from '../options.ts';
 import { isPath } from '../selection.ts';
-import type { Command } from './command.ts';
+import type { CommandModule } from './command.ts';
 import { GLOBAL_OPTIONS, isFilter } from './command.ts';
 import { ALIASES, aliasesOf, COMMANDS, loadCommand, loadCommands, loadWithAliases } from './commands.ts';
 import { indexingProgress, print, warn, windowOf } from './output.ts';
@@ -102,7 +102,7 @@ function mistake(message: string, command: string, options: Options): UsageError
   return new UsageError(`${cause}: ${meant ? `did you mean --${meant}?` : `see "agentps ${command} --help"`}`);
 }
 
-async function run(name: string, command: Command, words: string[], given: Fields): Promise<number> {
+async function run(name: string, command: CommandModule, words: string[], given: Fields): Promise<number> {
   const options = readOptions({ ...command.options, ...GLOBAL_OPTIONS }, given);
   if (!command.words && words.length > 0) {
     const wayOut = 'cwd' in command.options ? 'narrow it with a filter, such as --cwd' : `see "agentps ${name} --help"`;
@@ -122,7 +122,7 @@ async function run(name: string, command: Command, words: string[], given: Field
   return workspace.handlers.files.size + workspace.handlers.problems.length > 0 ? running.finally(exitSoon) : running;
 }
 
-function helpFor(name: string, { words = '', describe, options, examples }: Command): Promise<string> {
+function helpFor(name: string, { words = '', describe, options, examples }: CommandModule): Promise<string> {
   const aliases = aliasesOf(name);
   const parser = helpParser({ ...options, ...GLOBAL_OPTIONS });
   parser.usage(`agentps ${name} ${words}\n\n${describe}.${aliases.length > 0 ? ` Also: ${aliases.join(', ')}.` : ''}`);

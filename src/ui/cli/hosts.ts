@@ -21,7 +21,7 @@ import { ask, nonsense, readAll } from '../remote/ask.ts';
 import { RemoteCall } from '../remote/queries.ts';
 import { readOpening } from '../remote/replies.ts';
 import { lacksAgentps, NOT_FOUND, resolveHosts, SSH_FAILED, sshInvocation } from '../remote/ssh.ts';
-import type { Call, Command } from './command.ts';
+import type { Call, CommandModule } from './command.ts';
 import { HOSTS } from './command.ts';
 import { launchOrPrint } from './launch.ts';
 import { print, printJson, warn } from './output.ts';
@@ -31,7 +31,7 @@ type AnyCall = Call<Options>;
 const FROM_HERE = /^\.\.?(\/|$)/;
 
 /** `given` has the options as they were typed. */
-export async function runOnHosts(name: string, command: Command, call: AnyCall, given: Fields): Promise<number> {
+export async function runOnHosts(name: string, command: CommandModule, call: AnyCall, given: Fields): Promise<number> {
   const { host: typed = [], 'host-timeout': timeout } = readOptions(HOSTS, given);
   if (timeout === 0) throw new UsageError('--host-timeout must be more than 0');
   const hosts = resolveHosts(typed, call.workspace.config.hosts, timeout);

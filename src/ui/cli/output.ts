@@ -88,9 +88,8 @@ let isShowingProgress = false;
 
 /** Shows progress on the terminal, if there is one, until anything else is written. `describe` takes "3 of 20". */
 export function progressLine(describe: (count: string) => string, quietStart = QUIET_START): Progress {
-  let due: number | undefined;
+  let due = performance.now() + quietStart;
   return (done, total) => {
-    due ??= performance.now() + quietStart;
     if (performance.now() < due || !isatty(2)) return;
     due = performance.now() + SECOND / 10;
     isShowingProgress = true;

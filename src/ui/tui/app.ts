@@ -15,9 +15,9 @@ import {
   blankState,
   type Effect,
   type PageRequest,
-  type State,
   type Task,
   type ViewMessage,
+  type ViewState,
   warning,
 } from './state.ts';
 import { Terminal } from './terminal.ts';
@@ -40,7 +40,7 @@ class App {
   private readonly jobs: Jobs;
   private readonly refresher: Refresher;
   private readonly listeners = new Map<NodeJS.Signals, () => void>();
-  private state: State;
+  private state: ViewState;
   private isOver = false;
 
   constructor(

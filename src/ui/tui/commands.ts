@@ -5,10 +5,10 @@ import type { SessionView } from '../../model/view.ts';
 import { nameOf } from '../../model/view.ts';
 import { bodyOf, splitOf } from './geometry.ts';
 import { focusOf, membersOf, targetsOf } from './items.ts';
-import type { Dialog, RemoteCommand, ShownProposal, State, StateChange, Task, Viewer } from './state.ts';
+import type { Dialog, RemoteCommand, ShownProposal, StateChange, Task, Viewer, ViewState } from './state.ts';
 import { findNext, jump } from './viewer.ts';
 
-export type KeyAction = (state: State) => StateChange | string;
+export type KeyAction = (state: ViewState) => StateChange | string;
 
 const NO_ROW = 'there is no session here';
 /** Further than any list is long. */
@@ -30,7 +30,7 @@ export function isElsewhere(command: string, row: SessionView): string | undefin
   return row.remote && `${nameOf(row)} is on ${row.remote.host}: run "agentps ${command}" there`;
 }
 
-export function onRow(command: (row: SessionView, state: State) => StateChange | string): KeyAction {
+export function onRow(command: (row: SessionView, state: ViewState) => StateChange | string): KeyAction {
   return (state) => {
     const focus = focusOf(state);
     if (!focus) return NO_ROW;
@@ -38,13 +38,13 @@ export function onRow(command: (row: SessionView, state: State) => StateChange |
   };
 }
 
-export function onSession(command: (row: SessionView, state: State) => StateChange | string): KeyAction {
+export function onSession(command: (row: SessionView, state: ViewState) => StateChange | string): KeyAction {
   return onRow((row, state) =>
     row.lastUsed !== null ? command(row, state) : `${nameOf(row)} has recorded no conversation yet`,
   );
 }
 
-export function onViewer(command: (viewer: Viewer, state: State) => StateChange | string): KeyAction {
+export function onViewer(command: (viewer: Viewer, state: ViewState) => StateChange | string): KeyAction {
   return (state) => (state.viewer ? command(state.viewer, state) : {});
 }
 
@@ -155,7 +155,7 @@ export const clear: KeyAction = ({ filter, search, marks }) => {
   return marks.size > 0 ? { marks: new Set() } : 'there is nothing to clear';
 };
 
-export function edit({ dialog }: State, change: (text: string) => string): StateChange {
+export function edit({ dialog }: ViewState, change: (text: string) => string): StateChange {
   if (dialog?.kind !== 'prompt') return {};
   const text = change(dialog.text);
   return { dialog: { ...dialog, text }, ...(dialog.purpose === 'filter' && { filter: text }) };

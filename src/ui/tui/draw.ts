@@ -13,7 +13,7 @@ import { bodyOf, splitOf } from './geometry.ts';
 import { focusOf, shownRows } from './items.ts';
 import { bindingsFor, keyName } from './keys.ts';
 import { type Sheet, sheetOf } from './sheets.ts';
-import type { Purpose, State, Viewer } from './state.ts';
+import type { Purpose, Viewer, ViewState } from './state.ts';
 import { rowTableLines, statusCounts } from './table.ts';
 import { linesOf, progressOf } from './viewer.ts';
 
@@ -26,7 +26,7 @@ interface Screen {
 const filled = (lines: readonly string[], count: number): string[] =>
   Array.from({ length: count }, (_, at) => lines[at] ?? '');
 
-function tableScreen(state: State): Screen {
+function tableScreen(state: ViewState): Screen {
   const { pane, settings } = state;
   const { paint, rule, ellipsis, unicode } = settings.theme;
   const split = splitOf(state);
@@ -41,7 +41,7 @@ function tableScreen(state: State): Screen {
   return { lines: [...headerLines(state), ...body] };
 }
 
-function sheetScreen({ title, lines }: Sheet, { size, dialog, dialogTop, settings }: State): Screen {
+function sheetScreen({ title, lines }: Sheet, { size, dialog, dialogTop, settings }: ViewState): Screen {
   const { paint } = settings.theme;
   const end = dialogTop + bodyOf(size).rows;
   const heading = paint.bold(printable(title));
@@ -61,7 +61,7 @@ function highlighted(line: StyledLine, sought: string, theme: Theme): string {
   return paintLine({ ...line, text: before }, theme) + theme.paint.inverse(match) + rest;
 }
 
-function viewerScreen(viewer: Viewer, { size, settings: { theme } }: State): Screen {
+function viewerScreen(viewer: Viewer, { size, settings: { theme } }: ViewState): Screen {
   const { row, top, sought, awaited } = viewer;
   const { paint, ellipsis } = theme;
   const lines = linesOf(viewer, size).slice(top, top + bodyOf(size).rows);
@@ -77,7 +77,7 @@ function viewerScreen(viewer: Viewer, { size, settings: { theme } }: State): Scr
 }
 
 /** Exactly as many lines as the screen has, each exactly as wide as it. */
-export function draw(state: State): string[] {
+export function draw(state: ViewState): string[] {
   const { size, viewer, settings } = state;
   const sheet = sheetOf(state);
   const screen = sheet ? sheetScreen(sheet, state) : viewer ? viewerScreen(viewer, state) : tableScreen(state);
@@ -96,7 +96,7 @@ const PROMPTS: Readonly<Record<Purpose, string>> = {
   rename: 'New name (none resets it): ',
 };
 
-export function headerLines(state: State): string[] {
+export function headerLines(state: ViewState): string[] {
   const { snapshot, settings, marks } = state;
   const { live: running, past, problems, awaited = [] } = snapshot;
   const { paint } = settings.theme;
@@ -123,7 +123,7 @@ export function headerLines(state: State): string[] {
 }
 
 /** What narrows or orders the table, and what there is to say of the focused row. */
-function tableStatus(state: State): string {
+function tableStatus(state: ViewState): string {
   const { filter, search, isLiveOnly, order, settings, size } = state;
   const { theme } = settings;
   const focus = focusOf(state);
@@ -142,7 +142,7 @@ function tableStatus(state: State): string {
 }
 
 /** One line, unless a notice needs more. `otherwise` is what a sheet or the viewer has to say. */
-export function statusLines(state: State, otherwise?: string): string[] {
+export function statusLines(state: ViewState, otherwise?: string): string[] {
   const { dialog, notice, settings, size } = state;
   const { paint, ellipsis } = settings.theme;
   if (dialog?.kind === 'prompt') {
@@ -157,7 +157,7 @@ export function statusLines(state: State, otherwise?: string): string[] {
 }
 
 /** The keys that can act now, as many as fit. The last two, which are help and the way out, always show. */
-export function footerLine(state: State): string {
+export function footerLine(state: ViewState): string {
   const hints = bindingsFor(state).flatMap(({ keys: [key = ''], hint, run }) =>
     hint && typeof run(state) !== 'string'
       ? { key: keyName(key), word: typeof hint === 'string' ? hint : hint(state) }

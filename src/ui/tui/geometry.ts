@@ -1,5 +1,5 @@
 // How the screen is shared out.
-import type { Size, State } from './state.ts';
+import type { Size, ViewState } from './state.ts';
 
 /** The header above; the status line and the footer below. */
 const FRAME_LINES = 3;
@@ -14,7 +14,7 @@ export function bodyOf({ columns, rows }: Size): Size {
 }
 
 /** The table's rows do not count its heading, nor the pane's size its rule. */
-export function splitOf({ size, snapshot, pane }: State): { table: Size; pane: Size; isBeside: boolean } {
+export function splitOf({ size, snapshot, pane }: ViewState): { table: Size; pane: Size; isBeside: boolean } {
   const { columns } = size;
   const rows = bodyOf(size).rows - Number(snapshot.problems.length > 0);
   const isBeside = columns >= WIDE;

@@ -5,7 +5,7 @@ import { expandHome } from '../../model/paths.ts';
 import type { SessionView, SortOrder } from '../../model/view.ts';
 import { sortSessions } from '../../model/view.ts';
 import type { Snapshot } from '../../queries/monitor.ts';
-import type { GroupItem, Item, RowItem, SearchState, State } from './state.ts';
+import type { GroupItem, Item, RowItem, SearchState, ViewState } from './state.ts';
 
 const itemOf = (row: SessionView): RowItem => ({ kind: 'row', key: row.key, row, text: textOf(row) });
 
@@ -41,16 +41,16 @@ const grouped = memo((items: readonly RowItem[], expanded: ReadonlySet<string>):
   }),
 );
 
-export function allRows({ snapshot, order }: State): readonly RowItem[] {
+export function allRows({ snapshot, order }: ViewState): readonly RowItem[] {
   return joined(snapshot, order);
 }
 
 /** The rows that no filter hides, whether or not their group is open. */
-export function shownRows(state: State): readonly RowItem[] {
+export function shownRows(state: ViewState): readonly RowItem[] {
   return narrowed(ranked(allRows(state), state.search?.hits), state.filter, state.isLiveOnly, state.settings.home);
 }
 
-export function itemsOf(state: State): readonly Item[] {
+export function itemsOf(state: ViewState): readonly Item[] {
   return state.isGrouped ? grouped(shownRows(state), state.expanded) : shownRows(state);
 }
 
@@ -75,11 +75,11 @@ export function positionOf(item: Item, items: readonly Item[]): number | undefin
   return undefined;
 }
 
-export const focusOf = ({ items, cursor }: State): Item | undefined => items[cursor];
+export const focusOf = ({ items, cursor }: ViewState): Item | undefined => items[cursor];
 export const membersOf = (item: Item): readonly RowItem[] => (item.kind === 'row' ? [item] : item.members);
 
 /** The marked rows, hidden ones too; else what the cursor is on. */
-export function targetsOf(state: State): SessionView[] {
+export function targetsOf(state: ViewState): SessionView[] {
   const focus = focusOf(state);
   const marked = state.marks.size > 0 ? allRows(state).filter(({ key }) => state.marks.has(key)) : [];
   return (marked.length === 0 && focus ? membersOf(focus) : marked).map(({ row }) => row);

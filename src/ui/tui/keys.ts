@@ -25,7 +25,7 @@ import {
   undo,
 } from './commands.ts';
 import { focusOf } from './items.ts';
-import { type Dialog, type Effect, type State, type StateChange, say } from './state.ts';
+import { type Dialog, type Effect, type StateChange, say, type ViewState } from './state.ts';
 import { openViewer } from './viewer.ts';
 
 export type Context = 'table' | 'viewer' | Dialog['kind'];
@@ -37,7 +37,7 @@ export interface Binding {
   run: KeyAction;
   help?: string;
   /** Its word in the footer, where it shows while it can act. The footer is filled in the order of this table. */
-  hint?: string | ((state: State) => string);
+  hint?: string | ((state: ViewState) => string);
   /** True when it has effects outside the view, so that pasted text must not set it off. */
   acts?: true;
   moves?: true;
@@ -54,7 +54,7 @@ const SCROLLING: Context[] = ['table', 'viewer', 'choice', 'plan', 'report', 'he
 const EVERYWHERE: Context[] = [...SCROLLING, 'prompt', 'busy'];
 const [acts, moves] = [true, true] as const;
 
-const togglePane = ({ pane }: State): StateChange =>
+const togglePane = ({ pane }: ViewState): StateChange =>
   pane
     ? { pane: null, effects: [{ kind: 'cancel', job: 'detail' }] }
     : { pane: { key: null, version: '', lines: null, top: 0 } };
@@ -166,7 +166,7 @@ export const KEYS: readonly Binding[] = [
   bind(EVERYWHERE, 'CTRL_C', cause('interrupt'), { help: 'Quit from anywhere' }),
 ];
 
-export function bindingsFor({ dialog, viewer }: State): Binding[] {
+export function bindingsFor({ dialog, viewer }: ViewState): Binding[] {
   const context = dialog?.kind ?? (viewer ? 'viewer' : 'table');
   return KEYS.filter(({ contexts }) => contexts.includes(context));
 }

@@ -7,7 +7,7 @@ import { nameOf } from '../../model/view.ts';
 import { countTargets, planLines, refusalText } from '../../view/plans.ts';
 import { wrap } from '../../view/width.ts';
 import { type Binding, KEYS, keyName } from './keys.ts';
-import type { Dialog, Settings, State } from './state.ts';
+import type { Dialog, Settings, ViewState } from './state.ts';
 
 export interface Sheet {
   title: string;
@@ -65,6 +65,6 @@ const sheetFor = memo((dialog: Dialog, width: number, settings: Settings): Sheet
   }
 });
 
-export function sheetOf({ dialog, size, settings }: State): Sheet | null {
+export function sheetOf({ dialog, size, settings }: ViewState): Sheet | null {
   return dialog && sheetFor(dialog, size.columns, settings);
 }

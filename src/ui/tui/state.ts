@@ -89,7 +89,7 @@ export interface Notice {
   isWarning: boolean;
 }
 
-export interface State {
+export interface ViewState {
   settings: Settings;
   size: Size;
   snapshot: Snapshot;
@@ -151,12 +151,12 @@ export type ViewMessage =
   | { kind: 'failed'; work: BackgroundJob['kind'] | 'read' | 'refresh'; reason: string };
 
 /** What a key or a message does: the fields that it changes, and the work that it asks for. */
-export type StateChange = Partial<State> & { effects?: Effect[] };
+export type StateChange = Partial<ViewState> & { effects?: Effect[] };
 
 export const say = (text: string): Notice => ({ text, isWarning: false });
 export const warning = (text: string): Notice => ({ text, isWarning: true });
 
-export function blankState(settings: Settings, size: Size, order: SortOrder): State {
+export function blankState(settings: Settings, size: Size, order: SortOrder): ViewState {
   return {
     settings,
     size,

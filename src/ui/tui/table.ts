@@ -13,7 +13,7 @@ import type { Theme } from '../../view/theme.ts';
 import { sparkline } from '../../view/theme.ts';
 import { cut, fitPainted } from '../../view/width.ts';
 import { membersOf, sortedPast } from './items.ts';
-import type { GroupItem, Item, RowItem, Settings, Size, State } from './state.ts';
+import type { GroupItem, Item, RowItem, Settings, Size, ViewState } from './state.ts';
 
 /** For the cursor and the mark. */
 const GUTTER = 2;
@@ -81,7 +81,7 @@ export function statusCounts(rows: readonly SessionView[], { paint }: Theme, alw
   });
 }
 
-function groupLine({ key, cwd, members }: GroupItem, { settings, expanded }: State, width: number): string {
+function groupLine({ key, cwd, members }: GroupItem, { settings, expanded }: ViewState, width: number): string {
   const { theme, home } = settings;
   const [closed, opened] = theme.unicode ? '▸▾' : '+-';
   const rows = members.map(({ row }) => row);
@@ -101,7 +101,7 @@ function markOf(item: Item, marks: ReadonlySet<string>): string {
   return marked === 0 ? ' ' : marked === members.length ? '*' : '.';
 }
 
-function emptyText({ snapshot, filter, search }: State): string {
+function emptyText({ snapshot, filter, search }: ViewState): string {
   const isBlank = snapshot.live.length + snapshot.past.length === 0;
   if (isBlank && snapshot.awaited?.length) return 'No host has sent a session yet.';
   if (isBlank) return 'No sessions found. "agentps list --traces" says where it looks.';
@@ -109,7 +109,7 @@ function emptyText({ snapshot, filter, search }: State): string {
 }
 
 /** The heading, and a line for each item in sight. */
-export function rowTableLines(state: State, { columns, rows }: Size): string[] {
+export function rowTableLines(state: ViewState, { columns, rows }: Size): string[] {
   const { items, top, cursor, marks, settings, snapshot } = state;
   const { paint, ellipsis } = settings.theme;
   if (items.length === 0) return ['', `  ${emptyText(state)}`];

@@ -9,11 +9,11 @@ import { bodyOf, clamp, splitOf } from './geometry.ts';
 import { allRows, focusOf, itemsOf, positionOf } from './items.ts';
 import { type Binding, bindingsFor } from './keys.ts';
 import { complaintsOf, sheetOf } from './sheets.ts';
-import { type Effect, type State, type StateChange, say, type ViewMessage, warning } from './state.ts';
+import { type Effect, type StateChange, say, type ViewMessage, type ViewState, warning } from './state.ts';
 import { isAtEnd, jump, receivePage, settleViewer } from './viewer.ts';
 
 export interface Transition {
-  state: State;
+  state: ViewState;
   effects: Effect[];
 }
 
@@ -28,16 +28,16 @@ function apply(step: Transition, change: StateChange): Transition {
   return SETTLING.reduce((next, settle) => merge(next, settle(next.state)), merge(step, change));
 }
 
-export function update(state: State, message: ViewMessage): Transition {
+export function update(state: ViewState, message: ViewMessage): Transition {
   const step = { state, effects: [] };
   return message.kind === 'keys' ? press(step, message.keys) : apply(step, receive(state, message));
 }
 
-function type(state: State, text: string): StateChange {
+function type(state: ViewState, text: string): StateChange {
   return edit(state, (typed) => firstCharacters(typed + printable(text.replace(/\s+/g, ' ')), LONGEST_INPUT));
 }
 
-function changeBy(bindings: readonly Binding[], state: State): StateChange {
+function changeBy(bindings: readonly Binding[], state: ViewState): StateChange {
   let reason = '';
   for (const { run } of bindings) {
     const result = run(state);
@@ -67,7 +67,7 @@ function press(start: Transition, keys: readonly string[]): Transition {
   return step;
 }
 
-function receive(state: State, message: Exclude<ViewMessage, { kind: 'keys' }>): StateChange {
+function receive(state: ViewState, message: Exclude<ViewMessage, { kind: 'keys' }>): StateChange {
   const { pane, search, viewer, size } = state;
   switch (message.kind) {
     case 'paste':
@@ -107,7 +107,7 @@ function receive(state: State, message: Exclude<ViewMessage, { kind: 'keys' }>):
   }
 }
 
-function receiveSnapshot(state: State, snapshot: Snapshot): StateChange {
+function receiveSnapshot(state: ViewState, snapshot: Snapshot): StateChange {
   const { marks, viewer, size } = state;
   const items = allRows({ ...state, snapshot });
   const change = {
@@ -128,7 +128,7 @@ function report(title: string, outcome: Plan): StateChange {
     : { dialog: null, notice: say(title) };
 }
 
-function receiveOutcome(state: State, { action, outcome }: ViewMessage & { kind: 'applied' }): StateChange {
+function receiveOutcome(state: ViewState, { action, outcome }: ViewMessage & { kind: 'applied' }): StateChange {
   const { done } = outcome;
   const title = done.length > 0 ? `${VERBS[action]} ${countTargets(done)}.` : 'Nothing was done.';
   const change = report(title, outcome);
@@ -144,7 +144,7 @@ const DETAIL_LIFE = 10_000;
 const keepInSight = (at: number, top: number, rows: number, length: number): number =>
   clamp(clamp(top, at - rows + 1, at), 0, length - rows);
 
-function table(state: State): StateChange {
+function table(state: ViewState): StateChange {
   const [items, focus] = [itemsOf(state), focusOf(state)];
   const followed = items === state.items || !focus ? state.cursor : positionOf(focus, items);
   // When its row has gone the cursor stays put, unless a filter took the row.
@@ -152,7 +152,7 @@ function table(state: State): StateChange {
   return { items, cursor, top: keepInSight(cursor, state.top, splitOf(state).table.rows, items.length) };
 }
 
-function pane(state: State): StateChange {
+function pane(state: ViewState): StateChange {
   const { pane } = state;
   if (!pane) return {};
   const focus = focusOf(state);
@@ -172,7 +172,7 @@ function pane(state: State): StateChange {
   };
 }
 
-function sheet(state: State): StateChange {
+function sheet(state: ViewState): StateChange {
   const { dialog, dialogTop, size } = state;
   const [length, { rows }] = [sheetOf(state)?.lines.length ?? 0, bodyOf(size)];
   if (dialog?.kind !== 'choice') return { dialogTop: clamp(dialogTop, 0, length - rows) };
@@ -180,7 +180,7 @@ function sheet(state: State): StateChange {
   return { dialog: { ...dialog, at }, dialogTop: keepInSight(at, dialogTop, rows, length) };
 }
 
-export const SETTLING: readonly ((state: State) => StateChange)[] = [
+export const SETTLING: readonly ((state: ViewState) => StateChange)[] = [
   table,
   pane,
   sheet,

@@ -62,5 +62,5 @@ test('listening elsewhere gives a warning, and a wrong flag one line', async ({ 
 test('only serve loads hono', async ({ machine }) => {
   const env = { NODE_DEBUG: 'module' };
   expect((await machine.agentps('list', { env })).stderr).not.toContain('hono');
-  expect((await machine.agentps('serve', '--port', 'x', { env })).stderr).toContain('hono');
+  expect((await machine.agentps('serve', '--port', '1', { env })).stderr).toContain('hono');
 });

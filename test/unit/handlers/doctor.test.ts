@@ -48,3 +48,11 @@ test("it warns of an agent's own sweep until the setting stops it", async ({ mac
   const after = await machine.json('doctor');
   expect(['claude', 'gemini'].map((name) => agentIn(after, name).expiring)).toEqual([0, 0]);
 });
+
+test('it tells a sound index from a damaged one', async ({ machine }) => {
+  claudeSession(machine);
+  await machine.json('index');
+  expect((await machine.json('doctor')).cache.at(-1)).toEqual({ level: 'ok', message: 'the search index is sound' });
+  machine.write('.cache/agentps/index.sqlite', 'no database at all'.repeat(100));
+  expect((await machine.json('doctor')).cache.at(-1)).toMatchObject({ level: 'warning' });
+});

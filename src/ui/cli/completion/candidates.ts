@@ -7,7 +7,7 @@ import { sessionsBeginning } from '../../../queries/list.ts';
 import type { Reader } from '../../../queries/reader.ts';
 import { listTrash } from '../../../queries/trash.ts';
 import type { Option } from '../../options.ts';
-import type { Command } from '../command.ts';
+import type { CommandModule } from '../command.ts';
 import { GLOBAL_OPTIONS } from '../command.ts';
 
 export interface Completion {
@@ -28,7 +28,7 @@ const MOST_SESSIONS = 40;
 /** The last of `typed` is the word under the cursor, which may be empty. */
 export async function completionsFor(
   typed: readonly string[],
-  commands: ReadonlyMap<string, Command>,
+  commands: ReadonlyMap<string, CommandModule>,
   reader: Reader,
 ): Promise<Completions> {
   const current = typed.at(-1) ?? '';
@@ -39,10 +39,10 @@ export async function completionsFor(
 async function allCompletions(
   before: readonly string[],
   current: string,
-  commands: ReadonlyMap<string, Command>,
+  commands: ReadonlyMap<string, CommandModule>,
   reader: Reader,
 ): Promise<Completions> {
-  let command: Command | undefined;
+  let command: CommandModule | undefined;
   const options = (): [string, Option][] =>
     Object.entries({ ...(command ?? commands.get('list'))?.options, ...GLOBAL_OPTIONS });
   const optionCalled = (word?: string): Option | undefined =>
@@ -80,7 +80,12 @@ async function valuesOf(
 }
 
 /** Reads a command's words as its help shows them: `<id> <name>`, `[selector..]`, `<bash|zsh|fish>`. */
-async function wordsOf(command: Command, position: number, current: string, reader: Reader): Promise<Completions> {
+async function wordsOf(
+  command: CommandModule,
+  position: number,
+  current: string,
+  reader: Reader,
+): Promise<Completions> {
   const slots = command.words?.split(' ') ?? [];
   const slot = slots[position] ?? slots.slice(-1).find((last) => last.includes('..')) ?? '';
   const name = slot.replace(/[^\w|]/g, '');
@@ -89,7 +94,7 @@ async function wordsOf(command: Command, position: number, current: string, read
   return name.includes('|') || name === 'empty' ? name.split('|').map((word) => ({ word })) : [];
 }
 
-async function idsFor({ completes }: Command, typed: string, reader: Reader): Promise<Completion[]> {
+async function idsFor({ completes }: CommandModule, typed: string, reader: Reader): Promise<Completion[]> {
   const sessions: { agent: string; id: string | null; title: string | null }[] =
     completes === 'trashed'
       ? listTrash(reader.workspace).value.map(({ agent, session, title }) => ({ agent, id: session, title }))

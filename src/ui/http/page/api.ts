@@ -1,6 +1,7 @@
+// Calls the API with the page's token.
 import { asObject, asObjects, asText, parseJson } from '../../../kit/json.ts';
 
-export interface Answer {
+export interface ApiAnswer {
   body: unknown;
   headers: Headers;
   /** What the server could not read. */
@@ -32,7 +33,7 @@ async function request(path: string, init: RequestInit): Promise<Response> {
   throw new Error(asText(error) ?? `agentps answered with status ${response.status}`);
 }
 
-export async function get(path: string, query: Record<string, string | number> = {}): Promise<Answer> {
+export async function get(path: string, query: Record<string, string | number> = {}): Promise<ApiAnswer> {
   const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]));
   const response = await request(`${path}?${search}`, {});
   const problems = asObjects(parseJson(response.headers.get('Agentps-Problems'))).map(({ agent, message }) =>

@@ -1,9 +1,10 @@
+// The page of one session.
 import { asObject, asObjects, asText, type Fields } from '../../../kit/json.ts';
 import { get, put } from './api.ts';
 import { button, element, fill, notice, quiet } from './dom.ts';
-import { badge, dateOf, pathOf, type Session, sessionOf } from './session.ts';
+import { badge, dateOf, type PageSession, pathOf, sessionOf } from './session.ts';
 import { summaryOf } from './summary.ts';
-import { Transcript } from './transcript.ts';
+import { TranscriptView } from './transcript.ts';
 
 export class SessionDetail {
   private readonly heading = element('div', 'heading');
@@ -11,7 +12,7 @@ export class SessionDetail {
   private readonly trouble = element('div');
   private readonly summary = element('div', 'summary', quiet('Loading…'));
   readonly root = element('div', 'view', this.heading, this.state, this.trouble, this.summary);
-  private readonly transcript: Transcript;
+  private readonly transcript: TranscriptView;
   private stamp = '';
   private isNaming = false;
 
@@ -20,7 +21,7 @@ export class SessionDetail {
     private readonly selector: string,
     private readonly onRenamed: () => void,
   ) {
-    this.transcript = new Transcript(selector);
+    this.transcript = new TranscriptView(selector);
   }
 
   /** The detail takes a pass over the whole conversation, so the row is asked first whether anything is new. */
@@ -57,7 +58,7 @@ export class SessionDetail {
     if (!this.root.contains(this.transcript.root)) this.root.append(this.transcript.root);
   }
 
-  private drawHeading(session: Session): void {
+  private drawHeading(session: PageSession): void {
     this.isNaming = false;
     fill(
       this.heading,
@@ -66,7 +67,7 @@ export class SessionDetail {
     );
   }
 
-  private askForName(session: Session): void {
+  private askForName(session: PageSession): void {
     const input = element('input');
     Object.assign(input, { value: session.title, ariaLabel: 'Name', placeholder: 'Empty gives its own title back' });
     const close = (): void => {

@@ -1,14 +1,15 @@
+// The list of sessions, with its search and filters.
 import { asObjects } from '../../../kit/json.ts';
 import { groupBy } from '../../../model/collections.ts';
 import { plural } from '../../../model/text.ts';
 import { formatCount } from '../../../view/format.ts';
 import { get, Unauthorised } from './api.ts';
 import { button, element, fill, notice, quiet } from './dom.ts';
-import { ageOf, badge, pathOf, type Session, sessionOf } from './session.ts';
+import { ageOf, badge, type PageSession, pathOf, sessionOf } from './session.ts';
 
 const PAGE = 50;
 
-function headingOf({ status }: Session): string {
+function headingOf({ status }: PageSession): string {
   if (!status) return 'Past';
   return status === 'blocked' ? 'Waiting for you' : 'Running';
 }
@@ -17,7 +18,7 @@ function snippet(parts: readonly string[]): HTMLElement {
   return element('span', 'snippet', ...parts.map((part, at) => (at % 2 === 1 ? element('mark', '', part) : part)));
 }
 
-function item({ selector, title, agent, cwd, cwdMissing, status, lastUsed, snippets }: Session): HTMLElement {
+function item({ selector, title, agent, cwd, cwdMissing, status, lastUsed, snippets }: PageSession): HTMLElement {
   const folder = cwd && element('span', cwdMissing ? 'folder gone' : 'folder', cwd.split('/').at(-1) || cwd);
   if (folder) folder.title = cwdMissing ? `${cwd} is gone` : cwd;
   const age = lastUsed !== undefined && element('span', 'age', ageOf(lastUsed));
@@ -77,7 +78,7 @@ export class SessionList {
     }
   }
 
-  private draw(sessions: readonly Session[], total: number, problems: readonly string[]): void {
+  private draw(sessions: readonly PageSession[], total: number, problems: readonly string[]): void {
     // Drawing the same again would drop a click that is under way.
     const content = JSON.stringify([
       sessions,

@@ -1,3 +1,4 @@
+// Starts the page, and shows the view that the address names.
 import { asObjects } from '../../../kit/json.ts';
 import { STATUSES } from '../../../model/session.ts';
 import { get } from './api.ts';

@@ -6,7 +6,7 @@ import { SECOND } from '../../../model/time.ts';
 import { formatCost, formatDuration } from '../../../view/format.ts';
 import { element } from './dom.ts';
 
-export interface Session {
+export interface PageSession {
   /** What names it in a route. */
   selector: string;
   id?: string;
@@ -27,7 +27,7 @@ export function timeOf(value: unknown): number | undefined {
   return seconds && seconds * SECOND;
 }
 
-export function sessionOf(fields: Fields): Session {
+export function sessionOf(fields: Fields): PageSession {
   const [id, agent] = [asText(fields.session), asText(fields.agent) ?? ''];
   return {
     selector: id ? `${agent}:${id}` : `pid:${asNumber(fields.pid)}`,

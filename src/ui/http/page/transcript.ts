@@ -1,3 +1,4 @@
+// A session's conversation, read from its end backwards.
 import { asObjects } from '../../../kit/json.ts';
 import { get } from './api.ts';
 import { button, element, fill, notice } from './dom.ts';
@@ -8,7 +9,7 @@ const LAST_MESSAGES = 30;
 const EARLIER_STEPS = 200;
 
 /** The end of a conversation, which grows at the top when asked and at the bottom as the session goes on. */
-export class Transcript {
+export class TranscriptView {
   private readonly blocks = element('div', 'blocks');
   private readonly trouble = element('div');
   private readonly earlier = Object.assign(

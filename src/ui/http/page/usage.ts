@@ -1,3 +1,4 @@
+// The charts and tables of usage.
 import { asNumber, asObject, asObjects, asText, asTexts, type Fields } from '../../../kit/json.ts';
 import { DAY, MINUTE } from '../../../model/time.ts';
 import { formatCost, formatCount, formatShortCount } from '../../../view/format.ts';

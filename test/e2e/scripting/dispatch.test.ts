@@ -1,9 +1,9 @@
 // Names, aliases and mistakes on the command line.
 import { expect } from 'vitest';
-import { act, did, OPENCODE } from '../support/actions.ts';
-import { test } from '../support/machine.ts';
-import { startClaude } from '../support/stand-ins.ts';
-import { claudeSession, DAY } from '../support/stores.ts';
+import { act, did, OPENCODE } from '../../support/actions.ts';
+import { test } from '../../support/machine.ts';
+import { startClaude } from '../../support/stand-ins.ts';
+import { claudeSession, DAY } from '../../support/stores.ts';
 
 test('the names that fingers expect all work', async ({ machine }) => {
   const [here, other] = [

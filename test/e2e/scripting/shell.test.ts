@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { isFilter } from '../../src/ui/cli/command.ts';
-import { COMMANDS, loadCommands } from '../../src/ui/cli/commands.ts';
-import { hasTmux, PROJECT, test } from '../support/machine.ts';
-import { startClaude, startTmux } from '../support/stand-ins.ts';
-import { claudeSession } from '../support/stores.ts';
+import { isFilter } from '../../../src/ui/cli/command.ts';
+import { COMMANDS, loadCommands } from '../../../src/ui/cli/commands.ts';
+import { hasTmux, PROJECT, test } from '../../support/machine.ts';
+import { startClaude, startTmux } from '../../support/stand-ins.ts';
+import { claudeSession } from '../../support/stores.ts';
 
 const has = (program) => spawnSync(program, ['--version']).status === 0;
 const idOf = (start) => `${start}-0000-4000-8000-000000000000`;
