@@ -111,7 +111,6 @@ function progress(record: Fields, notes: Record<string, unknown>): Progress | un
 const decoder: kit.Decoder = {
   // System messages are most of a transcript's bytes.
   skip: /^\{"type":"system\.message"/,
-  bulk: /^\{"type":"(?!user\.message|session\.)/,
   timeOf: ({ timestamp }) => asTime(timestamp),
   isConversation,
   decode,
@@ -128,19 +127,20 @@ const decoder: kit.Decoder = {
   },
 };
 
+/** A summary needs only the conversation and the changes of directory. */
+const SUMMARY_SKIP = /^\{"type":"(?!(user|assistant)\.message|tool\.execution_|session\.(resume|context_changed))/;
+
 function summarise({ path }: Source): Summary {
   const { cwd, branch, name } = readWorkspace(workspaceOf(path));
   return kit.withLines(path, (file) => {
     const first = kit.findRecord(file.head(), '"session.start"', (record) => record);
-    const latest = kit.summariseTail(file, decoder, asTime(first?.timestamp));
+    const latest = kit.summariseTail(file, { ...decoder, skip: SUMMARY_SKIP }, asTime(first?.timestamp), name);
     if (!first && !latest.lastUsed && file.size > 0) throw new kit.NotUnderstood('not a Copilot transcript');
     const { context, selectedModel } = asObject(first?.data);
     return {
       ...kit.inDirectory(latest, cwd ?? asText(asObject(context).cwd)),
-      title: name ?? latest.title,
       branch: branch ?? asText(asObject(context).branch),
       model: latest.model ?? asText(selectedModel),
-      hidden: name ? undefined : latest.hidden,
     };
   });
 }

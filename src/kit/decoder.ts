@@ -99,15 +99,21 @@ export function jsonl<T extends Transcript = Transcript>(decoder: Decoder<T>): D
 
 /**
  * What the end of a file says, read back to the last prompt. For a handler that adds to it from a header or a side
- * file. `began` is when the session was made. The directory that the records name last is given as `lastCwd`.
+ * file. `began` is when the session was made. With a `name` from elsewhere, no prompt is looked for.
+ * The directory that the records name last is given as `lastCwd`.
  */
-export function summariseTail<T extends Transcript>(file: LineFile, decoder: Decoder<T>, began?: number): Summary {
-  const latest: Summary = {};
+export function summariseTail<T extends Transcript>(
+  file: LineFile,
+  decoder: Decoder<T>,
+  began?: number,
+  name?: string,
+): Summary {
+  const latest: Summary = { title: name };
   const used = new LatestTime(began);
   let prompt: string | undefined;
   for (const line of file.tail()) {
     const lacksOnlyPrompt = used.isSettled && (latest.model !== undefined || !decoder.about);
-    if (lacksOnlyPrompt && prompt) break;
+    if (lacksOnlyPrompt && (name ?? prompt)) break;
     const record = lacksOnlyPrompt && decoder.bulk?.test(line.opening) ? undefined : recordOn(line, decoder);
     if (!record) continue;
     const { cwd, title, model, branch } = decoder.about?.(record) ?? {};

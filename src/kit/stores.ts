@@ -1,5 +1,6 @@
 // Says where an agent's store is, and finds the sessions of one that is made of files.
 // A layout is written as a pattern, so that the walk, its errors and the stamps are the same for every agent.
+
 import { basename } from 'node:path';
 import { unique } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
@@ -7,7 +8,7 @@ import type { Environment } from '../model/process.ts';
 import type { Session, Source } from '../model/session.ts';
 import { quickHash } from '../model/text.ts';
 import { fileTranscript } from './events.ts';
-import { combineSources, type FileSource, fileSource, listNames, realPath } from './files.ts';
+import { type FileSource, fileSource, listNames, realPath, stampOf, statFile } from './files.ts';
 import type { Handler, ResumeOptions, Store, Transcript } from './handler.ts';
 
 export function expandHome(path: string, env: Environment): string {
@@ -76,10 +77,13 @@ export function findPaths(store: Store, root: string, pattern: string, search: S
 
 /** The source for a session in those of these files that exist. The first of them is the main one. */
 export function filesSource(store: Store, { id, place }: Omit<Match, 'path'>, paths: string[]): FileSource | null {
-  const [main, ...others] = paths.flatMap((path) => fileSource(store, id, path) ?? []);
-  const source = main && (others.length > 0 ? combineSources([main, ...others]) : main);
+  let source: FileSource | null = null;
+  for (const path of paths) {
+    if (source) addFile(store, source, path);
+    else source = fileSource(store, id, path);
+  }
   if (source) source.stamp += place;
-  return source ?? null;
+  return source;
 }
 
 export interface FileLayout {
@@ -111,15 +115,14 @@ export function fileStore(layout: FileLayout): FileStore {
     ...(otherDirs && { otherDirs }),
     discover(store, wanted) {
       const roots = unique([store.dir, ...(otherDirs?.(store) ?? [])]);
-      const search = { id: layout.id, wanted, listed: new Map() };
-      const sourcesAt = (pattern: string): FileSource[] =>
-        roots
-          .flatMap((root) => findPaths(store, root, pattern, search))
-          .flatMap((match) => sourceOf(store, match, layout) ?? []);
-      const current = sourcesAt(layout.sessions);
-      const archived = layout.archived ? sourcesAt(layout.archived) : [];
+      const search = { id: layout.id, wanted, listed: new Map<string, string[]>() };
+      const matchesAt = (pattern?: string): Match[] =>
+        pattern ? roots.flatMap((root) => findPaths(store, root, pattern, search)) : [];
+      const current = sourcesOf(store, matchesAt(layout.sessions), layout, search.listed);
+      const archived = sourcesOf(store, matchesAt(layout.archived), layout, search.listed);
       for (const source of archived) source.known = { hidden: 'archived' };
-      return newestCopies(current.concat(archived));
+      const canRepeat = roots.length > 1 || layout.archived || layout.sessions.includes('*');
+      return canRepeat ? newestCopies(current.concat(archived)) : current;
     },
     transcripts(source, store) {
       const { path, stamp } = source;
@@ -140,12 +143,36 @@ export function fileStore(layout: FileLayout): FileStore {
   };
 }
 
-function sourceOf(store: Store, { id, path, place }: Match, { companions }: FileLayout): FileSource | null {
-  const main = fileSource(store, id, path);
-  if (!main) return null;
-  main.stamp += place;
-  const others = companions?.(path).flatMap((other) => fileSource(store, id, other) ?? []);
-  return others?.length ? combineSources([main, ...others]) : main;
+/** Every listing runs this for thousands of files, and plain loops are a good deal quicker here than `flatMap`. */
+function sourcesOf(
+  store: Store,
+  matches: readonly Match[],
+  { companions }: FileLayout,
+  listed: ReadonlyMap<string, string[]>,
+): FileSource[] {
+  // A folder's listing tells that a companion is absent, which spares a call to the system.
+  const namesIn = new Map(companions && Array.from(listed, ([folder, names]) => [folder, new Set(names)]));
+  const mayExist = (path: string): boolean => {
+    const at = path.lastIndexOf('/');
+    return namesIn.get(path.slice(0, at))?.has(path.slice(at + 1)) ?? true;
+  };
+  const sources: FileSource[] = [];
+  for (const { id, path, place } of matches) {
+    const source = fileSource(store, id, path);
+    if (!source) continue;
+    source.stamp += place;
+    for (const other of companions?.(path) ?? []) if (mayExist(other)) addFile(store, source, other);
+    sources.push(source);
+  }
+  return sources;
+}
+
+function addFile(store: Store, source: FileSource, path: string): void {
+  const stats = statFile(store, path);
+  if (!stats) return;
+  source.modified = Math.max(source.modified, stats.mtimeMs);
+  source.stamp += `+${stampOf(stats)}`;
+  source.files.push(path);
 }
 
 /** Of the copies that a moved project leaves, the one that was written last is the session. */

@@ -3,6 +3,7 @@ import { amp } from '../../handlers/amp.ts';
 import { crush } from '../../handlers/crush.ts';
 import { gemini } from '../../handlers/gemini/index.ts';
 import { grok } from '../../handlers/grok.ts';
+import { BUILT_IN_HANDLERS } from '../../handlers/index.ts';
 import { jcode } from '../../handlers/jcode.ts';
 import { qwen } from '../../handlers/qwen.ts';
 import { argumentsOf, type Process } from '../../src/kit/index.ts';
@@ -93,4 +94,8 @@ describe('a Python program', () => {
     'python other.py tool',
     'pythonic tool',
   ])('%s is not', (line) => expect(argumentsOf(running(line), PROGRAM)).toBeNull());
+
+  test.each(BUILT_IN_HANDLERS)('that is called $command is not that agent', ({ command, recognise }) => {
+    expect(recognise?.(running(`python3 /venv/bin/${command}`))).toBeNull();
+  });
 });
