@@ -37,8 +37,8 @@ forbid(threads, 'Worker');
 forbid(net.Socket.prototype, 'connect');
 forbid(net.Server.prototype, 'listen');
 forbid(process, 'kill');
-// The command ends its process where a user's handler may have left a timer.
-process.exit = () => {};
+// The command ends its process where a user's handler may have left a timer. vitest would put the real one back.
+Object.defineProperty(process, 'exit', { get: () => () => {}, set() {} });
 tty.isatty = () => false;
 // No power is cut here, and waiting for the disk is slow.
 fs.fsyncSync = () => {};
