@@ -21,12 +21,7 @@ const unit = {
     },
   ],
 };
-const e2e = {
-  ...quick,
-  name: 'e2e',
-  include: ['test/**/*.test.ts'],
-  exclude: ['test/{unit,contract,package,agents}/**'],
-};
+const e2e = { ...quick, name: 'e2e', include: ['test/e2e/**/*.test.ts'] };
 const contract = { ...quick, name: 'contract', include: ['test/contract/*.test.ts'] };
 const packed = { name: 'package', include: ['test/package/*.test.ts'], testTimeout: 600_000 };
 const agents = { name: 'agents', include: ['test/agents/**/*.test.ts'], testTimeout: 300_000, hookTimeout: 300_000 };

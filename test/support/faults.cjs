@@ -25,6 +25,9 @@ for (const name of ['chmod', 'rename', 'rmdir', 'unlink', 'utimes']) intercept(f
 intercept(fs, 'mkdirSync', (_, path) => isUserData(_, path) && !fs.existsSync(path), 'ENOSPC');
 intercept(fs, 'rmSync', (_, path) => isUserData(_, path) && fs.existsSync(path));
 
+// A killed process loses nothing that it has written, so hundreds of runs need not wait for the disk.
+fs.fsyncSync = () => {};
+
 function interceptSqlite(Sqlite) {
   const statement = Object.getPrototypeOf(new Sqlite(':memory:').prepare('SELECT 1'));
   intercept(statement, 'run', ({ source }) => source.startsWith(CRASH_AT ? 'COMMIT' : 'UPDATE'), 'SQLITE_FULL');

@@ -73,8 +73,9 @@ test('under hidepid a sweep spares recent sessions, and nothing goes without a w
   const [recent, old] = [codexSession(machine), codexSession(machine, { at: Date.now() - 2 * DAY })];
   // A real mount needs privileges that the test's machine does not have.
   const mounts = machine.write(`${machine.root}/mounts`, 'proc /proc proc rw,relatime,hidepid=invisible 0 0\n');
-  const preload = `const fs = require('fs'), read = fs.readFileSync;
-    fs.readFileSync = (path, ...rest) => read(path === '/proc/self/mounts' ? '${mounts}' : path, ...rest);`;
+  const preload = `const fs = require('fs');
+    for (const [name, real] of [['openSync', fs.openSync], ['readFileSync', fs.readFileSync]])
+      fs[name] = (path, ...rest) => real(path === '/proc/self/mounts' ? '${mounts}' : path, ...rest);`;
   const env = { NODE_OPTIONS: `--require ${machine.write(`${machine.root}/hidepid.cjs`, preload)}` };
   const remove = async (selector) => {
     const { stdout, stderr } = await machine.agentps('delete', selector, '--yes', '--json', { env });

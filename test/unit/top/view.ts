@@ -1,10 +1,10 @@
 // The view without a terminal: made-up rows go in, and lines and effects come out.
 import { stripVTControlCharacters } from 'node:util';
 import { Chalk } from 'chalk';
-import { liveAndPast } from '../../src/queries/monitor.ts';
-import { draw } from '../../src/ui/tui/draw.ts';
-import { blankState } from '../../src/ui/tui/state.ts';
-import { update } from '../../src/ui/tui/update.ts';
+import { liveAndPast } from '../../../src/queries/monitor.ts';
+import { draw } from '../../../src/ui/tui/draw.ts';
+import { blankState } from '../../../src/ui/tui/state.ts';
+import { update } from '../../../src/ui/tui/update.ts';
 
 export const NOW = Date.UTC(2026, 0, 15, 12);
 

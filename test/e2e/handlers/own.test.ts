@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
-import { act, addInstance, did, skipped } from '../support/actions.ts';
-import { PROJECT, test } from '../support/machine.ts';
-import { installRecorder, startAgent } from '../support/stand-ins.ts';
-import { claudeSession, jsonLines } from '../support/stores.ts';
+import { act, addInstance, did, skipped } from '../../support/actions.ts';
+import { PROJECT, test } from '../../support/machine.ts';
+import { installRecorder, startAgent } from '../../support/stand-ins.ts';
+import { claudeSession, jsonLines } from '../../support/stores.ts';
 
 const EXAMPLE = readFileSync(`${PROJECT}/docs/examples/notebook.mjs`, 'utf8');
 const install = (machine, name, code) => machine.write(`.config/agentps/handlers/${name}`, code);

@@ -1,7 +1,7 @@
 // Names, aliases and mistakes on the command line.
 import { expect } from 'vitest';
-import { act, did, OPENCODE } from '../../support/actions.ts';
-import { test } from '../../support/machine.ts';
+import { act, did } from '../../support/actions.ts';
+import { test } from '../../support/fake-machine.ts';
 import { startClaude } from '../../support/stand-ins.ts';
 import { claudeSession, DAY } from '../../support/stores.ts';
 
@@ -46,15 +46,4 @@ test.for([
 ])('%s gets one line: %s', async ([line, hint], { machine }) => {
   const { status, stdout, stderr } = await machine.agentps(...line.split(' '));
   expect([status, stdout, stderr.trimEnd().split('\n')]).toEqual([2, '', [expect.stringContaining(hint)]]);
-});
-
-test('AGENTPS_DEBUG says what each store cost, and where in the source an error arose', async ({ machine }) => {
-  claudeSession(machine);
-  machine.write(`${OPENCODE}/opencode.db`, 'not a database at all');
-  const env = { AGENTPS_DEBUG: '1' };
-  const { stderr } = await machine.agentps('show', 'ffff0', { env });
-  expect(stderr).toMatch(/^agentps: debug: claude: found \d in .*: [\d.]+ ms$/m);
-  expect(stderr).toMatch(/ at .*\(src\/queries\/reader\.ts:\d+:\d+\)/);
-  expect((await machine.agentps('list', '--agent', 'claude', { env })).stderr).not.toContain('opencode');
-  expect((await machine.agentps('show', 'ffff0')).stderr).not.toMatch(/debug| at /);
 });

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { amp } from '../../handlers/amp.ts';
-import { crush } from '../../handlers/crush.ts';
-import { gemini } from '../../handlers/gemini/index.ts';
-import { grok } from '../../handlers/grok.ts';
-import { BUILT_IN_HANDLERS } from '../../handlers/index.ts';
-import { jcode } from '../../handlers/jcode.ts';
-import { qwen } from '../../handlers/qwen.ts';
-import { argumentsOf, type Process } from '../../src/kit/index.ts';
+import { amp } from '../../../handlers/amp.ts';
+import { crush } from '../../../handlers/crush.ts';
+import { gemini } from '../../../handlers/gemini/index.ts';
+import { grok } from '../../../handlers/grok.ts';
+import { BUILT_IN_HANDLERS } from '../../../handlers/index.ts';
+import { jcode } from '../../../handlers/jcode.ts';
+import { qwen } from '../../../handlers/qwen.ts';
+import { argumentsOf, type Process } from '../../../src/kit/index.ts';
 
 function running(line: string): Process {
   const argv = line.split(' ');

@@ -1,13 +1,13 @@
 // The viewer and the tracker of activity, over real transcripts and the real handlers.
 import { statSync } from 'node:fs';
 import { expect } from 'vitest';
-import { BUILT_IN_HANDLERS } from '../../src/config/handlers.ts';
-import { instanceIn, strictStoreOf } from '../../src/config/instances.ts';
-import { TranscriptPages } from '../../src/queries/pages.ts';
-import { ActivityTracker } from '../../src/queries/recent.ts';
-import { readPage } from '../../src/ui/tui/pages.ts';
-import { test } from '../support/machine.ts';
-import { startClaude } from '../support/stand-ins.ts';
+import { BUILT_IN_HANDLERS } from '../../../src/config/handlers.ts';
+import { instanceIn, strictStoreOf } from '../../../src/config/instances.ts';
+import { TranscriptPages } from '../../../src/queries/pages.ts';
+import { ActivityTracker } from '../../../src/queries/recent.ts';
+import { readPage } from '../../../src/ui/tui/pages.ts';
+import { test } from '../../support/fake-machine.ts';
+import { startClaude } from '../../support/stand-ins.ts';
 import {
   append,
   claudeRecords,
@@ -16,7 +16,7 @@ import {
   geminiSession,
   MINUTE,
   opencodeSession,
-} from '../support/stores.ts';
+} from '../../support/stores.ts';
 import { row, View } from './view.ts';
 
 async function rowOf(machine, name) {

@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import Sqlite from 'better-sqlite3';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import * as kit from '../../src/kit/index.ts';
-import { closeReaders } from '../../src/kit/sqlite.ts';
+import * as kit from '../../../src/kit/index.ts';
+import { closeReaders } from '../../../src/kit/sqlite.ts';
 
 const START = Date.UTC(2026, 0);
 const SCHEMA = `

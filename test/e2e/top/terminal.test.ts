@@ -1,9 +1,9 @@
 // The real view in real tmux.
 import { existsSync, rmSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import { eventually, hasTmux, test } from '../support/machine.ts';
-import { installRecorder, registerClaude, startClaude, startTmux } from '../support/stand-ins.ts';
-import { append, claudeRecords, claudeSession, codexSession, HOUR } from '../support/stores.ts';
+import { eventually, hasTmux, test } from '../../support/machine.ts';
+import { installRecorder, registerClaude, startClaude, startTmux } from '../../support/stand-ins.ts';
+import { append, claudeRecords, claudeSession, codexSession, HOUR } from '../../support/stores.ts';
 
 /** Types a command at the shell of a new tmux server, and waits for the view. */
 async function openTop(machine, command = 'agentps') {

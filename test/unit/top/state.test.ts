@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { targetOfView } from '../../src/actions/targets.ts';
-import { KEYS } from '../../src/ui/tui/keys.ts';
-import { widthOf, wrap } from '../../src/view/width.ts';
+import { targetOfView } from '../../../src/actions/targets.ts';
+import { KEYS } from '../../../src/ui/tui/keys.ts';
+import { widthOf, wrap } from '../../../src/view/width.ts';
 import { row, View } from './view.ts';
 
 const blocked = row('Migrate', { status: 'blocked', minutes: 9, pid: 11 });
