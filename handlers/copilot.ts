@@ -2,7 +2,7 @@
 // A session is a folder. It has a transcript from its first prompt on, and is no session before that.
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { Agent, Event, Fields, Hold, Pair, Progress, Source, Store, Summary } from '../src/kit/index.ts';
+import type { Agent, Event, Fields, Hold, Pair, Source, Store, Summary, TurnProgress } from '../src/kit/index.ts';
 import * as kit from '../src/kit/index.ts';
 import { asCount, asList, asNumber, asObject, asText, asTime } from '../src/kit/index.ts';
 
@@ -92,7 +92,7 @@ function usageOf({ type, id, data }: Fields, time: number | undefined, session: 
 }
 
 /** What Copilot calls a turn is one request. It stops after one that asked for no tool. */
-function progress(record: Fields, notes: Record<string, unknown>): Progress | undefined {
+function progress(record: Fields, notes: Record<string, unknown>): TurnProgress | undefined {
   const type = asText(record.type) ?? '';
   const { requestId, toolCallId, toolName, toolRequests } = asObject(record.data);
   if (type === 'permission.completed') return { answers: { id: requestId } };

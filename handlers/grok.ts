@@ -330,7 +330,7 @@ function sessionOfLog(path: string): string | undefined {
   return isEventLog && !isSubagent(summaryFile(dirname(path))) ? basename(dirname(path)) : undefined;
 }
 
-const PROGRESS = new Map<unknown, kit.Progress>([
+const PROGRESS = new Map<unknown, kit.TurnProgress>([
   ['turn_started', { status: 'working' }],
   ['turn_ended', { status: 'idle' }],
   ['permission_requested', { asks: { waitingFor: 'permission' } }],

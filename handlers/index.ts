@@ -1,3 +1,4 @@
+// Lists the built-in handlers.
 import type { Handler } from '../src/kit/index.ts';
 import { amp } from './amp.ts';
 import { claude } from './claude/index.ts';

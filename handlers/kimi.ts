@@ -111,7 +111,7 @@ function follow({ forked }: KimiTranscript, { state }: kit.Reading): (decoded: k
   };
 }
 
-function progress({ type, id, kind, request }: Fields): kit.Progress | undefined {
+function progress({ type, id, kind, request }: Fields): kit.TurnProgress | undefined {
   if (type === 'turn.ended') return { status: 'idle' };
   if (type === 'turn.prompt') return { status: 'working' };
   if (type === 'interaction.resolved') return { answers: { id } };

@@ -13,7 +13,7 @@ const FILE_NAME = /^(?:(\d{4}-\d\d-\d\dT[\d-]+Z)_)?([^.].*)\.jsonl$/;
 function flatDirs({ dir, env }: Store): string[] {
   const setting =
     env('PI_CODING_AGENT_SESSION_DIR') ?? asText(kit.readOptionalObject(`${dir}/settings.json`).sessionDir);
-  const path = kit.expandHome(setting ?? '', env);
+  const path = kit.expandHome(setting ?? '', env('HOME') ?? '');
   return isAbsolute(path) ? [resolve(path)] : [];
 }
 
@@ -347,7 +347,7 @@ export const pi: kit.Handler<FileSource> = {
   command: 'pi',
   checked: { version: '1.10.0', how: 'run' },
   sessionVariable: 'PI_SESSION_ID',
-  locate: (env) => kit.expandHome(env('PI_CODING_AGENT_DIR') ?? '~/.pi/agent', env),
+  locate: (env) => kit.expandHome(env('PI_CODING_AGENT_DIR') ?? '~/.pi/agent', env('HOME') ?? ''),
   pointAt: (dir) => ({ PI_CODING_AGENT_DIR: dir, PI_CODING_AGENT_SESSION_DIR: null }),
   otherDirs: flatDirs,
   discover,

@@ -13,7 +13,7 @@ const sideFile = ({ path }: Source, suffix: string): string => path.replace(/jso
 
 /** Where the user has moved the projects to, away from the settings. */
 function runtimeDirs({ env }: Store): string[] {
-  const dir = kit.expandHome(env('QWEN_RUNTIME_DIR') ?? '', env);
+  const dir = kit.expandHome(env('QWEN_RUNTIME_DIR') ?? '', env('HOME') ?? '');
   return isAbsolute(dir) ? [resolve(dir)] : [];
 }
 

@@ -62,11 +62,15 @@ export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
   return sources;
 }
 
+/** Each name begins with its session's UUID. */
+const todosIn = kit.cachedById(
+  (path, store) => kit.listNames(store, path),
+  (name) => name.slice(0, 36),
+);
+
 /** The session's prompts stay in `history.jsonl`: running agents append to it, so a rewrite could lose theirs. */
 export function owns({ id, source }: Session<ClaudeSource>, store: Store): Belongings {
-  const todos = kit
-    .listNames(store, `${store.dir}/todos`)
-    .filter((name) => name.startsWith(`${id}-`) || name === `${id}.json`);
+  const todos = todosIn(`${store.dir}/todos`, store, [id]);
   const sideFiles = [
     ...['file-history', 'image-cache', 'session-env', 'tasks', 'uploads'].map((folder) => `${folder}/${id}`),
     ...[`debug/${id}.txt`, `dump-prompts/${id}.jsonl`],

@@ -1,6 +1,5 @@
 // Finds Codex's threads, and the files and rows that belong to each. A rollout is a file that records a thread.
 
-import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Belongings, Dependency, Session, Source, Store, Transcript, Wanted } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
@@ -134,26 +133,11 @@ const THREAD_COLUMNS = `
 
 const filesOf = (session: Session<CodexSource>): string[] => kit.family(session).flatMap(({ source }) => source.files);
 
-/** Gives the items of a file or a folder by thread id. It reads again only after a change, since many sessions ask. */
-function cachedByThread(
-  read: (path: string, store: Store) => string[],
-  idOf: (item: string) => unknown,
-): (path: string, store: Store, ids: readonly string[]) => string[] {
-  let known: { stamp: string; items: Map<unknown, string[]> } | undefined;
-  return (path, store, ids) => {
-    if (!existsSync(path)) return [];
-    const stamp = `${path} ${kit.stampOf(statSync(path))}`;
-    if (known?.stamp !== stamp) known = { stamp, items: kit.groupBy(read(path, store), idOf) };
-    const { items } = known;
-    return ids.flatMap((id) => items.get(id) ?? []);
-  };
-}
-
-const snapshotsIn = cachedByThread(
+const snapshotsIn = kit.cachedById(
   (path, store) => kit.listNames(store, path),
   (name) => name.slice(0, 36),
 );
-const indexLinesIn = cachedByThread(
+const indexLinesIn = kit.cachedById(
   (path) => kit.readOptional(path).split('\n'),
   (line) => kit.parseObject(line).id,
 );

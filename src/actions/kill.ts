@@ -16,7 +16,7 @@ import { liveOnly } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
 import type { SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
-import { isTmuxServer } from '../platform/panes.ts';
+import { isTmuxServer } from '../platform/whereabouts.ts';
 import type { Action } from './runner.ts';
 import { applyAtOnce } from './runner.ts';
 import type { Chosen } from './targets.ts';

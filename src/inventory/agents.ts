@@ -8,10 +8,10 @@ import { unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Environment, Process } from '../model/process.ts';
 import { findUnreachable } from '../platform/drives.ts';
-import { findPanes } from '../platform/panes.ts';
 import type { ProcessTable } from '../platform/process-table.ts';
 import type { Pane } from '../platform/tmux.ts';
 import { ownUid } from '../platform/users.ts';
+import { findPanes } from '../platform/whereabouts.ts';
 
 export interface FoundAgent extends Agent {
   role: Recognition['role'];

@@ -3,8 +3,7 @@ import { basename } from 'node:path';
 import type { Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
 import { platform } from '../platform/index.ts';
-import { findPanes, isTmuxServer } from '../platform/panes.ts';
-import { isAgentps } from '../platform/whereabouts.ts';
+import { findPanes, isAgentps, isTmuxServer } from '../platform/whereabouts.ts';
 import { type LiveSession, type ProcessScan, whereOf } from './live.ts';
 
 /** Processes whose command line mentions an agent, and that nothing else accounts for. */

@@ -13,7 +13,7 @@ import { isAfterStart } from './pairing.ts';
 export type State = Pick<Claim, 'status' | 'waitingFor'>;
 
 /** What one record says of the turn that it is in. */
-export interface Progress {
+export interface TurnProgress {
   /** The status from this record on. */
   status?: State['status'];
   /** A question to the user. The session is blocked until a record `answers` it. */
@@ -47,7 +47,7 @@ export interface Decoder<T extends Transcript = Transcript> {
   /** Whether a record shows the session in use. By default, those with a prompt, a reply, a call or a result do. */
   isConversation?(record: Fields): boolean;
   /** Records come last first, with `notes` to pass from one to the next. By default their events tell. */
-  progress?(record: Fields, notes: Record<string, unknown>): Progress | undefined;
+  progress?(record: Fields, notes: Record<string, unknown>): TurnProgress | undefined;
   /** How the lines begin that are never worth parsing. */
   skip?: RegExp;
   /** How the lines begin that a summary can do without, once it has its model and its time. */
@@ -175,7 +175,7 @@ export function lastState(path: string, reader: ProgressReader, agent: Agent): S
   });
 }
 
-function progressOf(events: readonly Event[] = []): Progress | undefined {
+function progressOf(events: readonly Event[] = []): TurnProgress | undefined {
   const last = events.find(({ type }) => type === 'tool') ?? events.findLast(isStep);
   return last && { status: STATUS_AFTER[last.type] };
 }

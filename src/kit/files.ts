@@ -4,6 +4,7 @@ import {
   closeSync,
   constants,
   type Dirent,
+  existsSync,
   fstatSync,
   openSync,
   readdirSync,
@@ -139,4 +140,19 @@ export function realPath(path: string): string {
   } catch {
     return path;
   }
+}
+
+/** Gives the items of a file or a folder by session id. It reads again only after a change, since many sessions ask. */
+export function cachedById(
+  read: (path: string, store: Store) => string[],
+  idOf: (item: string) => unknown,
+): (path: string, store: Store, ids: readonly string[]) => string[] {
+  let known: { stamp: string; items: Map<unknown, string[]> } | undefined;
+  return (path, store, ids) => {
+    if (!existsSync(path)) return [];
+    const stamp = `${path} ${stampOf(statSync(path))}`;
+    if (known?.stamp !== stamp) known = { stamp, items: groupBy(read(path, store), idOf) };
+    const { items } = known;
+    return ids.flatMap((id) => items.get(id) ?? []);
+  };
 }

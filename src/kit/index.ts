@@ -24,9 +24,9 @@ export type {
   Decoding,
   Document,
   DocumentDecoder,
-  Progress,
   ProgressReader,
   State,
+  TurnProgress,
 } from './decoder.ts';
 export type { FileSource } from './files.ts';
 export type {
@@ -135,11 +135,12 @@ export { withRpc } from './socket-rpc.ts';
 
 // For the built-in handlers. These may change in any release.
 
+export { expandHome } from '../model/paths.ts';
 export { commandOf, firstWordOf, idInOptions, unpackaged, wordsOf } from './arguments.ts';
 export { agentWith, openFilesOf, pidFilesIn } from './claims.ts';
 export { inDirectory } from './decoder.ts';
 export { isMisdated, latestOf } from './events.ts';
+export { cachedById } from './files.ts';
 export { LatestTime, latestTimeIn } from './lines.ts';
 export { hasRun, isNamedByParent, isSilentSince, withHolds } from './pairing.ts';
 export { allMessages, databaseSources, latestMessages } from './sqlite-store.ts';
-export { expandHome } from './stores.ts';

@@ -1,3 +1,4 @@
+// Opens SQLite databases, and reads an agent's own without changing it.
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type BetterSqlite from 'better-sqlite3';

@@ -4,16 +4,12 @@
 import { basename } from 'node:path';
 import { unique } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
-import type { Environment } from '../model/process.ts';
+import { expandHome } from '../model/paths.ts';
 import type { Session, Source } from '../model/session.ts';
 import { quickHash } from '../model/text.ts';
 import { fileTranscript } from './events.ts';
 import { type FileSource, fileSource, listNames, realPath, stampOf, statFile } from './files.ts';
 import type { Handler, ResumeOptions, Store, Transcript } from './handler.ts';
-
-export function expandHome(path: string, env: Environment): string {
-  return path.replace(/^~(?=\/|$)/, () => env('HOME') ?? '');
-}
 
 /** For a store that one variable can move. `overriding` are other variables that would lead the agent elsewhere. */
 export function storeDir(
@@ -22,7 +18,7 @@ export function storeDir(
   ...overriding: string[]
 ): Required<Pick<Handler, 'locate' | 'pointAt'>> {
   return {
-    locate: (env) => env(variable) ?? expandHome(usual, env),
+    locate: (env) => env(variable) ?? expandHome(usual, env('HOME') ?? ''),
     pointAt: (dir) => ({ [variable]: dir, ...Object.fromEntries(overriding.map((name) => [name, null])) }),
   };
 }

@@ -19,9 +19,17 @@ export function uuid7(time = Date.now()) {
   return `${stamp.slice(0, 8)}-${stamp.slice(8)}-7${randomUUID().slice(15)}`;
 }
 
+let latest = 0;
+
+/** Later each time, so that sessions made within one millisecond are still listed newest first. */
+function anHourAgo() {
+  latest = Math.max(latest + 1, Date.now() - HOUR);
+  return latest;
+}
+
 export function common(
   machine,
-  { cwd = 'src/app', gone = false, at = Date.now() - HOUR, prompt = 'Fix the build', ...rest },
+  { cwd = 'src/app', gone = false, at = anHourAgo(), prompt = 'Fix the build', ...rest },
 ) {
   // Beside a folder that exists, a missing one is known to be gone and cannot be an absent drive.
   machine.mkdir(gone ? `${cwd}/../neighbour` : cwd);

@@ -7,7 +7,7 @@ import { nameOf } from '../../model/view.ts';
 import { countTargets, planLines, refusalText } from '../../view/plans.ts';
 import { wrap } from '../../view/width.ts';
 import { type Binding, KEYS, keyName } from './keys.ts';
-import type { Dialog, Settings, ViewState } from './state.ts';
+import type { Dialog, ViewSettings, ViewState } from './state.ts';
 
 export interface Sheet {
   title: string;
@@ -16,7 +16,7 @@ export interface Sheet {
 
 const KEY_WIDTH = 12;
 
-function helpLines({ theme: { paint } }: Settings): string[] {
+function helpLines({ theme: { paint } }: ViewSettings): string[] {
   const section = (title: string, belongs: (contexts: Binding['contexts']) => boolean): string[] => [
     '',
     paint.bold(title),
@@ -39,7 +39,7 @@ export function complaintsOf({ skipped, failed, problems }: Plan): string[] {
   ];
 }
 
-const sheetFor = memo((dialog: Dialog, width: number, settings: Settings): Sheet | null => {
+const sheetFor = memo((dialog: Dialog, width: number, settings: ViewSettings): Sheet | null => {
   const { theme, home, successors } = settings;
   const complaints = (plan: Plan): string[] => complaintsOf(plan).flatMap((text) => wrap(printable(text), width));
   switch (dialog.kind) {

@@ -10,7 +10,7 @@ import type { Snippet } from '../../queries/terms.ts';
 import type { Theme } from '../../view/theme.ts';
 import type { StyledLine } from '../../view/transcript.ts';
 
-export interface Settings {
+export interface ViewSettings {
   theme: Theme;
   home: string;
   dateFormat: string;
@@ -90,7 +90,7 @@ export interface Notice {
 }
 
 export interface ViewState {
-  settings: Settings;
+  settings: ViewSettings;
   size: Size;
   snapshot: Snapshot;
   order: SortOrder;
@@ -156,7 +156,7 @@ export type StateChange = Partial<ViewState> & { effects?: Effect[] };
 export const say = (text: string): Notice => ({ text, isWarning: false });
 export const warning = (text: string): Notice => ({ text, isWarning: true });
 
-export function blankState(settings: Settings, size: Size, order: SortOrder): ViewState {
+export function blankState(settings: ViewSettings, size: Size, order: SortOrder): ViewState {
   return {
     settings,
     size,

@@ -13,7 +13,7 @@ import type { Theme } from '../../view/theme.ts';
 import { sparkline } from '../../view/theme.ts';
 import { cut, fitPainted } from '../../view/width.ts';
 import { membersOf, sortedPast } from './items.ts';
-import type { GroupItem, Item, RowItem, Settings, Size, ViewState } from './state.ts';
+import type { GroupItem, Item, RowItem, Size, ViewSettings, ViewState } from './state.ts';
 
 /** For the cursor and the mark. */
 const GUTTER = 2;
@@ -59,7 +59,7 @@ const sampleOf = memo((items: readonly RowItem[]): SessionView[] => {
   ];
 });
 
-const layoutFor = memo((snapshot: Snapshot, order: SortOrder, width: number, settings: Settings) => {
+const layoutFor = memo((snapshot: Snapshot, order: SortOrder, width: number, settings: ViewSettings) => {
   const { theme, home, dateFormat } = settings;
   const rows = snapshot.live.concat(sampleOf(sortedPast(snapshot.past, order)));
   return new Layout(
