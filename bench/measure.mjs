@@ -36,15 +36,15 @@ export class Home {
     return { ms, ...JSON.parse(report) };
   }
 
-  /** The median time of a program, and its multiple of `node -e 0`. The two take turns, so that noise hits both. */
-  time(argv, { runs = 15, before = () => {} } = {}) {
-    const [own, bare] = [[], []];
+  /** The median time of a program, and its multiple of another's. The two take turns, so that noise hits both. */
+  time(argv, { runs = 15, before = () => {}, against = BARE_NODE } = {}) {
+    const [own, other] = [[], []];
     for (let run = 0; run < runs; run++) {
       before();
-      bare.push(this.run(BARE_NODE).ms);
+      other.push(this.run(against).ms);
       own.push(this.run(argv).ms);
     }
-    return { ms: median(own), times: median(own) / median(bare) };
+    return { ms: median(own), times: median(own) / median(other) };
   }
 
   timeAgentps(args, options) {

@@ -19,6 +19,10 @@ export function atMost(what, value, limit, unit, detail = '') {
 /** `timing` is from `Home.time`. */
 export const timesNode = (what, { ms, times }, limit) => atMost(what, times, limit, '×', `${number(ms)} ms`);
 
+export function timesOther(what, { ms, times }, limit) {
+  row(what, `${times.toFixed(2)} times (${number(ms)} ms)`, `at most ${limit} times`, times <= limit);
+}
+
 export function faster(what, ms, peerMs, factor) {
   row(what, `${number(peerMs / ms)}× faster (${number(ms)} ms)`, `at least ${factor}×`, peerMs / ms >= factor);
 }

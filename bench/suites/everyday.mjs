@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { writeHistory } from '../history/write.mjs';
 import { AGENTPS, BARE_NODE, claudeSessions, Home, median } from '../measure.mjs';
-import { allOf, atMost, faster, note, timesNode } from '../scores.mjs';
+import { allOf, atMost, faster, note, timesNode, timesOther } from '../scores.mjs';
 import { measureServe } from '../serve.mjs';
 import { measureTop } from '../top.mjs';
 
@@ -21,14 +21,14 @@ export function list(scratch) {
   note('Size of the history', truth.bytes / 1e9, 'GB');
   note('`node -e 0`', home.time(BARE_NODE).ms, 'ms');
   timesNode('`list --json`, no cache', home.timeAgentps(['list', '--json'], { before: home.dropCache }), 22);
-  timesNode('`list --json`', home.timeAgentps(['list', '--json'], { runs: 31 }), 4.2);
   writeFileSync(`${scratch}/rows.json`, JSON.stringify(home.json('list')));
-  const least = home.time([process.execPath, `${import.meta.dirname}/../least.cjs`, `${scratch}/rows.json`], {
-    runs: 31,
-  });
-  note('A bare script that only stats and prints', least.times, '×');
+  const least = [process.execPath, `${import.meta.dirname}/../least.cjs`, `${scratch}/rows.json`];
+  const listing = home.timeAgentps(['list', '--json'], { runs: 41, against: least });
+  timesOther('`list --json`, against a bare script that only stats and prints', listing, 1.15);
   timesNode('`list --live`', home.timeAgentps(['list', '--live']), 4.5);
-  timesNode('`status`', home.timeAgentps(['status']), 4);
+  timesNode('`status`', home.timeAgentps(['status'], { runs: 31 }), 3);
+  const oneStore = home.timeAgentps(['list', '--agent', 'pi'], { runs: 31, against: [...AGENTPS, 'status'] });
+  timesOther('`list --agent pi`, against `status`', oneStore, 1.2);
   timesNode(
     '`resume --print`',
     home.timeAgentps(['resume', claudeSessions(truth).at(-1).id, '--in', '.', '--print']),
