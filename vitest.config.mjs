@@ -10,6 +10,8 @@ const unit = {
   include: ['test/unit/**/*.test.ts'],
   // A thread has no directory or environment of its own.
   pool: 'forks',
+  // Each run leaves short-lived garbage, and this has it collected less often.
+  execArgv: ['--min-semi-space-size=64', '--max-semi-space-size=64'],
   // Compiling the source is a third of the work, so that is kept between runs.
   experimental: { fsModuleCache: true },
   globalSetup: ['test/support/unit-run.ts'],

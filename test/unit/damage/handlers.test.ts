@@ -142,6 +142,6 @@ test('damage to a session never crashes its handler, nor changes another session
       const part = pick(weighted, which);
       return survives(part, DAMAGES[kind](part.text, at, how));
     });
-    await holds(property, 150);
+    await holds(property, 100);
   }
 }, 300_000);

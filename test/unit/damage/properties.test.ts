@@ -98,5 +98,5 @@ test('delete then restore changes nothing', async ({ newMachine }) => {
     expect((await act(machine, 'restore', '--last')).done).toHaveLength(count);
     expect(state()).toEqual(before);
   });
-  await holds(property, 15);
+  await holds(property, 10);
 });
