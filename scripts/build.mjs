@@ -19,6 +19,14 @@ function hashOfSource() {
   return hash.digest('hex').slice(0, 16);
 }
 
+const lightYargs = {
+  name: 'light-yargs',
+  setup({ onResolve }) {
+    const path = join(root, 'src/ui/cli/yargs-modules.cjs');
+    onResolve({ filter: /^(assert|node:module)$/ }, ({ importer }) => (importer.includes('/yargs') ? { path } : null));
+  },
+};
+
 const shared = {
   absWorkingDir: root,
   outdir: 'dist',
@@ -51,7 +59,10 @@ const shared = {
     BUILD_ID: JSON.stringify(hashOfSource()),
     // yargs asks where it is, to look for translations that we do not use.
     'import.meta.url': '"file:///nonexistent/agentps/dist/agentps.js"',
+    // It also asks for the width as it loads, which would set up the stream. We tell it the width when it is needed.
+    'process.stdout.columns': 'undefined',
   },
+  plugins: [lightYargs],
   logLevel: 'warning',
 };
 

@@ -46,7 +46,8 @@ export async function claims(running: Running<ClaudeSource>, store: Store): Prom
     const { session, cwd } = claim;
     return claim.pids.flatMap((pid) => running.process(pid) ?? []).map((process) => ({ process, session, cwd }));
   });
-  return [...registered, ...clearedHolds(holders, store), ...(await withoutRegistry(others, taken, running))];
+  const cleared = running.thorough ? clearedHolds(holders, store) : [];
+  return [...registered, ...cleared, ...(await withoutRegistry(others, taken, running))];
 }
 
 function fromRegistry(entry: Fields, running: Running): Claim | Hold | null {

@@ -119,7 +119,7 @@ async function askHandler(
     writtenSince: (time) => readSessions(instance, places.cache, problems, { writtenSince: time - MTIME_SLACK }),
   };
   try {
-    const began = performance.now();
+    const began = process.uptime();
     const answers = (await instance.handler.claims?.(running, storeOf(instance, problems))) ?? [];
     if (own.length + answers.length > 0) debugCost(`${instance.name}: paired ${own.length} running`, began);
     return answers.map((answer) => ({ ...answer, instance, ...(isSuspended(answer, table) && { status: 'unknown' }) }));

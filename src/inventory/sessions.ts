@@ -32,7 +32,7 @@ export async function readSessions(
   problems: Problem[],
   part?: Part,
 ): Promise<Session[]> {
-  const [store, began] = [storeOf(instance, problems), performance.now()];
+  const [store, began] = [storeOf(instance, problems), process.uptime()];
   let summarised = 0;
   const problemsBefore = problems.length;
   const discovered = await discover(instance, store, part?.id ?? (() => true));

@@ -4,12 +4,14 @@ import type { SourceMap } from 'node:module';
 import { readText } from '../kit/files.ts';
 import { lazy } from '../model/collections.ts';
 import { cleanText, printable } from '../model/text.ts';
+import { SECOND } from '../model/time.ts';
 
 const isOn = (): boolean => !['', '0', undefined].includes(process.env.AGENTPS_DEBUG);
 
-/** `began` is from `performance.now()`. */
+/** `began` is from `process.uptime()`. `performance` would load nine of Node's modules in every command. */
 export function debugCost(work: string, began: number): void {
-  if (isOn()) console.error(printable(`agentps: debug: ${work}: ${(performance.now() - began).toFixed(1)} ms`));
+  const ms = (process.uptime() - began) * SECOND;
+  if (isOn()) console.error(printable(`agentps: debug: ${work}: ${ms.toFixed(1)} ms`));
 }
 
 export function debugError(error: unknown): void {

@@ -8,7 +8,6 @@ import { lazy, unique } from '../../model/collections.ts';
 import { errorMessage, Failure } from '../../model/errors.ts';
 import type { Process } from '../../model/process.ts';
 import type { Mount, Overview, Platform, Traits } from '../index.ts';
-import { withLock } from '../lock.ts';
 import { findProgram, runProgram, startProgram } from '../programs.ts';
 import type { Pane } from '../tmux.ts';
 import { listPanes } from '../tmux.ts';
@@ -114,7 +113,7 @@ export const linux: Platform = {
   },
   hungPaths: findHung,
   panesOn,
-  lock: withLock,
+  lock: async (path, work) => (await import('../lock.ts')).withLock(path, work),
   findProgram,
   start: startProgram,
   run: runProgram,

@@ -59,9 +59,10 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   const options = { ...command.options, ...GLOBAL_OPTIONS };
   let status = 0;
   // The words are not declared as positionals, since yargs would parse each again as if it were an option's value.
+  // The command is declared as the default one, since for any other yargs lays out its help on every run.
   await newParser()
     .command(
-      name,
+      '$0',
       command.describe,
       (parser) => declare(parser, options),
       async (given) => {

@@ -1,6 +1,5 @@
 // Writes to standard output and standard error: results, warnings and the line of progress.
 
-import { isatty } from 'node:tty';
 import { errorCode, type Problem } from '../../model/errors.ts';
 import type { Progress } from '../../model/plan.ts';
 import { notFound, unmatchedTag } from '../../model/selection.ts';
@@ -88,10 +87,10 @@ let isShowingProgress = false;
 
 /** Shows progress on the terminal, if there is one, until anything else is written. `describe` takes "3 of 20". */
 export function progressLine(describe: (count: string) => string, quietStart = QUIET_START): Progress {
-  let due = performance.now() + quietStart;
+  let due = Date.now() + quietStart;
   return (done, total) => {
-    if (performance.now() < due || !isatty(2)) return;
-    due = performance.now() + SECOND / 10;
+    if (Date.now() < due || !process.stderr.isTTY) return;
+    due = Date.now() + SECOND / 10;
     isShowingProgress = true;
     process.stderr.write(CLEAR_LINE + describe(`${done} of ${total}`));
   };
