@@ -49,7 +49,7 @@ test('a build shows its progress, and after Ctrl-C goes on where it stopped', as
     'slow.cjs',
     `const { now } = Date, { write } = process.stderr;
     let looks = 0;
-    Date.now = () => now() + 1000 * looks++;
+    Date.now = performance.now = () => now() + 1000 * looks++;
     process.stderr.write = (text) => write.call(process.stderr, text) && process.kill(process.pid, 'SIGINT');`,
   );
   const screen = await onTerminal(machine, `node -r ${hook} ${AGENTPS[1]} index`);
