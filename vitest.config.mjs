@@ -31,7 +31,7 @@ const agents = { name: 'agents', include: ['test/agents/**/*.test.ts'], testTime
 export default defineConfig({
   test: {
     // The tests often wait, so even two cores are worth sharing out.
-    maxWorkers: 3,
+    maxWorkers: 4,
     reporters: ['default', './test/support/no-skips.ts'],
     projects: [unit, e2e, contract, packed, agents].map((test) => ({ test })),
   },
