@@ -55,7 +55,7 @@ export function isListed({ session, live }: Row): boolean {
 
 /** The same for a row in any two inventories. */
 export function keyOf({ instance, id, live }: Row): string {
-  const [process] = live?.processes ?? [];
+  const process = live?.processes[0];
   return `${instance.name}\0${instance.dir}\0${id ?? `pid:${process?.pid}:${process?.startTicks}`}`;
 }
 
