@@ -23,8 +23,8 @@ export function timesOther(what, { ms, times }, limit) {
   row(what, `${times.toFixed(2)} times (${number(ms)} ms)`, `at most ${limit} times`, times <= limit);
 }
 
-export function faster(what, ms, peerMs, factor) {
-  row(what, `${number(peerMs / ms)}× faster (${number(ms)} ms)`, `at least ${factor}×`, peerMs / ms >= factor);
+export function faster(what, { ms, times }, factor) {
+  row(what, `${number(1 / times)}× faster (${number(ms)} ms)`, `at least ${factor}×`, 1 / times >= factor);
 }
 
 export function allOf(what, count, total) {

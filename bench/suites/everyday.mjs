@@ -8,6 +8,8 @@ import { measureTop } from '../top.mjs';
 
 const SESSIONS = 5000;
 const RUNNING = 5;
+const CCUSAGE = ['ccusage', 'daily', '--offline'];
+const TOKSCALE = ['tokscale', 'models'];
 let shared;
 
 function history(scratch) {
@@ -44,9 +46,9 @@ export function list(scratch) {
 
 export function index(scratch) {
   const { home, truth } = history(scratch);
-  const ccusage = home.time(['ccusage', 'daily', '--offline'], { runs: 3 }).ms;
-  home.run(['tokscale', 'models']);
-  const tokscale = home.time(['tokscale', 'models'], { runs: 3 }).ms;
+  const ccusage = home.time(CCUSAGE, { runs: 3 }).ms;
+  home.run(TOKSCALE);
+  const tokscale = home.time(TOKSCALE, { runs: 3 }).ms;
   note('`ccusage daily --offline`', ccusage, 'ms');
   note('`tokscale models`, warm', tokscale, 'ms');
 
@@ -54,9 +56,8 @@ export function index(scratch) {
   const build = median(builds.map(({ ms }) => ms));
   atMost('First `index`, against ccusage', build / ccusage, 5, '×', `${(build / 1000).toFixed(1)} s`);
   atMost('Its peak memory', Math.max(...builds.map(({ peakMb }) => peakMb)), 400, ' MB');
-  const usage = home.timeAgentps(['usage']).ms;
-  faster('`usage`, against ccusage', usage, ccusage, 8);
-  faster('`usage`, against tokscale', usage, tokscale, 5);
+  faster('`usage`, against ccusage', home.timeAgentps(['usage'], { runs: 7, against: CCUSAGE }), 8);
+  faster('`usage`, against tokscale', home.timeAgentps(['usage'], { runs: 7, against: TOKSCALE }), 5);
   const planted = Object.entries(truth.planted);
   timesNode('`search`', home.timeAgentps(['search', planted[0][0]]), 7);
 

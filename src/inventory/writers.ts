@@ -1,4 +1,5 @@
 // Finds the processes that have a session's files open for writing, whatever they are called.
+import { lstatSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Instance } from '../config/instances.ts';
 import { directoriesOf } from '../config/instances.ts';
@@ -38,13 +39,22 @@ export function writersOf({ instance, session }: Row, scan: ProcessScan): Writin
   return [...(session ? [session, ...session.subagents] : [])].flatMap(({ id, source }) => {
     const files = 'files' in source ? asTexts(source.files) : [];
     const ofTranscripts = unique([source.path, ...files]).flatMap((path) =>
-      (byName(scan).get(basename(realPath(path))) ?? [])
+      (byName(scan).get(realName(path)) ?? [])
         .filter((file) => file.is(path))
         .map(({ process }) => ({ process, isShared: DATABASE.test(path) && !isNamedAfter(path, id) })),
     );
     const ofSideFiles = inStore(scan)(instance).filter(({ place }) => isNamedAfter(place, id));
     return [...ofTranscripts, ...ofSideFiles.map(({ process }) => ({ process, isShared: false }))];
   });
+}
+
+/** Resolving a whole path takes three times as long, and only a symlink has another name. */
+function realName(path: string): string {
+  try {
+    return basename(lstatSync(path).isSymbolicLink() ? realPath(path) : path);
+  } catch {
+    return basename(path);
+  }
 }
 
 /** The id must stand apart, so that `chat-1` does not claim the files of `chat-10`. */

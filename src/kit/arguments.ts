@@ -1,13 +1,15 @@
 // Tells an agent's processes from all others, and reads their command lines.
 // Only the program that runs counts, so that an editor or a `grep` that mentions an agent is never taken for it.
+
 import { basename } from 'node:path';
+import { memoEach } from '../model/collections.ts';
 import type { Process } from '../model/process.ts';
 import type { Recognition, Version } from './handler.ts';
 
 /** What may run a program as its script. `node` includes Bun. A native program counts under each of them. */
 export type Runtime = 'node' | 'python' | 'any';
 
-const INTERPRETERS = [
+const INTERPRETERS: { runtime: Runtime; name: RegExp; valueOptions: string[] }[] = [
   { runtime: 'node', name: /^(node(js)?\d*|bun)$/, valueOptions: ['-r', '--require', '--import', '--loader'] },
   // The module after `-m` is left to stand for the script. The code after `-c` is passed over.
   { runtime: 'python', name: /^([Pp]ython|pypy)[\d.]*t?$/, valueOptions: ['-W', '-X', '-c'] },
@@ -27,20 +29,40 @@ export function unpackaged(path: string): string {
   return at + name.length === path.length ? path : path.slice(0, at) + name.replace(/^\.+/, '');
 }
 
+/** A word of a command line that names what runs. */
+interface ProgramWord {
+  at: number;
+  text: string;
+  /** As `unpackaged` gives it. */
+  plain: string;
+  runtime: Runtime;
+}
+
+/** The executable, then an interpreter's script. Every handler asks about every process, so this is worked out once. */
+const programWordsIn = memoEach((argv: readonly string[]): ProgramWord[] => {
+  const wordAt = (at: number, runtime: Runtime): ProgramWord => {
+    const text = argv[at] ?? '';
+    return { at, text, plain: unpackaged(text), runtime };
+  };
+  const executable = wordAt(0, 'any');
+  const interpreter = INTERPRETERS.find(({ name }) => name.test(basename(executable.plain)));
+  if (!interpreter) return [executable];
+  const at = 1 + firstWordIndex(argv.slice(1), interpreter.valueOptions);
+  const runsCode = interpreter.runtime === 'python' && argv.slice(1, at).includes('-c');
+  return at > 0 && !runsCode ? [executable, wordAt(at, interpreter.runtime)] : [executable];
+});
+
 /**
  * The arguments of a process that runs a program, natively or as a script. `path` is tested against the path as it was
  * invoked, and as `unpackaged` gives it. Null for any other process, however much it mentions the program.
  */
 export function argumentsOf({ argv }: Process, path: RegExp, runtime: Runtime = 'any'): readonly string[] | null {
-  const isProgram = (word = ''): boolean => path.test(word) || path.test(unpackaged(word));
-  const [first = ''] = argv;
-  if (isProgram(first)) return argv.slice(1);
-  const name = basename(unpackaged(first));
-  const interpreter = INTERPRETERS.find((it) => (runtime === 'any' || it.runtime === runtime) && it.name.test(name));
-  if (!interpreter) return null;
-  const at = 1 + firstWordIndex(argv.slice(1), interpreter.valueOptions);
-  const runsCode = interpreter.runtime === 'python' && argv.slice(1, at).includes('-c');
-  return at > 0 && !runsCode && isProgram(argv[at]) ? argv.slice(at + 1) : null;
+  for (const word of programWordsIn(argv)) {
+    const isAllowed = runtime === 'any' || word.runtime === 'any' || word.runtime === runtime;
+    if (isAllowed && (path.test(word.text) || (word.plain !== word.text && path.test(word.plain))))
+      return argv.slice(word.at + 1);
+  }
+  return null;
 }
 
 /** An agent's command line. Each list is one text, with spaces between its words. */
