@@ -132,7 +132,7 @@ class Tree {
 }
 
 /** Also for the agents that are built on pi, and keep its format. */
-export const piDecoder: kit.Decoder = {
+const piDecoder: kit.Decoder = {
   bulk: /"message":\{"role":"(?!user")/,
   timeOf,
   decode,

@@ -5,8 +5,7 @@ import { asNumber, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { compact, move } from './rewrites.ts';
-import type { ClaudeSource } from './store.ts';
-import { dependencies, discover, owns, transcripts } from './store.ts';
+import { type ClaudeSource, dependencies, discover, owns, transcripts } from './store.ts';
 import { summarise } from './summary.ts';
 
 export const claude: Handler<ClaudeSource> = {

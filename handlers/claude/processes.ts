@@ -5,8 +5,7 @@ import type { Agent, Claim, Fields, Hold, Process, Running, Status, Store } from
 import * as kit from '../../src/kit/index.ts';
 import { asNumber, asObject, asText, asTime, isAfterStart, SECOND } from '../../src/kit/index.ts';
 import { typedPrompt } from './events.ts';
-import type { ClaudeSource } from './store.ts';
-import { projectFolderOf } from './store.ts';
+import { type ClaudeSource, projectFolderOf } from './store.ts';
 import { lastRecordTime } from './summary.ts';
 
 const ELECTRON_PART = /^--type=(zygote|renderer|gpu-process|utility|broker|crashpad-handler)\b/;

@@ -1,9 +1,8 @@
 // Summarises a transcript from its two ends. A listing does this for thousands, so most lines are passed over unparsed.
 
 import { basename, dirname } from 'node:path';
-import type { Fields, Line, LineFile, Summary } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
-import { asText, asTime, isObject } from '../../src/kit/index.ts';
+import { asText, asTime, type Fields, isObject, type Line, type LineFile, type Summary } from '../../src/kit/index.ts';
 import { BOILERPLATE, branchOf, modelOf, TOOL_RESULT, typedPrompt } from './events.ts';
 import { type ClaudeSource, folderOf } from './store.ts';
 

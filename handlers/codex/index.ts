@@ -6,8 +6,7 @@ import { events } from './events.ts';
 import { claims, recognise } from './processes.ts';
 import { lastTurnContext, metaOf, summarise } from './records.ts';
 import { compact, move } from './rewrites.ts';
-import type { CodexSource } from './store.ts';
-import { dependencies, discover, lineage, owns, transcripts } from './store.ts';
+import { type CodexSource, dependencies, discover, lineage, owns, transcripts } from './store.ts';
 
 const FIRST_WITH_DELETE = [0, 155, 0];
 

@@ -3,8 +3,7 @@
 import { dirname } from 'node:path';
 import type { Belongings, Session, Source, Store, Wanted } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
-import type { EditorSource } from './editor.ts';
-import { editorDirOf, editorSources } from './editor.ts';
+import { type EditorSource, editorDirOf, editorSources } from './editor.ts';
 
 export interface CursorSource extends EditorSource {
   kind: 'cli' | 'editor' | 'mirror';

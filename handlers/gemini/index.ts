@@ -2,16 +2,14 @@
 // Its own --delete-session is never used: given an id that it does not list, it deletes an unrelated session.
 
 import { basename, dirname } from 'node:path';
-import type { Handler, Retention, Store } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
-import { asObject, asText, asTime, DAY } from '../../src/kit/index.ts';
+import { asObject, asText, asTime, DAY, type Handler, type Retention, type Store } from '../../src/kit/index.ts';
 import { readChat, summarise } from './chat.ts';
 import { events } from './events.ts';
 import { claims } from './pairing.ts';
 import { PROGRAM } from './processes.ts';
 import { compact, move } from './rewrites.ts';
-import type { GeminiSource, GeminiTranscript } from './store.ts';
-import { discover, owns, projectHashOf, transcripts } from './store.ts';
+import { discover, type GeminiSource, type GeminiTranscript, owns, projectHashOf, transcripts } from './store.ts';
 
 /** The shortest retention that Gemini's settings accept. */
 const SAFE_AGE = DAY;

@@ -2,13 +2,10 @@
 
 import type { Agent, Awaitable, Claim, Fields, Hold, Running, Source, State, Store } from '../../src/kit/index.ts';
 import { agentWith, asObject, asTime, fileSource, isAfterStart, SECOND } from '../../src/kit/index.ts';
-import type { OpencodeMessage } from './messages.ts';
-import { lastMessage } from './messages.ts';
-import type { Run, Shown } from './pairing.ts';
-import { readLog, shownSessions } from './pairing.ts';
+import { lastMessage, type OpencodeMessage } from './messages.ts';
+import { type Run, readLog, type Shown, shownSessions } from './pairing.ts';
 import { hasOpen, isServer, isService, serviceCommand, toClient } from './processes.ts';
-import type { OpencodeSource, Product } from './store.ts';
-import { sessionRow } from './store.ts';
+import { type OpencodeSource, type Product, sessionRow } from './store.ts';
 
 export async function claims(
   product: Product,

@@ -7,8 +7,7 @@ import { claims } from './claims.ts';
 import { completeSummary, events, MESSAGES } from './messages.ts';
 import { programOf, serviceCommand, serviceOf } from './processes.ts';
 import { move } from './rewrites.ts';
-import type { OpencodeSource, Product } from './store.ts';
-import { databasesOf, sessionRow, sessionsIn, sideFilesOf } from './store.ts';
+import { databasesOf, type OpencodeSource, type Product, sessionRow, sessionsIn, sideFilesOf } from './store.ts';
 
 export type OpencodeHandler = Handler<OpencodeSource, SqliteTranscript<OpencodeSource>>;
 

@@ -3,8 +3,7 @@
 import type { Event, Fields, MessageTable, SqliteTranscript, Summary, Tokens } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asCount, asNumber, asObject, asObjects, asText, asTime, asTokens } from '../../src/kit/index.ts';
-import type { OpencodeSource } from './store.ts';
-import { sessionRow } from './store.ts';
+import { type OpencodeSource, sessionRow } from './store.ts';
 
 export interface OpencodeMessage extends kit.StoredMessage {
   created: number | undefined;

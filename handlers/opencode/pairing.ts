@@ -1,13 +1,10 @@
 // Works out which session each agent has on its screen. opencode keeps no registry, so this is always an inference.
 
-import type { Agent } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
-import { asNumber, asTime, isAfterStart, SECOND } from '../../src/kit/index.ts';
+import { type Agent, asNumber, asTime, isAfterStart, SECOND } from '../../src/kit/index.ts';
 import { lastMessage } from './messages.ts';
-import type { Client } from './processes.ts';
-import { directoryOf, fitsTitle, isHeadless, namedSession, sessionsInTabs } from './processes.ts';
-import type { OpencodeSource } from './store.ts';
-import { sessionRow } from './store.ts';
+import { type Client, directoryOf, fitsTitle, isHeadless, namedSession, sessionsInTabs } from './processes.ts';
+import { type OpencodeSource, sessionRow } from './store.ts';
 
 export interface Shown {
   source: OpencodeSource;

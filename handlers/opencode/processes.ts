@@ -3,9 +3,8 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import type { Agent, Command, Program } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
-import { asObject, asObjects } from '../../src/kit/index.ts';
+import { type Agent, asObject, asObjects, type Command, type Program } from '../../src/kit/index.ts';
 import type { OpencodeSource, Product } from './store.ts';
 
 const VALUE_OPTIONS = '-s --session -m --model --agent --prompt --port --hostname --log-level --server';

@@ -5,8 +5,7 @@ import { existsSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import type { MoveOptions, Rewrite, RowChange, Session } from '../../src/kit/index.ts';
 import { columnsOf, family, newHash, query, readOptional } from '../../src/kit/index.ts';
-import type { OpencodeSource, Product } from './store.ts';
-import { SESSION_TABLES } from './store.ts';
+import { type OpencodeSource, type Product, SESSION_TABLES } from './store.ts';
 
 /** The project of 1.x for all that is in no repository. */
 const GLOBAL = 'global';

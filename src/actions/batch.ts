@@ -5,8 +5,7 @@ import { strictStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { checkClosed, checkUnpinned } from '../inventory/protection.ts';
-import type { StoredRow } from '../inventory/row.ts';
-import { isStored, keyOf, type Row, viewOf } from '../inventory/row.ts';
+import { isStored, keyOf, type Row, type StoredRow, viewOf } from '../inventory/row.ts';
 import type { Dependency, Wanted } from '../kit/handler.ts';
 import { groupBy, unique } from '../model/collections.ts';
 import { errorCode } from '../model/errors.ts';
@@ -16,8 +15,7 @@ import { SECOND } from '../model/time.ts';
 import { sortSessions } from '../model/view.ts';
 import type { EntryLabel } from '../storage/trash/entry.ts';
 import { newId } from '../storage/trash/trash.ts';
-import type { Chosen } from './targets.ts';
-import { planFor, targetOf, whyMissing } from './targets.ts';
+import { type Chosen, planFor, targetOf, whyMissing } from './targets.ts';
 
 export interface SessionStep extends Target {
   row: StoredRow;

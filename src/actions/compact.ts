@@ -13,11 +13,9 @@ import { USUAL_MIN_SIZE } from '../queries/du/savings.ts';
 import { changesOf, type PlannedChange } from '../storage/rewrite/changes.ts';
 import { sizeAfter } from '../storage/rewrite/produce.ts';
 import type { Prepare } from './batch.ts';
-import type { RewriteStep } from './rewrite.ts';
-import { rewriteAction } from './rewrite.ts';
+import { type RewriteStep, rewriteAction } from './rewrite.ts';
 import type { Action } from './runner.ts';
-import type { Chosen } from './targets.ts';
-import { chosenOf } from './targets.ts';
+import { type Chosen, chosenOf } from './targets.ts';
 
 export function compactAction(
   workspace: Workspace,

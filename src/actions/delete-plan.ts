@@ -8,16 +8,13 @@ import { labelOf, type Row } from '../inventory/row.ts';
 import { type Plan, Refusal, setAside } from '../model/plan.ts';
 import type { Selection } from '../model/selection.ts';
 import { shortId } from '../model/session.ts';
-import type { OwnedData } from '../storage/trash/entry.ts';
-import { keysOfBases, newestWholes, sessionKey } from '../storage/trash/entry.ts';
+import { keysOfBases, newestWholes, type OwnedData, sessionKey } from '../storage/trash/entry.ts';
 import { unsharedBytes } from '../storage/trash/files.ts';
 import { pinnedCopies, Trash } from '../storage/trash/trash.ts';
 import { planBatch, type SessionStep } from './batch.ts';
 import { findSpareCopies } from './duplicates.ts';
-import type { Doubt } from './orphans.ts';
-import { doubtsAbout, renamedFolders } from './orphans.ts';
-import type { Chosen } from './targets.ts';
-import { chosenOf, targetOf } from './targets.ts';
+import { type Doubt, doubtsAbout, renamedFolders } from './orphans.ts';
+import { type Chosen, chosenOf, targetOf } from './targets.ts';
 
 export interface DeleteStep extends SessionStep {
   owned: OwnedData;

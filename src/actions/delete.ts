@@ -9,8 +9,7 @@ import type { Row } from '../inventory/row.ts';
 import { readSessions } from '../inventory/sessions.ts';
 import { closeReaders } from '../kit/sqlite.ts';
 import { groupBy } from '../model/collections.ts';
-import type { Problem } from '../model/errors.ts';
-import { errorMessage } from '../model/errors.ts';
+import { errorMessage, type Problem } from '../model/errors.ts';
 import { type Outcome, type Plan, type Progress, Refusal } from '../model/plan.ts';
 import { MINUTE } from '../model/time.ts';
 import { platform } from '../platform/index.ts';
@@ -25,8 +24,7 @@ import { removeRows } from '../storage/trash/rows.ts';
 import { Trash } from '../storage/trash/trash.ts';
 import { Batch, explainFullDisk } from './batch.ts';
 import { type DeleteOptions, type DeleteStep, planDeleteOf } from './delete-plan.ts';
-import type { Action } from './runner.ts';
-import { doneAmong } from './runner.ts';
+import { type Action, doneAmong } from './runner.ts';
 
 /** So many sessions are saved together, before the first of them is removed. */
 const GROUP = 250;

@@ -11,16 +11,13 @@ import type { Stop } from '../kit/handler.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';
 import { changedSincePlan, emptyPlan, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import { identityOf, type Process } from '../model/process.ts';
-import type { Selection } from '../model/selection.ts';
-import { liveOnly } from '../model/selection.ts';
+import { liveOnly, type Selection } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
 import type { SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
 import { isTmuxServer } from '../platform/whereabouts.ts';
-import type { Action } from './runner.ts';
-import { applyAtOnce } from './runner.ts';
-import type { Chosen } from './targets.ts';
-import { chooseShown, chosenOf, planFor, targetOf } from './targets.ts';
+import { type Action, applyAtOnce } from './runner.ts';
+import { type Chosen, chooseShown, chosenOf, planFor, targetOf } from './targets.ts';
 
 export interface KillStep extends Target {
   row: Row;

@@ -9,8 +9,7 @@ import type { Selection } from '../model/selection.ts';
 import { platform } from '../platform/index.ts';
 import { chooseLeftovers, findLeftovers, type Leftover, leftNothing } from '../queries/leftovers/index.ts';
 import { endedMeanwhile, planKill, stopProcesses, stopSession } from './kill.ts';
-import type { Action } from './runner.ts';
-import { applyAtOnce } from './runner.ts';
+import { type Action, applyAtOnce } from './runner.ts';
 import { targetOf } from './targets.ts';
 
 export interface LeftoverStep extends Target, Leftover {}

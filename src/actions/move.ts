@@ -14,11 +14,9 @@ import { changesOf } from '../storage/rewrite/changes.ts';
 import type { Entry } from '../storage/trash/entry.ts';
 import { Trash } from '../storage/trash/trash.ts';
 import type { Prepare } from './batch.ts';
-import type { RewriteStep } from './rewrite.ts';
-import { rewriteAction } from './rewrite.ts';
+import { type RewriteStep, rewriteAction } from './rewrite.ts';
 import type { Action } from './runner.ts';
-import type { Chosen } from './targets.ts';
-import { chosenOf } from './targets.ts';
+import { type Chosen, chosenOf } from './targets.ts';
 
 export interface Move {
   /** The spellings of the old directory. */

@@ -5,8 +5,7 @@ import type { Workspace } from '../config/workspace.ts';
 import { eventsOf, transcriptsOf } from '../inventory/conversation.ts';
 import { type Inventory, takeInventory } from '../inventory/inventory.ts';
 import { labelFor, ownedDataOf } from '../inventory/owned.ts';
-import type { StoredRow } from '../inventory/row.ts';
-import { isStored, labelOf, type Row } from '../inventory/row.ts';
+import { isStored, labelOf, type Row, type StoredRow } from '../inventory/row.ts';
 import { readOptionalObject } from '../kit/files.ts';
 import { newHash } from '../kit/hash.ts';
 import { asTexts } from '../kit/json.ts';
@@ -15,8 +14,7 @@ import { groupBy } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Progress } from '../model/plan.ts';
 import { writeAtomically } from '../platform/writing.ts';
-import type { Entry, OwnedData } from '../storage/trash/entry.ts';
-import { sessionKey } from '../storage/trash/entry.ts';
+import { type Entry, type OwnedData, sessionKey } from '../storage/trash/entry.ts';
 import { newId, pinnedCopies, type Trash } from '../storage/trash/trash.ts';
 import { pathsOf } from './recover.ts';
 
@@ -118,7 +116,7 @@ export async function refreshCopies(
   if (stale.length === 0) return problems;
   try {
     await copies.locked(async () => {
-      copies.clearLitter();
+      copies.removeHalfMade();
       const current = groupBy(copies.entries(), sessionKey);
       for (const [at, copying] of stale.entries()) {
         progress?.(at, stale.length);

@@ -19,8 +19,7 @@ import {
 import { NO_FILTERS, type Selector } from '../model/selection.ts';
 import { platform } from '../platform/index.ts';
 import { isPinOf, type Pin, readPins, writePins } from '../storage/lists.ts';
-import type { Entry } from '../storage/trash/entry.ts';
-import { keysOfBases, sessionKey } from '../storage/trash/entry.ts';
+import { type Entry, keysOfBases, sessionKey } from '../storage/trash/entry.ts';
 import { compareEntry, pinnedCopies, Trash } from '../storage/trash/trash.ts';
 import { refreshCopies } from './pin-copies.ts';
 import type { Action } from './runner.ts';

@@ -3,12 +3,10 @@
 import { statSync } from 'node:fs';
 import { strictStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
-import type { Choice } from '../inventory/choose.ts';
-import { choose } from '../inventory/choose.ts';
+import { type Choice, choose } from '../inventory/choose.ts';
 import { eventsOf, transcriptsOf } from '../inventory/conversation.ts';
 import { ownedDataOf } from '../inventory/owned.ts';
-import type { StoredRow } from '../inventory/row.ts';
-import { isListed, isStored, type Row } from '../inventory/row.ts';
+import { isListed, isStored, type Row, type StoredRow } from '../inventory/row.ts';
 import { passes, select } from '../inventory/select.ts';
 import { readText } from '../kit/files.ts';
 import type { Transcript } from '../kit/handler.ts';

@@ -9,8 +9,7 @@ import { realPath } from '../kit/files.ts';
 import { groupBy, lazy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import { Refusal } from '../model/plan.ts';
-import type { Entry } from '../storage/trash/entry.ts';
-import { sessionKey } from '../storage/trash/entry.ts';
+import { type Entry, sessionKey } from '../storage/trash/entry.ts';
 import { isInPlace, isSameMoment } from '../storage/trash/revision.ts';
 import { Trash } from '../storage/trash/trash.ts';
 

@@ -7,14 +7,12 @@ import type { Problem } from '../model/errors.ts';
 import { emptyPlan, notFoundTarget, type Outcome, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import type { Selector } from '../model/selection.ts';
 import { shortId } from '../model/session.ts';
-import type { Entry } from '../storage/trash/entry.ts';
-import { firstOfEach, keysOfBases, newestWholes, sessionKey } from '../storage/trash/entry.ts';
+import { type Entry, firstOfEach, keysOfBases, newestWholes, sessionKey } from '../storage/trash/entry.ts';
 import { noteRestored } from '../storage/trash/restored.ts';
 import { compareEntry, putBack, Trash } from '../storage/trash/trash.ts';
 import { NO_COPIES, restorableCopies } from './pin-copies.ts';
 import { changedSince, checkNotElsewhere, locationsOf, pathsOf, revisionCheck } from './recover.ts';
-import type { Action } from './runner.ts';
-import { applyInTurn } from './runner.ts';
+import { type Action, applyInTurn } from './runner.ts';
 
 export interface EntryStep extends Target {
   entry: Entry;

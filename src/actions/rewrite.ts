@@ -1,7 +1,6 @@
 // Applies a move or a compaction: save, draft, swap, and check that each conversation is still the same.
 
-import type { Instance } from '../config/instances.ts';
-import { strictStoreOf } from '../config/instances.ts';
+import { type Instance, strictStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { eventsOf, transcriptsOf } from '../inventory/conversation.ts';
 import { labelFor } from '../inventory/owned.ts';

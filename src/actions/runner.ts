@@ -4,8 +4,7 @@
 import type { Workspace } from '../config/workspace.ts';
 import type { Awaitable } from '../kit/handler.ts';
 import type { Problem } from '../model/errors.ts';
-import type { Outcome, Plan, Progress, Target } from '../model/plan.ts';
-import { outcomeOf, Refusal, setAside } from '../model/plan.ts';
+import { type Outcome, outcomeOf, type Plan, type Progress, Refusal, setAside, type Target } from '../model/plan.ts';
 import type { Trash } from '../storage/trash/trash.ts';
 
 export interface Action<Step extends Target = Target> {

@@ -3,12 +3,9 @@
 import { lstatSync } from 'node:fs';
 import type { Workspace } from '../config/workspace.ts';
 import type { Choice } from '../inventory/choose.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { takeInventory } from '../inventory/inventory.ts';
-import type { Row } from '../inventory/row.ts';
-import { keyOf, viewOf } from '../inventory/row.ts';
-import type { Plan, Target } from '../model/plan.ts';
-import { emptyPlan, notFoundTarget, Refusal, setAside } from '../model/plan.ts';
+import { type Inventory, takeInventory } from '../inventory/inventory.ts';
+import { keyOf, type Row, viewOf } from '../inventory/row.ts';
+import { emptyPlan, notFoundTarget, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import { notFound } from '../model/selection.ts';
 import type { SessionView } from '../model/view.ts';
 

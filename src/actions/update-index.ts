@@ -4,8 +4,7 @@
 import { utimesSync } from 'node:fs';
 import { basename } from 'node:path';
 import { invocationOf, requireLaunch } from '../config/commands.ts';
-import type { Instance } from '../config/instances.ts';
-import { storeOf } from '../config/instances.ts';
+import { type Instance, storeOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import { isObject, parseJson } from '../kit/json.ts';

@@ -4,10 +4,8 @@ import type { Workspace } from '../config/workspace.ts';
 import { unique } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Selection } from '../model/selection.ts';
-import type { Inventory, Scope } from './inventory.ts';
-import { takeInventory } from './inventory.ts';
-import type { Selected, SelectOptions } from './select.ts';
-import { scopeOf, select } from './select.ts';
+import { type Inventory, type Scope, takeInventory } from './inventory.ts';
+import { type Selected, type SelectOptions, scopeOf, select } from './select.ts';
 
 export interface Choice extends Selected {
   /** Of the handlers that the selection concerns. */

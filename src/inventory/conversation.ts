@@ -1,7 +1,6 @@
 // Finds a session's transcripts, and streams their events.
 
-import type { Instance } from '../config/instances.ts';
-import { strictStoreOf } from '../config/instances.ts';
+import { type Instance, strictStoreOf } from '../config/instances.ts';
 import type { Reading, Store, Transcript } from '../kit/handler.ts';
 import { Failure } from '../model/errors.ts';
 import type { Event, ToolCall } from '../model/event.ts';

@@ -4,15 +4,12 @@
 import { dirname } from 'node:path';
 import type { Places } from '../config/places.ts';
 import { realPath } from '../kit/files.ts';
-import type { Fields } from '../kit/json.ts';
-import { asText } from '../kit/json.ts';
+import { asText, type Fields } from '../kit/json.ts';
 import { groupBy, unique } from '../model/collections.ts';
-import type { Problem } from '../model/errors.ts';
-import { errorMessage, Failure } from '../model/errors.ts';
+import { errorMessage, Failure, type Problem } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import { redact } from '../model/redact.ts';
-import type { DirectoryState } from '../platform/drives.ts';
-import { DirectoryChecker, lookAt, namesIn } from '../platform/drives.ts';
+import { DirectoryChecker, type DirectoryState, lookAt, namesIn } from '../platform/drives.ts';
 import { checkoutIn, worktreesOf } from '../platform/git.ts';
 import { readMounts } from '../platform/mounts.ts';
 import { readList, writeList } from '../storage/lists.ts';

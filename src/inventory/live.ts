@@ -1,7 +1,6 @@
 // What is running: each handler's claims, checked against the process table and merged by session.
 
-import type { Instance } from '../config/instances.ts';
-import { storeOf } from '../config/instances.ts';
+import { type Instance, storeOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import type { Claim, Hold, Running } from '../kit/handler.ts';
 import { groupBy, lazy, sum, unique } from '../model/collections.ts';
@@ -10,13 +9,11 @@ import type { Process } from '../model/process.ts';
 import { STATUSES } from '../model/session.ts';
 import { toLabel } from '../model/text.ts';
 import { debugCost, debugError } from '../platform/debug.ts';
-import type { WrittenFile } from '../platform/index.ts';
-import { platform } from '../platform/index.ts';
+import { platform, type WrittenFile } from '../platform/index.ts';
 import type { ProcessTable } from '../platform/process-table.ts';
 import type { Pane } from '../platform/tmux.ts';
 import { findPanes, isTmuxServer, whereaboutsOf } from '../platform/whereabouts.ts';
-import type { FoundAgents } from './agents.ts';
-import { type FoundAgent, findAgents } from './agents.ts';
+import { type FoundAgent, type FoundAgents, findAgents } from './agents.ts';
 import type { Live } from './row.ts';
 import { readSessions } from './sessions.ts';
 

@@ -8,13 +8,11 @@ import type { Process } from '../model/process.ts';
 import { DAY } from '../model/time.ts';
 import { platform } from '../platform/index.ts';
 import { ownUid } from '../platform/users.ts';
-import type { Pin } from '../storage/lists.ts';
-import { isPinOf } from '../storage/lists.ts';
+import { isPinOf, type Pin } from '../storage/lists.ts';
 import type { Inventory } from './inventory.ts';
 import type { ProcessScan } from './live.ts';
 import { labelOf, type Row } from './row.ts';
-import type { WritingProcess } from './writers.ts';
-import { writersOf } from './writers.ts';
+import { type WritingProcess, writersOf } from './writers.ts';
 
 /**
  * Throws a `Refusal` if the session must be left alone. Returns a warning if it is allowed only because the user gave

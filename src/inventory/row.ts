@@ -2,10 +2,8 @@
 
 import type { Instance } from '../config/instances.ts';
 import type { Command, Stop } from '../kit/handler.ts';
-import type { Process } from '../model/process.ts';
-import { busiestState } from '../model/process.ts';
-import type { Session, Status } from '../model/session.ts';
-import { shortId } from '../model/session.ts';
+import { busiestState, type Process } from '../model/process.ts';
+import { type Session, type Status, shortId } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
 import type { LiveView, SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';

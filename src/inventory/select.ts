@@ -2,8 +2,7 @@
 
 import { compareText, lazy, unique } from '../model/collections.ts';
 import { isWithin } from '../model/paths.ts';
-import type { Candidate, Filters, Selection, Selector } from '../model/selection.ts';
-import { Ambiguous } from '../model/selection.ts';
+import { Ambiguous, type Candidate, type Filters, type Selection, type Selector } from '../model/selection.ts';
 import { idMatches, shortId } from '../model/session.ts';
 import { LIVE_ONLY, type Scope } from './inventory.ts';
 import { isListed, pidsOf, type Row } from './row.ts';
@@ -16,7 +15,7 @@ export interface Selected {
   unmatched: Selector[];
 }
 
-export function candidateOf({ instance, id, title }: Row): Candidate {
+function candidateOf({ instance, id, title }: Row): Candidate {
   return { agent: instance.name, id: id ?? '', title };
 }
 

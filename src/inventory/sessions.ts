@@ -1,13 +1,11 @@
 // From a store to its sessions: discover, summarise what the cache lacks, and fold sub-agents into their parents.
 
 import { existsSync, statSync } from 'node:fs';
-import type { Instance } from '../config/instances.ts';
-import { storeOf } from '../config/instances.ts';
+import { type Instance, storeOf } from '../config/instances.ts';
 import type { Store, Wanted } from '../kit/handler.ts';
 import type { Problem } from '../model/errors.ts';
 import { redact } from '../model/redact.ts';
-import type { Session, Source, Summary } from '../model/session.ts';
-import { withoutProvider } from '../model/session.ts';
+import { type Session, type Source, type Summary, withoutProvider } from '../model/session.ts';
 import { toLabel, toTitle } from '../model/text.ts';
 import { debugCost } from '../platform/debug.ts';
 import { SummaryCache } from '../storage/summaries.ts';

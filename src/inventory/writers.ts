@@ -1,8 +1,7 @@
 // Finds the processes that have a session's files open for writing, whatever they are called.
 import { lstatSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { Instance } from '../config/instances.ts';
-import { directoriesOf } from '../config/instances.ts';
+import { directoriesOf, type Instance } from '../config/instances.ts';
 import { realPath } from '../kit/files.ts';
 import { asTexts } from '../kit/json.ts';
 import { groupBy, memoEach, unique } from '../model/collections.ts';

@@ -1,7 +1,6 @@
 // Which sessions a command is about.
 
-import type { Problem } from './errors.ts';
-import { Failure } from './errors.ts';
+import { Failure, type Problem } from './errors.ts';
 import type { Status } from './session.ts';
 import { printable } from './text.ts';
 

@@ -1,8 +1,7 @@
 // A session as every front end shows it: plain data, from this machine or from another.
 
 import { compareText } from './collections.ts';
-import type { Status } from './session.ts';
-import { shortId } from './session.ts';
+import { type Status, shortId } from './session.ts';
 
 export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
 export type JsonObject = { readonly [key: string]: Json };

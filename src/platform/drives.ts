@@ -9,8 +9,7 @@ import { unique } from '../model/collections.ts';
 import { isWithin } from '../model/paths.ts';
 import { checkoutIn } from './git.ts';
 import { platform } from './index.ts';
-import type { Mounts } from './mounts.ts';
-import { readMounts } from './mounts.ts';
+import { type Mounts, readMounts } from './mounts.ts';
 
 /** What a look at a directory shows. `mount` names the file system that it, or what remains above it, is on. */
 export type DirectoryState =
@@ -74,7 +73,7 @@ export class DirectoryChecker {
  * Walks the path a step at a time, so that a symlink cannot lead onto a hung mount or hide an absent one.
  * `directories` are those already seen to be there, which paths with a common beginning can share.
  */
-export function walkPath(
+function walkPath(
   path: string,
   mounts: Mounts,
   directories = new Set<string>(),

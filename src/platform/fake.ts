@@ -62,7 +62,7 @@ export interface FakeMachine {
   programs?: Record<string, (launch: Launch) => Partial<Output> | undefined>;
 }
 
-export const FAKE_PID_NAMESPACE = 'pid:[4026531836]';
+const FAKE_PID_NAMESPACE = 'pid:[4026531836]';
 
 export const startTicksOf = ({ started }: FakeProcess, { boot }: FakeMachine): number =>
   Math.round(((started ?? boot) - boot) / 10);

@@ -2,8 +2,7 @@
 
 import { basename } from 'node:path';
 import { unique } from '../model/collections.ts';
-import type { Problem } from '../model/errors.ts';
-import { errorMessage } from '../model/errors.ts';
+import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
 import { platform } from './index.ts';
 import type { ProcessTable } from './process-table.ts';

@@ -7,8 +7,7 @@ import { keyOf, type Row, viewOf } from '../inventory/row.ts';
 import { select } from '../inventory/select.ts';
 import type { Problem } from '../model/errors.ts';
 import { identityOf } from '../model/process.ts';
-import type { Selection } from '../model/selection.ts';
-import { liveOnly, NO_FILTERS, NotFound } from '../model/selection.ts';
+import { liveOnly, NO_FILTERS, NotFound, type Selection } from '../model/selection.ts';
 import type { SessionView } from '../model/view.ts';
 import type { Answer, Reader } from './reader.ts';
 

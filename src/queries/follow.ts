@@ -7,8 +7,7 @@ import type { Row } from '../inventory/row.ts';
 import { readSessions } from '../inventory/sessions.ts';
 import type { Reading, Transcript } from '../kit/handler.ts';
 import { Failure } from '../model/errors.ts';
-import type { Step } from '../model/steps.ts';
-import { isMessage, isStep } from '../model/steps.ts';
+import { isMessage, isStep, type Step } from '../model/steps.ts';
 import type { Found } from './reader.ts';
 
 /** The last `count` messages, with the steps between and after them. */

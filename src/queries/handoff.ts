@@ -5,8 +5,7 @@ import { labelOf, type Row } from '../inventory/row.ts';
 import { sum } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
 import type { Event } from '../model/event.ts';
-import type { Step } from '../model/steps.ts';
-import { cleanStep, isMessage, isStep, subjectOf } from '../model/steps.ts';
+import { cleanStep, isMessage, isStep, type Step, subjectOf } from '../model/steps.ts';
 import { abridge, cleanText, oneLine, plural } from '../model/text.ts';
 import type { Found } from './reader.ts';
 

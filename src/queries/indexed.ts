@@ -1,8 +1,7 @@
 // Brings the index up to date with an inventory, for the questions that need it.
 
 import { existsSync } from 'node:fs';
-import type { Instance } from '../config/instances.ts';
-import { storeOf } from '../config/instances.ts';
+import { type Instance, storeOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { transcriptsOf } from '../inventory/conversation.ts';
 import type { Inventory } from '../inventory/inventory.ts';

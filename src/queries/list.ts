@@ -2,19 +2,14 @@
 
 import { existsSync } from 'node:fs';
 import type { Instance } from '../config/instances.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
+import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { isListed, viewOf } from '../inventory/row.ts';
 import { scopeOf } from '../inventory/select.ts';
 import { groupBy } from '../model/collections.ts';
-import type { Selection } from '../model/selection.ts';
-import { liveOnly } from '../model/selection.ts';
-import type { Status } from '../model/session.ts';
-import { idMatches } from '../model/session.ts';
-import type { SessionView, SortOrder } from '../model/view.ts';
-import { sortSessions } from '../model/view.ts';
-import type { Answer, Reader } from './reader.ts';
-import { answerOf } from './reader.ts';
+import { liveOnly, type Selection } from '../model/selection.ts';
+import { idMatches, type Status } from '../model/session.ts';
+import { type SessionView, type SortOrder, sortSessions } from '../model/view.ts';
+import { type Answer, answerOf, type Reader } from './reader.ts';
 
 export interface ListRequest {
   selection: Selection;

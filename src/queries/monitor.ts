@@ -1,22 +1,17 @@
 // Keeps a view of the sessions fresh, for a screen that stays open. The past is read again only on request.
 
 import type { Workspace } from '../config/workspace.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
-import type { Row } from '../inventory/row.ts';
-import { keyOf, viewOf } from '../inventory/row.ts';
+import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
+import { keyOf, type Row, viewOf } from '../inventory/row.ts';
 import { select } from '../inventory/select.ts';
 import { exactly } from '../inventory/sessions.ts';
 import type { Wanted } from '../kit/handler.ts';
 import { memo } from '../model/collections.ts';
-import type { Problem } from '../model/errors.ts';
-import { Failure } from '../model/errors.ts';
+import { Failure, type Problem } from '../model/errors.ts';
 import type { Selection } from '../model/selection.ts';
-import type { SessionView } from '../model/view.ts';
-import { nameOf } from '../model/view.ts';
+import { nameOf, type SessionView } from '../model/view.ts';
 import { TranscriptPages } from './pages.ts';
-import type { Recent } from './recent.ts';
-import { ActivityTracker } from './recent.ts';
+import { ActivityTracker, type Recent } from './recent.ts';
 
 export interface Snapshot {
   time: number;

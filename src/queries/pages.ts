@@ -7,8 +7,7 @@ import { openBytes } from '../kit/bytes.ts';
 import type { Reading, Transcript } from '../kit/handler.ts';
 import { LineFile } from '../kit/lines.ts';
 import { sum } from '../model/collections.ts';
-import type { Step } from '../model/steps.ts';
-import { isStep } from '../model/steps.ts';
+import { isStep, type Step } from '../model/steps.ts';
 
 const STRETCH_BYTES = 64 * 1024;
 

@@ -1,20 +1,14 @@
 // What every query starts from, and what it returns. A query prints nothing: front ends only render its answer.
 
 import type { Workspace } from '../config/workspace.ts';
-import type { Choice, ChooseOptions } from '../inventory/choose.ts';
-import { choose } from '../inventory/choose.ts';
+import { type Choice, type ChooseOptions, choose } from '../inventory/choose.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { Row } from '../inventory/row.ts';
-import { keyOf, viewOf } from '../inventory/row.ts';
-import type { SelectOptions } from '../inventory/select.ts';
-import { choiceOf } from '../inventory/select.ts';
-import type { Problem } from '../model/errors.ts';
-import { Failure } from '../model/errors.ts';
+import { keyOf, type Row, viewOf } from '../inventory/row.ts';
+import { choiceOf, type SelectOptions } from '../inventory/select.ts';
+import { Failure, type Problem } from '../model/errors.ts';
 import type { Progress } from '../model/plan.ts';
-import type { Selection, Selector } from '../model/selection.ts';
-import { Ambiguous, NO_FILTERS, NotFound } from '../model/selection.ts';
-import type { SessionView } from '../model/view.ts';
-import { nameOf } from '../model/view.ts';
+import { Ambiguous, NO_FILTERS, NotFound, type Selection, type Selector } from '../model/selection.ts';
+import { nameOf, type SessionView } from '../model/view.ts';
 import type { Index } from './indexed.ts';
 
 export interface Answer<T> {

@@ -1,7 +1,6 @@
 // Finds sessions by what was said in them. A session matches when each term is somewhere in it.
 
-import type { Row } from '../inventory/row.ts';
-import { viewOf } from '../inventory/row.ts';
+import { type Row, viewOf } from '../inventory/row.ts';
 import { activityTime } from '../inventory/select.ts';
 import { compareText, groupBy, sum, unique } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
@@ -11,8 +10,7 @@ import type { SessionView } from '../model/view.ts';
 import { KINDS, ROWIDS_PER_TRANSCRIPT, TEXT_KINDS, TEXTS_PER_TRANSCRIPT } from '../storage/index/schema.ts';
 import { fromIndexed } from '../storage/index/words.ts';
 import type { Index } from './indexed.ts';
-import type { Answer, Reader } from './reader.ts';
-import { answerOf } from './reader.ts';
+import { type Answer, answerOf, type Reader } from './reader.ts';
 import { occursIn, parseQuery, type Query, type Snippet, snippetOf, type Term } from './terms.ts';
 
 export interface Hit {

@@ -1,17 +1,14 @@
 // A reader for servers. All requests share one look at the machine, and take turns at the index.
 
 import type { Workspace } from '../config/workspace.ts';
-import type { Choice, ChooseOptions } from '../inventory/choose.ts';
-import { chooseFrom } from '../inventory/choose.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { takeInventory } from '../inventory/inventory.ts';
+import { type Choice, type ChooseOptions, chooseFrom } from '../inventory/choose.ts';
+import { type Inventory, takeInventory } from '../inventory/inventory.ts';
 import type { SelectOptions } from '../inventory/select.ts';
 import { errorCode } from '../model/errors.ts';
 import { newQueue } from '../model/queue.ts';
 import type { Selection } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
-import type { Index } from './indexed.ts';
-import { withIndex } from './indexed.ts';
+import { type Index, withIndex } from './indexed.ts';
 import type { Reader } from './reader.ts';
 
 /** How long one look is shared. */

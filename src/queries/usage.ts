@@ -10,8 +10,7 @@ import type { SessionView } from '../model/view.ts';
 import { costAt } from '../storage/index/prices.ts';
 import { sumsWhere } from '../storage/index/schema.ts';
 import type { Index } from './indexed.ts';
-import type { Answer, Reader } from './reader.ts';
-import { answerOf } from './reader.ts';
+import { type Answer, answerOf, type Reader } from './reader.ts';
 
 export const GROUPINGS = ['day', 'week', 'month', 'model', 'agent', 'project', 'session'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
@@ -171,8 +170,7 @@ const KEYS: Readonly<Record<Grouping, (spending: Spending) => string | null>> = 
   session: ({ row }) => row.id,
 };
 
-export const isByTime = (grouping: Grouping): boolean =>
-  grouping === 'day' || grouping === 'week' || grouping === 'month';
+const isByTime = (grouping: Grouping): boolean => grouping === 'day' || grouping === 'week' || grouping === 'month';
 
 function groupUsage(spending: readonly Spending[], grouping: Grouping): UsageRow[] {
   const keyOf = KEYS[grouping];

@@ -2,8 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { isAbsolute, normalize, resolve } from 'node:path';
-import type { Instance } from '../config/instances.ts';
-import { distinctStores, isStoreOf } from '../config/instances.ts';
+import { distinctStores, type Instance, isStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { realPath } from '../kit/files.ts';
 import { unique } from '../model/collections.ts';
@@ -13,8 +12,7 @@ import type { Filters, Selection, Selector } from '../model/selection.ts';
 import { STATUSES } from '../model/session.ts';
 import { checkoutAt, worktreesOf } from '../platform/git.ts';
 import type { SearchRequest } from '../queries/search.ts';
-import type { Values } from './options.ts';
-import { flag, moment, names, oneOf, text } from './options.ts';
+import { flag, moment, names, oneOf, text, type Values } from './options.ts';
 
 export const enabledNames = ({ instances }: Workspace): string[] =>
   instances.flatMap(({ name, enabled }) => (enabled ? name : []));

@@ -5,10 +5,8 @@ import strftime from 'strftime';
 import { THIS_MACHINE } from '../config/config.ts';
 import { sum } from '../model/collections.ts';
 import { abbreviateHome } from '../model/paths.ts';
-import type { Status } from '../model/session.ts';
-import { shortId } from '../model/session.ts';
-import type { SessionView } from '../model/view.ts';
-import { isOrphan } from '../model/view.ts';
+import { type Status, shortId } from '../model/session.ts';
+import { isOrphan, type SessionView } from '../model/view.ts';
 import { formatBytes, formatDuration } from './format.ts';
 
 export interface CellContext {

@@ -2,8 +2,7 @@
 
 import { redact } from '../model/redact.ts';
 import { plural, printable } from '../model/text.ts';
-import type { JsonObject } from '../model/view.ts';
-import { nameOf } from '../model/view.ts';
+import { type JsonObject, nameOf } from '../model/view.ts';
 import type { Verdict } from '../queries/doctor/conformance.ts';
 import type { Finding } from '../queries/doctor/finding.ts';
 import type { Diagnosis, StoreReport } from '../queries/doctor/index.ts';

@@ -2,8 +2,7 @@
 
 import { abbreviateHome } from '../model/paths.ts';
 import { printable } from '../model/text.ts';
-import type { JsonObject } from '../model/view.ts';
-import { lastActive, nameOf } from '../model/view.ts';
+import { type JsonObject, lastActive, nameOf } from '../model/view.ts';
 import type { Hit } from '../queries/search.ts';
 import type { Snippet } from '../queries/terms.ts';
 import { formatDuration } from './format.ts';

@@ -2,8 +2,7 @@
 
 import { sum } from '../model/collections.ts';
 import { printable } from '../model/text.ts';
-import type { SessionView } from '../model/view.ts';
-import { isOrphan } from '../model/view.ts';
+import { isOrphan, type SessionView } from '../model/view.ts';
 import type { CellContext, Column } from './columns.ts';
 import type { Theme } from './theme.ts';
 import { cut, pad, widthOf } from './width.ts';

@@ -1,8 +1,7 @@
 // The table of `list`, and its lines about stores.
 
 import { plural, printable } from '../model/text.ts';
-import type { SessionView } from '../model/view.ts';
-import { isOrphan } from '../model/view.ts';
+import { isOrphan, type SessionView } from '../model/view.ts';
 import type { StoreSummary } from '../queries/list.ts';
 import type { CellContext, Column } from './columns.ts';
 import { formatDuration } from './format.ts';

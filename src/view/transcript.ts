@@ -1,7 +1,6 @@
 // Shows the steps of a conversation: as Markdown, on a terminal, or as JSON.
 import strftime from 'strftime';
-import type { Step } from '../model/steps.ts';
-import { cleanStep, subjectOf } from '../model/steps.ts';
+import { cleanStep, type Step, subjectOf } from '../model/steps.ts';
 import { abridge, oneLine, plural } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
 import type { JsonObject } from '../model/view.ts';

@@ -18,7 +18,7 @@ const NUMBER_HEADINGS = ['INPUT', 'OUTPUT', 'CACHE_R', 'CACHE_W', 'COST'].map(
 );
 const BAR = { least: 8, most: 40 };
 
-export function tokensJson(tokens: Tokens | null | undefined): JsonObject | null {
+function tokensJson(tokens: Tokens | null | undefined): JsonObject | null {
   return tokens
     ? { input: tokens.input, output: tokens.output, cache_read: tokens.cacheRead, cache_write: tokens.cacheWrite }
     : null;
@@ -72,7 +72,7 @@ export function usageLines({ by: grouping, rows, total }: UsageReport, home: str
   return [header, ...(isTerminal && total.cost ? withBars(lines, costs, options) : lines), totalLine];
 }
 
-export function withBars(lines: readonly string[], sizes: readonly number[], { width, theme }: TableOptions): string[] {
+function withBars(lines: readonly string[], sizes: readonly number[], { width, theme }: TableOptions): string[] {
   const used = lines.reduce((widest, line) => Math.max(widest, widthOf(line)), 0) + 2;
   const room = Math.max(0, Math.min(BAR.most, width - used));
   const most = sizes.reduce((a, b) => Math.max(a, b), Number.MIN_VALUE);

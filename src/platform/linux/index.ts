@@ -9,8 +9,7 @@ import { errorMessage, Failure } from '../../model/errors.ts';
 import type { Process } from '../../model/process.ts';
 import type { Mount, Overview, Platform, Traits } from '../index.ts';
 import { findProgram, runProgram, startProgram } from '../programs.ts';
-import type { Pane } from '../tmux.ts';
-import { listPanes } from '../tmux.ts';
+import { listPanes, type Pane } from '../tmux.ts';
 import { ownUid } from '../users.ts';
 import { attempt, hasBegunToEnd, readProcesses, readSmall, reread, startSecond, writtenFiles } from './processes.ts';
 

@@ -1,8 +1,7 @@
 // Puts a handler through the contract on a store's real sessions. It only reads.
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { Instance } from '../../config/instances.ts';
-import { strictStoreOf } from '../../config/instances.ts';
+import { type Instance, strictStoreOf } from '../../config/instances.ts';
 import { guard } from '../../config/user-handlers/guard.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import { lineageOf, newReading, transcriptsOf } from '../../inventory/conversation.ts';

@@ -3,8 +3,7 @@
 import { installedVersion } from '../../config/commands.ts';
 import { storeOf } from '../../config/instances.ts';
 import type { Workspace } from '../../config/workspace.ts';
-import type { Inventory } from '../../inventory/inventory.ts';
-import { takeInventory } from '../../inventory/inventory.ts';
+import { type Inventory, takeInventory } from '../../inventory/inventory.ts';
 import { isListed, type Row, viewOf } from '../../inventory/row.ts';
 import { errorMessage, type Problem } from '../../model/errors.ts';
 import { plural } from '../../model/text.ts';

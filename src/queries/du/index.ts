@@ -2,12 +2,9 @@
 
 import { groupBy, sum } from '../../model/collections.ts';
 import type { Selection } from '../../model/selection.ts';
-import type { Answer, Reader } from '../reader.ts';
-import { answerOf } from '../reader.ts';
-import type { DiskUsage, SessionSize } from './measure.ts';
-import { measureDisk } from './measure.ts';
-import type { Savings } from './savings.ts';
-import { estimateSavings } from './savings.ts';
+import { type Answer, answerOf, type Reader } from '../reader.ts';
+import { type DiskUsage, measureDisk, type SessionSize } from './measure.ts';
+import { estimateSavings, type Savings } from './savings.ts';
 
 export const DISK_GROUPINGS = ['agent', 'project', 'session'] as const;
 export type DiskGrouping = (typeof DISK_GROUPINGS)[number];

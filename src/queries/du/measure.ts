@@ -2,12 +2,10 @@
 // walked once, and a file or folder counts for the session that it is named after.
 
 import { existsSync, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
-import type { Instance } from '../../config/instances.ts';
-import { directoriesOf, storeOf } from '../../config/instances.ts';
+import { directoriesOf, type Instance, storeOf } from '../../config/instances.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import type { StoredRow } from '../../inventory/row.ts';
-import { isStored } from '../../inventory/row.ts';
+import { isStored, type StoredRow } from '../../inventory/row.ts';
 import type { RowGroup, Store } from '../../kit/handler.ts';
 import { asTexts } from '../../kit/json.ts';
 import { groupBy, sum } from '../../model/collections.ts';
@@ -160,7 +158,7 @@ export interface Visitor<Owner> {
 }
 
 /** Adds up files without opening any. However many ways lead to one, it counts for the first. */
-export class Walk {
+class Walk {
   /** The inodes of each device. */
   private readonly seen = new Map<number, Set<number>>();
 

@@ -2,11 +2,9 @@
 
 import type { Instance } from '../../config/instances.ts';
 import type { Workspace } from '../../config/workspace.ts';
-import type { Inventory } from '../../inventory/inventory.ts';
-import { takeInventory } from '../../inventory/inventory.ts';
+import { type Inventory, takeInventory } from '../../inventory/inventory.ts';
 import { checkClosed } from '../../inventory/protection.ts';
-import type { Row } from '../../inventory/row.ts';
-import { ownSessionIn, viewOf } from '../../inventory/row.ts';
+import { ownSessionIn, type Row, viewOf } from '../../inventory/row.ts';
 import { select } from '../../inventory/select.ts';
 import type { Handler } from '../../kit/handler.ts';
 import { groupBy, unique } from '../../model/collections.ts';
@@ -16,8 +14,7 @@ import type { Selection, Selector } from '../../model/selection.ts';
 import type { SessionView } from '../../model/view.ts';
 import { platform } from '../../platform/index.ts';
 import type { Answer } from '../reader.ts';
-import type { ProcessView } from '../show.ts';
-import { processDescriber } from '../show.ts';
+import { type ProcessView, processDescriber } from '../show.ts';
 import { isMultiplexer, isOurs, isReaper, standsAlone } from './spared.ts';
 
 export interface Leftover {

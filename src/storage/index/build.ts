@@ -12,8 +12,7 @@ import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Progress } from '../../model/plan.ts';
 import { SECOND } from '../../model/time.ts';
-import type { IndexedPart, IndexJob } from './digest.ts';
-import { digestSome, type IndexReply } from './digest.ts';
+import { digestSome, type IndexedPart, type IndexJob, type IndexReply } from './digest.ts';
 import type { IndexWriter } from './writer.ts';
 
 export interface WantedTranscript {
@@ -121,7 +120,7 @@ const MOST_WORKERS = 4;
 const JOBS_WORTH_WORKERS = 64;
 const ROUNDS_AHEAD = 8;
 
-export function inThisThread(handlers: readonly Handler[]): IndexReader {
+function inThisThread(handlers: readonly Handler[]): IndexReader {
   return { read: (jobs) => turn().then(() => digestSome(jobs, handlers)), close() {} };
 }
 
@@ -142,7 +141,7 @@ function inWorker(): IndexReader {
 }
 
 /** Readers for jobs of built-in handlers. Each worker is listed several times, so that it has more to do while we write. */
-export function readersFor(jobCount: number, handlers: readonly Handler[]): IndexReader[] {
+function readersFor(jobCount: number, handlers: readonly Handler[]): IndexReader[] {
   if (jobCount < JOBS_WORTH_WORKERS) return [inThisThread(handlers)];
   const workers = Array.from({ length: Math.min(availableParallelism(), MOST_WORKERS) }, inWorker);
   return Array.from({ length: ROUNDS_AHEAD }, () => workers).flat();

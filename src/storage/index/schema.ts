@@ -12,7 +12,7 @@ export const TEXT_KINDS = ['prompt', 'reply', 'tool', 'failure'] as const;
 export type TextKind = (typeof TEXT_KINDS)[number];
 
 /** Every time zone's midnight falls on such a boundary, so sums over these can be grouped by local day. */
-export const SLOT = 15 * 60 * 1000;
+const SLOT = 15 * 60 * 1000;
 
 export const OBJECTS = {
   VIEW: ['counted'],

@@ -117,7 +117,7 @@ const COST_OF_SCRUBBING = 150;
  * What one transaction does to the full-text table, saved up for its end. FTS5 writes a segment whenever another
  * statement comes between two of its own, or a rowid is lower than the last.
  */
-export class TextChanges {
+class TextChanges {
   private readonly dropped = new Set<number>();
   private droppedTexts = 0;
   private added: { transcript: number; place: number; texts: IndexedPart['texts'] }[] = [];

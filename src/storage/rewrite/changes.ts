@@ -2,8 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Instance } from '../../config/instances.ts';
-import { directoriesOf } from '../../config/instances.ts';
+import { directoriesOf, type Instance } from '../../config/instances.ts';
 import type { FileChange, Rewrite } from '../../kit/rewrite.ts';
 import { Refusal } from '../../model/plan.ts';
 import { isInsideStore, isStaged, listFiles, lstatIfThere, type OwnedFile } from '../trash/files.ts';

@@ -4,8 +4,7 @@ import { readOptional } from '../../kit/files.ts';
 import type { Problem } from '../../model/errors.ts';
 import { DAY } from '../../model/time.ts';
 import { writeAtomically } from '../../platform/writing.ts';
-import type { Entry } from './entry.ts';
-import { keysOfBases, newestWholes } from './entry.ts';
+import { type Entry, keysOfBases, newestWholes } from './entry.ts';
 import { Trash } from './trash.ts';
 
 /** An entry that is overdue by more than this more likely met a clock that was wrong by a year, or by decades. */

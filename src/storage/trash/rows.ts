@@ -56,7 +56,7 @@ export function measureRows(group: RowGroup): number {
 export function saveRows(group: RowGroup, file: string): SavedRows {
   writeFileSync(file, '', { mode: PRIVATE_FILE });
   const saved = withAgentDatabase(group.database, 'write', file, (database) => {
-    // Until the entry's manifest is written, a half-made file is mere litter.
+    // Until the entry's manifest is written, a half-made file does no harm.
     database.pragma('saved.journal_mode = MEMORY');
     database.pragma('saved.synchronous = OFF');
     return database.transaction(() => {

@@ -99,7 +99,7 @@ export class Trash {
     return { created, order: this.latest.order, notBefore: known > created + DAY ? known : undefined };
   }
 
-  /** Makes an entry's folder, with all but its manifest. Until it has one, it is litter. */
+  /** Makes an entry's folder, with all but its manifest. A folder without a manifest is removed later. */
   fill(label: EntryLabel, { files, rows, lines, bytes }: Saved): Entry {
     const id = newId();
     const dir = `${this.dir}/${id}`;
@@ -182,12 +182,12 @@ export class Trash {
           // The entry is whole and stays. Restoring it by name says what is in the way.
         }
       }
-      this.clearLitter();
+      this.removeHalfMade();
     });
   }
 
   /** A folder without a manifest was never complete, or was being destroyed. */
-  clearLitter(): void {
+  removeHalfMade(): void {
     for (const { dir } of this.folders()) {
       if (existsSync(unfinishedMark(dir)) && !existsSync(manifestPath(dir)))
         rmSync(dir, { recursive: true, force: true });
@@ -203,7 +203,7 @@ export class Trash {
     flush(this.dir);
   }
 
-  /** Once the manifest has become the mark, what remains is litter. A rename also works on a full disk. */
+  /** Renames the manifest to `unfinished` first, which works on a full disk. After a crash, the rest is then removed. */
   destroy({ dir }: Entry): void {
     renameSync(manifestPath(dir), unfinishedMark(dir));
     for (const name of readdirSync(dir)) if (`${dir}/${name}` !== unfinishedMark(dir)) rmSync(`${dir}/${name}`);

@@ -1,8 +1,7 @@
 // Takes an action through the command line: shows its plan, asks, and reports the outcome.
 
 import { createInterface } from 'node:readline';
-import type { Action } from '../../actions/runner.ts';
-import { propose } from '../../actions/runner.ts';
+import { type Action, propose } from '../../actions/runner.ts';
 import type { Awaitable } from '../../kit/handler.ts';
 import { outcomeOf, type Plan, succeeded, type Target } from '../../model/plan.ts';
 import type { JsonObject } from '../../model/view.ts';

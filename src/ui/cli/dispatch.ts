@@ -6,11 +6,9 @@ import type { Fields } from '../../kit/json.ts';
 import { UsageError } from '../../model/errors.ts';
 import { closest } from '../../model/text.ts';
 import { directReader } from '../../queries/reader.ts';
-import type { Options } from '../options.ts';
-import { readOptions } from '../options.ts';
+import { type Options, readOptions } from '../options.ts';
 import { isPath } from '../selection.ts';
-import type { CommandModule } from './command.ts';
-import { GLOBAL_OPTIONS, isFilter } from './command.ts';
+import { type CommandModule, GLOBAL_OPTIONS, isFilter } from './command.ts';
 import { ALIASES, aliasesOf, COMMANDS, loadCommand, loadCommands, loadWithAliases } from './commands.ts';
 import { indexingProgress, print, warn, windowOf } from './output.ts';
 

@@ -3,8 +3,7 @@
 import type { Host } from '../../config/config.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { SessionView } from '../../model/view.ts';
-import type { Monitor, Snapshot } from '../../queries/monitor.ts';
-import { liveAndPast } from '../../queries/monitor.ts';
+import { liveAndPast, type Monitor, type Snapshot } from '../../queries/monitor.ts';
 import { ask, problemsOf } from './ask.ts';
 import { readRows } from './replies.ts';
 

@@ -1,8 +1,7 @@
 // What the keys do. Each function gives a change, or the reason why there can be none.
 
 import { memo } from '../../model/collections.ts';
-import type { SessionView } from '../../model/view.ts';
-import { nameOf } from '../../model/view.ts';
+import { nameOf, type SessionView } from '../../model/view.ts';
 import { bodyOf, splitOf } from './geometry.ts';
 import { focusOf, membersOf, targetsOf } from './items.ts';
 import type { Dialog, RemoteCommand, ShownProposal, StateChange, Task, Viewer, ViewState } from './state.ts';
@@ -44,7 +43,7 @@ export function onSession(command: (row: SessionView, state: ViewState) => State
   );
 }
 
-export function onViewer(command: (viewer: Viewer, state: ViewState) => StateChange | string): KeyAction {
+function onViewer(command: (viewer: Viewer, state: ViewState) => StateChange | string): KeyAction {
   return (state) => (state.viewer ? command(state.viewer, state) : {});
 }
 

@@ -96,7 +96,7 @@ const PROMPTS: Readonly<Record<Purpose, string>> = {
   rename: 'New name (none resets it): ',
 };
 
-export function headerLines(state: ViewState): string[] {
+function headerLines(state: ViewState): string[] {
   const { snapshot, settings, marks } = state;
   const { live: running, past, problems, awaited = [] } = snapshot;
   const { paint } = settings.theme;
@@ -142,7 +142,7 @@ function tableStatus(state: ViewState): string {
 }
 
 /** One line, unless a notice needs more. `otherwise` is what a sheet or the viewer has to say. */
-export function statusLines(state: ViewState, otherwise?: string): string[] {
+function statusLines(state: ViewState, otherwise?: string): string[] {
   const { dialog, notice, settings, size } = state;
   const { paint, ellipsis } = settings.theme;
   if (dialog?.kind === 'prompt') {
@@ -157,7 +157,7 @@ export function statusLines(state: ViewState, otherwise?: string): string[] {
 }
 
 /** The keys that can act now, as many as fit. The last two, which are help and the way out, always show. */
-export function footerLine(state: ViewState): string {
+function footerLine(state: ViewState): string {
   const hints = bindingsFor(state).flatMap(({ keys: [key = ''], hint, run }) =>
     hint && typeof run(state) !== 'string'
       ? { key: keyName(key), word: typeof hint === 'string' ? hint : hint(state) }

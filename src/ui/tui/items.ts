@@ -2,8 +2,7 @@
 
 import { groupBy, memo } from '../../model/collections.ts';
 import { expandHome } from '../../model/paths.ts';
-import type { SessionView, SortOrder } from '../../model/view.ts';
-import { sortSessions } from '../../model/view.ts';
+import { type SessionView, type SortOrder, sortSessions } from '../../model/view.ts';
 import type { Snapshot } from '../../queries/monitor.ts';
 import type { GroupItem, Item, RowItem, SearchState, ViewState } from './state.ts';
 

@@ -1,8 +1,7 @@
 // Taking the terminal, writing to it, and giving it back.
 
 import { SECOND } from '../../model/time.ts';
-import type { Ending } from '../../platform/hand-over.ts';
-import { handOver } from '../../platform/hand-over.ts';
+import { type Ending, handOver } from '../../platform/hand-over.ts';
 import { platform } from '../../platform/index.ts';
 import type { Launch } from '../../platform/programs.ts';
 import { Keyboard } from './keyboard.ts';

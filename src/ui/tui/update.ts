@@ -180,7 +180,7 @@ function sheet(state: ViewState): StateChange {
   return { dialog: { ...dialog, at }, dialogTop: keepInSight(at, dialogTop, rows, length) };
 }
 
-export const SETTLING: readonly ((state: ViewState) => StateChange)[] = [
+const SETTLING: readonly ((state: ViewState) => StateChange)[] = [
   table,
   pane,
   sheet,

@@ -2,16 +2,14 @@
 
 import { UsageError } from '../../../model/errors.ts';
 import { printable } from '../../../model/text.ts';
-import type { SessionView } from '../../../model/view.ts';
-import { SORT_ORDERS } from '../../../model/view.ts';
+import { type SessionView, SORT_ORDERS } from '../../../model/view.ts';
 import { platform } from '../../../platform/index.ts';
 import { listSessions } from '../../../queries/list.ts';
 import { sessionJson } from '../../../view/json.ts';
 import { themeFor } from '../../../view/theme.ts';
 import { choice, count, flag, names, oneOf } from '../../options.ts';
 import { FILTERS, parseSelection } from '../../selection.ts';
-import type { Call } from '../command.ts';
-import { defineCommand, HOSTS } from '../command.ts';
+import { type Call, defineCommand, HOSTS } from '../command.ts';
 import { printJsonRows } from '../json-rows.ts';
 import { finish, print, warn, windowOf } from '../output.ts';
 

@@ -10,8 +10,7 @@ import { jsonText } from '../../../view/json.ts';
 import { themeFor } from '../../../view/theme.ts';
 import { markdownLines, paintLine, stepJson, styledLines } from '../../../view/transcript.ts';
 import { count, flag } from '../../options.ts';
-import type { Call } from '../command.ts';
-import { defineCommand, ONE_HOST, theSession } from '../command.ts';
+import { type Call, defineCommand, ONE_HOST, theSession } from '../command.ts';
 import { finish, print, printJson, tableOptionsFor } from '../output.ts';
 import { page, stream } from '../pager.ts';
 

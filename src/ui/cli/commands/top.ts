@@ -1,8 +1,7 @@
 // `top`: the full-screen view.
 
 import { SECOND } from '../../../model/time.ts';
-import type { Monitor } from '../../../queries/monitor.ts';
-import { localMonitor } from '../../../queries/monitor.ts';
+import { localMonitor, type Monitor } from '../../../queries/monitor.ts';
 import { duration, readOptions } from '../../options.ts';
 import { FILTERS, parseSelection } from '../../selection.ts';
 import { defineCommand, HOSTS } from '../command.ts';

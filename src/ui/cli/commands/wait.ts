@@ -2,8 +2,7 @@
 
 import { printable } from '../../../model/text.ts';
 import { nameOf } from '../../../model/view.ts';
-import type { Stage } from '../../../queries/wait.ts';
-import { GOALS, waitFor } from '../../../queries/wait.ts';
+import { GOALS, type Stage, waitFor } from '../../../queries/wait.ts';
 import { sessionJson } from '../../../view/json.ts';
 import { duration, flag, names } from '../../options.ts';
 import { FILTERS, parseSelection } from '../../selection.ts';

@@ -7,8 +7,7 @@ import { sessionsBeginning } from '../../../queries/list.ts';
 import type { Reader } from '../../../queries/reader.ts';
 import { listTrash } from '../../../queries/trash.ts';
 import type { Option } from '../../options.ts';
-import type { CommandModule } from '../command.ts';
-import { GLOBAL_OPTIONS } from '../command.ts';
+import { type CommandModule, GLOBAL_OPTIONS } from '../command.ts';
 
 export interface Completion {
   word: string;
