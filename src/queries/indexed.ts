@@ -57,7 +57,8 @@ function wantedBy({ rows, problems, scan }: Inventory): Map<string, RowTranscrip
   );
   const wanted = new Map<string, RowTranscript>();
   for (const row of rows) {
-    const [{ session, instance }, place] = [row, stores.get(row.instance)];
+    const { session, instance } = row;
+    const place = stores.get(instance);
     if (!session || !place) continue;
     try {
       for (const transcript of transcriptsOf(instance, session, place.store)) {
@@ -151,10 +152,10 @@ function compare(
   const current = new Set<RowTranscript>();
   const unwanted: Unwanted[] = [];
   const returned: number[] = [];
-  for (const [id, key, stamp, away] of database
-    .prepare<[], [number, string, string | null, number]>('SELECT id, key, stamp, away FROM transcripts')
-    .raw()
-    .all()) {
+  const stored = database.prepare<[], [number, string, string | null, number]>(
+    'SELECT id, key, stamp, away FROM transcripts',
+  );
+  for (const { 0: id, 1: key, 2: stamp, 3: away } of stored.raw().all()) {
     const found = wanted.get(key);
     if (!found) unwanted.push({ id, key, isAway: away === 1 });
     else owners.set(id, found.row);

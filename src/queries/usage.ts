@@ -104,8 +104,9 @@ export function spendingOf(
   );
   const spending: Spending[] = [];
   const add = (row: Row, time: number, sums: Sums): void => {
-    const [, model, , , requests, input = null, output, cacheRead, cacheWrite, cacheWriteHour, listedCost = null] =
-      sums;
+    // Taking the array apart by position would go through an iterator, which is slow over thousands of rows.
+    const { 1: model, 4: requests, 5: input = null, 6: output, 7: cacheRead, 8: cacheWrite } = sums;
+    const { 9: cacheWriteHour, 10: listedCost = null } = sums;
     const tokens =
       input === null ? null : { input, output: output ?? 0, cacheRead: cacheRead ?? 0, cacheWrite: cacheWrite ?? 0 };
     const rates = prices.get(model ?? '');
