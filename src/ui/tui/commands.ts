@@ -48,14 +48,15 @@ function onViewer(command: (viewer: Viewer, state: ViewState) => StateChange | s
 }
 
 /** Moves in whatever is in front. */
-export function move(sign: 1 | -1, unit: 'line' | 'page' | 'end'): KeyAction {
+export function move(sign: 1 | -1, unit: 'line' | 'half' | 'page' | 'end'): KeyAction {
   return (state) => {
     const { dialog, viewer } = state;
     const page = dialog || viewer ? bodyOf(state.size).rows : splitOf(state).table.rows;
-    const by = sign * { line: 1, page, end: ALL_THE_WAY }[unit];
+    const by = sign * { line: 1, half: Math.ceil(page / 2), page, end: ALL_THE_WAY }[unit];
     if (dialog?.kind === 'choice') return { dialog: { ...dialog, at: dialog.at + by } };
     if (dialog && dialog.kind !== 'prompt') return { dialogTop: state.dialogTop + by };
-    if (!viewer) return { cursor: state.cursor + by, top: unit === 'page' ? state.top + by : state.top };
+    if (!viewer)
+      return { cursor: state.cursor + by, top: unit === 'page' || unit === 'half' ? state.top + by : state.top };
     return unit === 'end' ? jump(viewer, sign > 0 ? 'end' : 'start') : { viewer: { ...viewer, top: viewer.top + by } };
   };
 }

@@ -81,8 +81,10 @@ export const KEYS: readonly Binding[] = [
   bind(SCROLLING, 'k UP', move(-1, 'line'), { moves, help: 'Move up' }),
   bind(SCROLLING, 'PAGE_DOWN', move(1, 'page'), { moves, help: 'Move down a page' }),
   bind(SCROLLING, 'PAGE_UP', move(-1, 'page'), { moves, help: 'Move up a page' }),
+  bind(SCROLLING, 'CTRL_D', move(1, 'half'), { moves, help: 'Move down half a page' }),
+  bind(SCROLLING, 'CTRL_U', move(-1, 'half'), { moves, help: 'Move up half a page' }),
   bind(SCROLLING, 'HOME', move(-1, 'end'), { moves, help: 'Go to the start' }),
-  bind(SCROLLING, 'END', move(1, 'end'), { moves, help: 'Go to the end' }),
+  bind(SCROLLING, 'END G', move(1, 'end'), { moves, help: 'Go to the end' }),
 
   bind('table', 'ESCAPE', clear, { hint: 'clear', help: 'Clear the filter, else the search, else the marks' }),
   bind('table', 'ENTER o', resumeOrExpand, {

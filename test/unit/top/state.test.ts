@@ -164,3 +164,13 @@ describe('keys', () => {
     expect(view.refresh(ROWS)).toEqual([]);
   });
 });
+
+test('Ctrl-D and Ctrl-U move half a page, and G goes to the end', () => {
+  const rows = Array.from({ length: 60 }, (_, at) => row(`Task ${at}`, { minutes: at }));
+  const view = new View(rows, { columns: 120, height: 24 });
+  const focusAfter = (key) => {
+    view.press(key);
+    return /^>.* (Task \d+)$/m.exec(view.text)[1];
+  };
+  expect(['CTRL_D', 'CTRL_D', 'CTRL_U', 'G'].map(focusAfter)).toEqual(['Task 10', 'Task 20', 'Task 10', 'Task 59']);
+});
