@@ -6,10 +6,11 @@ import type { Wanted } from '../kit/handler.ts';
 import { groupBy } from '../model/collections.ts';
 import { errorMessage, Failure, type Problem } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
+import { nameKey } from '../model/selection.ts';
 import { type Session, shortId } from '../model/session.ts';
 import { toTitle } from '../model/text.ts';
 import { ownUid } from '../platform/users.ts';
-import { isPinOf, type Pin, readNames, readPins } from '../storage/lists.ts';
+import { isPinOf, type Name, type Pin, readNames, readPins } from '../storage/lists.ts';
 import { applyDirectories, type Directories } from './directories.ts';
 import { type LiveSession, type ProcessScan, scanProcesses } from './live.ts';
 import type { Row } from './row.ts';
@@ -29,6 +30,8 @@ export interface Inventory {
 export interface Scope {
   /** Past sessions are read only where their id passes. All of them by default. */
   past?: Wanted;
+  /** Past sessions that have one of these names are read too. */
+  names?: readonly string[];
   /** Adds processes that merely mention an agent. */
   loose?: boolean;
   /** True where the rows are only shown, so that nothing rests on a session's being closed. */
@@ -41,12 +44,16 @@ export const LIVE_ONLY = exactly([]);
 
 export async function takeInventory(
   workspace: Workspace,
-  { past, loose, agents, listing }: Scope = {},
+  { past, names, loose, agents, listing }: Scope = {},
 ): Promise<Inventory> {
   const problems = [...workspace.handlers.problems];
   const scan = await scanProcesses(workspace, problems, agents, !listing);
   const unjoined = new Set(scan.sessions);
   if (loose) for (const found of await (await import('./loose.ts')).findLoose(scan, problems)) unjoined.add(found);
+
+  const given = givenNames(workspace, problems);
+  const asked = new Set(names?.map(nameKey));
+  const named = asked.size > 0 ? given.flatMap(({ name, session }) => (asked.has(nameKey(name)) ? session : [])) : [];
 
   let rows: Row[] = [];
   for (const instance of scan.instances) {
@@ -54,12 +61,8 @@ export async function takeInventory(
     // A store that is not configured gives its running sessions, and no past.
     const wanted = workspace.instances.includes(instance) ? past : LIVE_ONLY;
     if (wanted === LIVE_ONLY && running.size === 0) continue;
-    const isWanted =
-      wanted &&
-      withRunning(
-        wanted,
-        [...running.keys()].flatMap((id) => id ?? []),
-      );
+    const runningIds = [...running.keys()].flatMap((id) => id ?? []);
+    const isWanted = wanted && withIds(wanted, wanted === LIVE_ONLY ? runningIds : [...runningIds, ...named]);
     for (const session of await readSessions(
       instance,
       workspace.places.cache,
@@ -75,7 +78,7 @@ export async function takeInventory(
   if (new Set(scan.instances.map(({ handler }) => handler)).size < scan.instances.length) rows = withoutAliases(rows);
   for (const live of unjoined) rows.push(processRow(live));
 
-  applyNames(rows, workspace, problems);
+  applyNames(rows, given);
   const pins = applyPins(rows, workspace, problems);
   if (!past && !(pins instanceof Failure)) problems.push(...lostAmong(pins, rows, scan.instances, problems));
 
@@ -83,20 +86,25 @@ export async function takeInventory(
   return { rows, scan, pins, directories, problems };
 }
 
-function withRunning(past: Wanted, running: readonly string[]): Wanted {
-  const known = exactly([...running, ...(past.only ?? [])]);
+function withIds(past: Wanted, ids: readonly string[]): Wanted {
+  const known = exactly([...ids, ...(past.only ?? [])]);
   return past.only ? known : (id) => known(id) || past(id);
 }
 
-function applyNames(rows: readonly Row[], { places }: Workspace, problems: Problem[]): void {
+function givenNames({ places }: Workspace, problems: Problem[]): Name[] {
   try {
-    const names = groupBy(readNames(places.data), ({ session }): string | null => session);
-    for (const row of names.size > 0 ? rows : []) {
-      const given = names.get(row.id)?.find(({ handler }) => handler === row.instance.handler.name);
-      if (given) row.title = toTitle(given.name) ?? row.title;
-    }
+    return readNames(places.data);
   } catch (error) {
     problems.push({ agent: null, message: errorMessage(error), incomplete: false });
+    return [];
+  }
+}
+
+function applyNames(rows: readonly Row[], given: readonly Name[]): void {
+  const names = groupBy(given, ({ session }): string | null => session);
+  for (const row of names.size > 0 ? rows : []) {
+    row.name = names.get(row.id)?.find(({ handler }) => handler === row.instance.handler.name)?.name;
+    if (row.name) row.title = toTitle(row.name) ?? row.title;
   }
 }
 

@@ -18,6 +18,8 @@ export interface Row {
   id: string | null;
   session: Session | null;
   title: string | null;
+  /** As it was given with `rename`. */
+  name?: string;
   cwd: string | null;
   cwdMissing: boolean;
   /** The main checkout of the repository that its directory is, or was, part of. */

@@ -1,15 +1,15 @@
 // Picks the rows that selectors and filters mean.
 
-import { compareText, lazy, unique } from '../model/collections.ts';
+import { compareText, groupBy, lazy, unique } from '../model/collections.ts';
 import { isWithin } from '../model/paths.ts';
-import { Ambiguous, type Candidate, type Filters, type Selection, type Selector } from '../model/selection.ts';
+import { Ambiguous, type Candidate, type Filters, nameKey, type Selection, type Selector } from '../model/selection.ts';
 import { idMatches, shortId } from '../model/session.ts';
 import { LIVE_ONLY, type Scope } from './inventory.ts';
 import { isListed, pidsOf, type Row } from './row.ts';
 
 export interface Selected {
   rows: Row[];
-  /** The rows that an id or a PID names. The others were swept up by a path or a filter. */
+  /** The rows that an id, a name, a pane or a PID names. The others were swept up by a path or a filter. */
   named: ReadonlySet<Row>;
   /** Ids and PIDs that match nothing. */
   unmatched: Selector[];
@@ -29,7 +29,7 @@ export function scopeOf({ selectors, filters }: Selection): Scope {
   const ids = selectors.flatMap((selector) => (selector.kind === 'id' ? selector.id : []));
   const sweeps = selectors.length === 0 || selectors.some(({ kind }) => kind === 'path');
   if (sweeps && !filters.live && !filters.statuses) return {};
-  return { past: ids.length === 0 ? LIVE_ONLY : (id) => ids.some((typed) => idMatches(id, typed)) };
+  return { past: ids.length === 0 ? LIVE_ONLY : (id) => ids.some((typed) => idMatches(id, typed)), names: ids };
 }
 
 export interface SelectOptions {
@@ -52,11 +52,13 @@ export function select(all: readonly Row[], { selectors, filters }: Selection, o
       options,
     ),
   );
+  const byOtherMeans = lazy(() => nameFinder(all, options));
   for (const selector of selectors) {
     if (selector.kind === 'path') continue;
     let found = amongListed(selector);
     if (found.length === 0 && options.hidden) found = amongHidden()(selector);
-    if (found.length === 0) unmatched.push(selector);
+    if (found.length === 0 && selector.kind === 'id') found = byOtherMeans()(selector);
+    if (found.length === 0) unmatched.push(withPidHint(selector, all));
     for (const row of found) named.add(row);
   }
   const paths = selectors.flatMap((selector) => (selector.kind === 'path' ? selector.paths : []));
@@ -72,6 +74,34 @@ function rowFinder(
   const withId = idFinder(rows, candidateOf, copies);
   return (selector) =>
     selector.kind === 'pid' ? rows.filter((row) => pidsOf(row).includes(selector.pid)) : withId(selector);
+}
+
+/** Gives a function that finds the row with a name, else the one in a tmux pane. Any session's id wins over both. */
+function nameFinder(
+  all: readonly Row[],
+  { hidden, unlisted, copies }: SelectOptions,
+): (selector: Selector & { kind: 'id' }) => Row[] {
+  const named = all.filter((row) => row.name && (hidden || unlisted || isListed(row)));
+  const byName = groupBy(named, ({ name = '' }) => nameKey(name));
+  const byPane = groupBy(
+    // A process that merely mentions an agent can be named only by its PID.
+    all.filter(({ live }) => live?.pane && live.match !== 'loose'),
+    ({ live }) => live?.pane?.target,
+  );
+  return ({ typed, id, instance }) => {
+    const withName = byName.get(nameKey(id))?.filter((row) => (instance ?? row.instance.name) === row.instance.name);
+    // `work:1.0` looks like an id in the instance "work", so a pane goes by all that was typed.
+    const found = withName?.length ? withName : (byPane.get(typed) ?? byPane.get(typed.replace(/^tmux:/, '')) ?? []);
+    if (found.length === 0 || all.some((row) => row.id !== null && idMatches(row.id, id))) return [];
+    const meanings = copies ? new Set(found.map((row) => row.id ?? row)).size : found.length;
+    if (meanings > 1) throw new Ambiguous(typed, found.map(choiceOf));
+    return found;
+  };
+}
+
+function withPidHint(selector: Selector, all: readonly Row[]): Selector {
+  if (selector.kind !== 'id' || !/^[1-9]\d*$/.test(selector.typed)) return selector;
+  return { ...selector, isPid: all.some((row) => pidsOf(row).includes(Number(selector.typed))) };
 }
 
 /** Up to this many ids are found sooner by looking at every item than by sorting the items first. */

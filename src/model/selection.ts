@@ -2,10 +2,12 @@
 
 import { Failure, type Problem } from './errors.ts';
 import type { Status } from './session.ts';
-import { printable } from './text.ts';
+import { oneLine, printable } from './text.ts';
 
-export type Selector = { typed: string } & (
-  | { kind: 'id'; id: string; instance?: string }
+export type Selector = {
+  typed: string;
+} /** Where it is no session's id, it may be a name or a tmux target. `isPid` is set where it is only a running PID. */ & (
+  | { kind: 'id'; id: string; instance?: string; isPid?: boolean }
   | { kind: 'pid'; pid: number }
   /** The same directory as typed and with its symlinks resolved. */
   | { kind: 'path'; paths: string[] }
@@ -48,9 +50,17 @@ export class Ambiguous extends Failure {
   }
 }
 
-export function notFound({ kind, typed }: Selector): string {
-  return `${kind === 'pid' ? 'no agent runs as' : 'no session matches'} "${typed}": "agentps list" shows what there is`;
+export function notFound(selector: Selector): string {
+  const { kind, typed } = selector;
+  const wayOut =
+    kind === 'id' && selector.isPid
+      ? `for the agent with that PID, write pid:${typed}`
+      : '"agentps list" shows what there is';
+  return `${kind === 'pid' ? 'no agent runs as' : 'no session matches'} "${typed}": ${wayOut}`;
 }
+
+/** The form in which names are compared. */
+export const nameKey = (name: string): string => oneLine(name).normalize().toLowerCase();
 
 /** No session matches a selector that had to name one. What could not be read may be why. */
 export class NotFound extends Failure {

@@ -4,7 +4,7 @@ import type { Workspace } from '../config/workspace.ts';
 import { type Choice, type ChooseOptions, choose } from '../inventory/choose.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { keyOf, type Row, viewOf } from '../inventory/row.ts';
-import { choiceOf, type SelectOptions } from '../inventory/select.ts';
+import { activityTime, choiceOf, type SelectOptions } from '../inventory/select.ts';
 import { Failure, type Problem } from '../model/errors.ts';
 import type { Progress } from '../model/plan.ts';
 import { Ambiguous, NO_FILTERS, NotFound, type Selection, type Selector } from '../model/selection.ts';
@@ -65,8 +65,18 @@ export async function findOne(reader: Reader, selector: Selector, { live = false
   const choice = await reader.choose({ selectors: [selector], filters }, { hidden: true, least: true });
   const [row, another] = choice.rows;
   if (another) throw new Ambiguous(selector.typed, choice.rows.map(choiceOf));
-  if (!row) throw new NotFound(selector, choice.problems());
+  if (!row) throw new NotFound(choice.unmatched[0] ?? selector, choice.problems());
   return foundIn(choice, row);
+}
+
+/** The past session that was last used at or under a path. Any store's problem may hide a later one. */
+export async function findLatest(reader: Reader, path: Selector): Promise<Found> {
+  const choice = await reader.choose({ selectors: [path], filters: NO_FILTERS });
+  const [row] = choice.rows.filter(({ live }) => !live).sort((a, b) => activityTime(b) - activityTime(a));
+  if (!row && choice.rows.length > 0)
+    throw new Failure(`every session in "${path.typed}" is running: use "agentps attach"`);
+  if (!row) throw new NotFound(path, choice.problems());
+  return { ...foundIn(choice, row), problems: choice.problems() };
 }
 
 /** A session that was shown a while ago, as it is now. It may have been opened since. */

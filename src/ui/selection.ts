@@ -36,6 +36,8 @@ export interface Typed {
 }
 
 const SHORTEST_PREFIX = 4;
+/** `work:1.0`. The name of a tmux session may have a slash, or be that of an instance. */
+const TMUX_TARGET = /:\d+\.\d+$/;
 
 export function absolutePath(typed: string, { places }: Workspace): string {
   return resolve(expandHome(typed, places.home));
@@ -55,7 +57,8 @@ function listedName(name: string, { instances, config }: Workspace): string {
   return listed.name;
 }
 
-export const isPath = (typed: string): boolean => ['.', '..', '~'].includes(typed) || typed.includes('/');
+export const isPath = (typed: string): boolean =>
+  ['.', '..', '~'].includes(typed) || (typed.includes('/') && !(typed.startsWith('tmux:') && TMUX_TARGET.test(typed)));
 
 export function parseSelector(typed: string, workspace: Workspace): Selector {
   if (typed.trim() === '' || typed === '-') throw new UsageError('a selector is empty: give an id, pid:N or a path');
@@ -109,7 +112,9 @@ export function parseFile(typed: string | undefined, workspace: Workspace): Sear
 }
 
 export function checkPrefixes(selectors: readonly Selector[]): void {
-  const short = selectors.find((selector) => selector.kind === 'id' && selector.id.length < SHORTEST_PREFIX);
+  const short = selectors.find(
+    (selector) => selector.kind === 'id' && selector.id.length < SHORTEST_PREFIX && !TMUX_TARGET.test(selector.typed),
+  );
   if (short)
     throw new UsageError(
       `"${short.typed}" is too short to act on: give ${SHORTEST_PREFIX} characters of the id or more`,

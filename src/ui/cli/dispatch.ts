@@ -24,7 +24,8 @@ const PARSING = {
   'dot-notation': false,
 };
 const WIDEST_HELP = 100;
-const SELECTORS = 'A selector is a session id or its prefix, INSTANCE:ID, pid:N, or a path such as "."';
+const SELECTORS =
+  'A selector is a session id or its prefix, INSTANCE:ID, a name, a tmux pane, pid:N, or a path such as "."';
 
 /** yargs's own --help would also take a search for the word "help" as one. */
 function newParser(): Argv {

@@ -18,6 +18,7 @@ import { ask, nonsense, readAll } from '../remote/ask.ts';
 import { RemoteCall } from '../remote/queries.ts';
 import { readOpening } from '../remote/replies.ts';
 import { lacksAgentps, NOT_FOUND, resolveHosts, SSH_FAILED, sshInvocation } from '../remote/ssh.ts';
+import { isPath } from '../selection.ts';
 import { type Call, type CommandModule, HOSTS } from './command.ts';
 import { launchOrPrint } from './launch.ts';
 import { print, printJson, warn } from './output.ts';
@@ -49,7 +50,7 @@ export async function runOnHosts(name: string, command: CommandModule, call: Any
 /** Over there a relative path would start at the home directory, and `.` would be all of it. */
 function checkPaths(selectors: readonly string[], given: Fields): void {
   const paths = [
-    ...selectors.filter((word) => FROM_HERE.test(word) || word.includes('/')),
+    ...selectors.filter((word) => FROM_HERE.test(word) || isPath(word)),
     ...asTexts([given.cwd, given.repo, given.in]),
     // Any other relative --file is the end of a path, which means the same everywhere.
     ...asTexts([given.file]).filter((file) => FROM_HERE.test(file)),

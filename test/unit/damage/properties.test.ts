@@ -32,7 +32,7 @@ const rows = fc
   );
 const selectors = fc.array(
   fc.oneof(
-    fc.nat(9).map((at) => ({ kind: 'id', id: `id-${at}.` })),
+    fc.nat(9).map((at) => ({ kind: 'id', id: `id-${at}.`, typed: `id-${at}.` })),
     fc.nat(9).map((pid) => ({ kind: 'pid', pid })),
     paths.map((path) => ({ kind: 'path', paths: [path] })),
   ),

@@ -137,3 +137,29 @@ test('a Gemini session that its start-up may prune is copied to the trash first,
   expect(await machine.agentps('restore', old.id)).toMatchObject({ status: 0 });
   expect(machine.read(old.path)).toBe(content);
 });
+
+test('--last takes the latest past session at or under the directory, of any agent', async ({ machine }) => {
+  const ago = (days) => Date.now() - days * DAY;
+  claudeSession(machine, { at: ago(4) });
+  const latest = codexSession(machine, { cwd: 'src/app/lib', at: ago(3) });
+  const elsewhere = claudeSession(machine, { cwd: 'src/web', at: ago(2) });
+  await startClaude(machine, claudeSession(machine, { at: ago(1) }));
+  expect(await machine.json('resume', '--last', { cwd: 'src/app' })).toMatchObject({
+    session: latest.id,
+    cwd: latest.cwd,
+  });
+  expect(await machine.json('resume', '--last', 'src/')).toMatchObject({ session: elsewhere.id });
+  expect(await machine.agentps('resume', '--last', latest.id)).toMatchObject({ status: 2 });
+});
+
+test('--last says why where there is no past session', async ({ machine }) => {
+  await startClaude(machine, claudeSession(machine));
+  for (const [cwd, cause] of [
+    ['src/app', 'is running'],
+    [machine.mkdir('empty'), 'no session matches'],
+  ])
+    expect(await machine.agentps('resume', '--last', { cwd })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining(cause),
+    });
+});
