@@ -1,4 +1,5 @@
 // Reads the stores that a scope needs, and joins their sessions with what is running.
+
 import type { Instance } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { realPath } from '../kit/files.ts';
@@ -14,6 +15,7 @@ import { isPinOf, type Name, type Pin, readNames, readPins } from '../storage/li
 import { applyDirectories, type Directories } from './directories.ts';
 import { type LiveSession, type ProcessScan, scanProcesses } from './live.ts';
 import type { Row } from './row.ts';
+import { unstoredRow } from './row.ts';
 import { exactly, readSessions } from './sessions.ts';
 
 export interface Inventory {
@@ -164,19 +166,7 @@ function sessionRow(instance: Instance, session: Session, running: LiveSession |
 }
 
 function processRow({ instance, id, cwd, live }: LiveSession): Row {
-  return {
-    instance,
-    id,
-    session: null,
-    title: null,
-    cwd,
-    cwdMissing: false,
-    repo: null,
-    repoMissing: false,
-    pinned: false,
-    uid: live.processes[0]?.uid() ?? ownUid(),
-    live,
-  };
+  return { ...unstoredRow({ instance, id }, cwd), uid: live.processes[0]?.uid() ?? ownUid(), live };
 }
 
 /** Two paths to one file are one session. It is listed where it runs, else in the store that really holds it. */

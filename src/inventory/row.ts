@@ -49,6 +49,23 @@ export interface Live {
   leavesTools: boolean;
 }
 
+/** The row of a session that no store has. */
+export function unstoredRow({ instance, id }: Pick<Row, 'instance' | 'id'>, cwd: string | null): Row {
+  return {
+    instance,
+    id,
+    session: null,
+    title: null,
+    cwd,
+    cwdMissing: false,
+    repo: null,
+    repoMissing: false,
+    pinned: false,
+    uid: null,
+    live: null,
+  };
+}
+
 export function isListed({ session, live }: Row): boolean {
   return live !== null || (session?.hidden === null && session.parent === null);
 }

@@ -1,7 +1,8 @@
 // For the tests of commands that change things: what a command did, and what a store holds before and after.
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { expect } from 'vitest';
 import { PROJECT } from './home.ts';
-import { codexSession, insert, jsonLines, withSqlite } from './stores.ts';
+import { claudeSession, codexSession, insert, jsonLines, withSqlite } from './stores.ts';
 
 export const TRASH = '.local/share/agentps/trash';
 export const OPENCODE = '.local/share/opencode';
@@ -89,3 +90,36 @@ export function editEntry(machine, trashId, fields) {
 
 /** Options for a run whose clock is ahead by so many milliseconds. */
 export const shiftClock = (clockShift) => ({ clockShift });
+
+/** `addSession` adds to a store. Deleting must take just that away again, and restoring must bring it back. */
+export async function expectRoundTrip(machine, store, addSession) {
+  const without = contentsOf(machine, store);
+  const session = addSession();
+  const whole = contentsOf(machine, store);
+  expect(await act(machine, 'delete', session.id)).toEqual(did(session));
+  expect(contentsOf(machine, store)).toEqual(without);
+  expect(await act(machine, 'restore', session.id)).toEqual(did(session));
+  expect(contentsOf(machine, store)).toEqual(whole);
+}
+
+/** Records a session in each directory, and makes none of them. */
+export function recordIn(machine, directories) {
+  return directories.map((cwd, n) => {
+    const session = claudeSession(machine, { cwd: `src/${n}` });
+    machine.write(session.path, machine.read(session.path).replaceAll(session.cwd, machine.path(cwd)));
+    return session;
+  });
+}
+
+/** The directories whose sessions `delete --orphans` takes. */
+export async function sweep(machine, ...options) {
+  const before = await machine.ids();
+  const { done } = await machine.json('delete', '--orphans', ...options);
+  expect(await machine.ids()).toHaveLength(before.length - done.length);
+  return done.map(({ cwd }) => cwd.replace(`${machine.home}/`, '')).sort();
+}
+
+export function sweptOf(machine, directories) {
+  recordIn(machine, directories);
+  return sweep(machine, '--yes');
+}

@@ -4,7 +4,7 @@ import type { Instance } from '../../config/instances.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import { type Inventory, takeInventory } from '../../inventory/inventory.ts';
 import { checkClosed } from '../../inventory/protection.ts';
-import { ownSessionIn, type Row, viewOf } from '../../inventory/row.ts';
+import { ownSessionIn, type Row, unstoredRow, viewOf } from '../../inventory/row.ts';
 import { select } from '../../inventory/select.ts';
 import type { Handler } from '../../kit/handler.ts';
 import { groupBy, unique } from '../../model/collections.ts';
@@ -159,22 +159,6 @@ function rowsOf({ instance, id }: Mark, { rows }: Inventory): Row[] {
       row.instance.handler === instance.handler &&
       (row.id === id || row.session?.subagents.some((own) => own.id === id)),
   );
-}
-
-function unstoredRow({ instance, id }: Mark, cwd: string | null): Row {
-  return {
-    instance,
-    id,
-    session: null,
-    title: null,
-    cwd,
-    cwdMissing: false,
-    repo: null,
-    repoMissing: false,
-    pinned: false,
-    uid: null,
-    live: null,
-  };
 }
 
 function hasEnded(mark: Mark, process: Process, inventory: Inventory): boolean {

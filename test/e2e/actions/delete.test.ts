@@ -2,20 +2,9 @@
 import { chmodSync, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect } from 'vitest';
-import { act, contentsOf, did, failed, OPENCODE, TRASH } from '../../support/actions.ts';
+import { act, contentsOf, expectRoundTrip, failed, OPENCODE, TRASH } from '../../support/actions.ts';
 import { test } from '../../support/machine.ts';
 import { claudeSession, opencodeSession } from '../../support/stores.ts';
-
-/** `addSession` adds to a store. Deleting must take just that away again, and restoring must bring it back. */
-async function expectRoundTrip(machine, store, addSession) {
-  const without = contentsOf(machine, store);
-  const session = addSession();
-  const whole = contentsOf(machine, store);
-  expect(await act(machine, 'delete', session.id)).toEqual(did(session));
-  expect(contentsOf(machine, store)).toEqual(without);
-  expect(await act(machine, 'restore', session.id)).toEqual(did(session));
-  expect(contentsOf(machine, store)).toEqual(whole);
-}
 
 test.for([1, 2])(
   "opencode %i's rows and sub-agents, value for value, and no credential",

@@ -1,30 +1,8 @@
 // Gone means known to be gone.
 import { chmodSync, existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { recordIn, sweep, sweptOf } from '../../support/actions.ts';
 import { test } from '../../support/machine.ts';
-import { claudeSession } from '../../support/stores.ts';
-
-/** Records a session in each directory, and makes none of them. */
-function recordIn(machine, directories) {
-  return directories.map((cwd, n) => {
-    const session = claudeSession(machine, { cwd: `src/${n}` });
-    machine.write(session.path, machine.read(session.path).replaceAll(session.cwd, machine.path(cwd)));
-    return session;
-  });
-}
-
-/** The directories whose sessions `delete --orphans` takes. */
-async function sweep(machine, ...options) {
-  const before = await machine.ids();
-  const { done } = await machine.json('delete', '--orphans', ...options);
-  expect(await machine.ids()).toHaveLength(before.length - done.length);
-  return done.map(({ cwd }) => cwd.replace(`${machine.home}/`, '')).sort();
-}
-
-function sweptOf(machine, directories) {
-  recordIn(machine, directories);
-  return sweep(machine, '--yes');
-}
 
 test('a directory that cannot be reached is not gone', async ({ machine }) => {
   machine.write('locked/file', '');

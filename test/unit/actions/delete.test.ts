@@ -2,20 +2,9 @@
 import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect } from 'vitest';
-import { act, contentsOf, did, namedCodexSession, skipped } from '../../support/actions.ts';
+import { act, contentsOf, did, expectRoundTrip, namedCodexSession, skipped } from '../../support/actions.ts';
 import { test } from '../../support/fake-machine.ts';
 import { claudeSession, codexSession, geminiSession, opencodeSession, withSqlite } from '../../support/stores.ts';
-
-/** `addSession` adds to a store. Deleting must take just that away again, and restoring must bring it back. */
-async function expectRoundTrip(machine, store, addSession) {
-  const without = contentsOf(machine, store);
-  const session = addSession();
-  const whole = contentsOf(machine, store);
-  expect(await act(machine, 'delete', session.id)).toEqual(did(session));
-  expect(contentsOf(machine, store)).toEqual(without);
-  expect(await act(machine, 'restore', session.id)).toEqual(did(session));
-  expect(contentsOf(machine, store)).toEqual(whole);
-}
 
 const writeJob = (machine, { id }, fields) =>
   machine.write(`.claude/jobs/${id.slice(0, 8)}/state.json`, JSON.stringify({ sessionId: id, ...fields }));

@@ -1,31 +1,9 @@
 // Gone means known to be gone.
 import { existsSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
-import { act } from '../../support/actions.ts';
+import { act, recordIn, sweep, sweptOf } from '../../support/actions.ts';
 import { test } from '../../support/fake-machine.ts';
 import { claudeSession } from '../../support/stores.ts';
-
-/** Records a session in each directory, and makes none of them. */
-function recordIn(machine, directories) {
-  return directories.map((cwd, n) => {
-    const session = claudeSession(machine, { cwd: `src/${n}` });
-    machine.write(session.path, machine.read(session.path).replaceAll(session.cwd, machine.path(cwd)));
-    return session;
-  });
-}
-
-/** The directories whose sessions `delete --orphans` takes. */
-async function sweep(machine, ...options) {
-  const before = await machine.ids();
-  const { done } = await machine.json('delete', '--orphans', ...options);
-  expect(await machine.ids()).toHaveLength(before.length - done.length);
-  return done.map(({ cwd }) => cwd.replace(`${machine.home}/`, '')).sort();
-}
-
-function sweptOf(machine, directories) {
-  recordIn(machine, directories);
-  return sweep(machine, '--yes');
-}
 
 test('an empty folder may be a mount point, unless it is /tmp or in a checkout', async ({ machine }) => {
   for (const path of ['nas', '.git', 'repo/.git', 'repo/worktrees']) machine.mkdir(path);
