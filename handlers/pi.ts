@@ -131,7 +131,6 @@ class Tree {
   }
 }
 
-/** Also for the agents that are built on pi, and keep its format. */
 const piDecoder: kit.Decoder = {
   bulk: /"message":\{"role":"(?!user")/,
   timeOf,

@@ -14,8 +14,7 @@ import { ownUid } from '../platform/users.ts';
 import { isPinOf, type Name, type Pin, readNames, readPins } from '../storage/lists.ts';
 import { applyDirectories, type Directories } from './directories.ts';
 import { type LiveSession, type ProcessScan, scanProcesses } from './live.ts';
-import type { Row } from './row.ts';
-import { unstoredRow } from './row.ts';
+import { type Row, unstoredRow } from './row.ts';
 import { exactly, readSessions } from './sessions.ts';
 
 export interface Inventory {
@@ -54,17 +53,16 @@ export async function takeInventory(
   if (loose) for (const found of await (await import('./loose.ts')).findLoose(scan, problems)) unjoined.add(found);
 
   const given = givenNames(workspace, problems);
-  const asked = new Set(names?.map(nameKey));
-  const named = asked.size > 0 ? given.flatMap(({ name, session }) => (asked.has(nameKey(name)) ? session : [])) : [];
+  const pastOrNamed = past && names?.length ? withIds(past, idsNamed(names, given)) : past;
 
   let rows: Row[] = [];
   for (const instance of scan.instances) {
     const running = new Map(scan.sessions.filter((live) => live.instance === instance).map((live) => [live.id, live]));
     // A store that is not configured gives its running sessions, and no past.
-    const wanted = workspace.instances.includes(instance) ? past : LIVE_ONLY;
+    const wanted = workspace.instances.includes(instance) ? pastOrNamed : LIVE_ONLY;
     if (wanted === LIVE_ONLY && running.size === 0) continue;
     const runningIds = [...running.keys()].flatMap((id) => id ?? []);
-    const isWanted = wanted && withIds(wanted, wanted === LIVE_ONLY ? runningIds : [...runningIds, ...named]);
+    const isWanted = wanted && withIds(wanted, runningIds);
     for (const session of await readSessions(
       instance,
       workspace.places.cache,
@@ -100,6 +98,11 @@ function givenNames({ places }: Workspace, problems: Problem[]): Name[] {
     problems.push({ agent: null, message: errorMessage(error), incomplete: false });
     return [];
   }
+}
+
+function idsNamed(names: readonly string[], given: readonly Name[]): string[] {
+  const asked = new Set(names.map(nameKey));
+  return given.flatMap(({ name, session }) => (asked.has(nameKey(name)) ? session : []));
 }
 
 function applyNames(rows: readonly Row[], given: readonly Name[]): void {

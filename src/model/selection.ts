@@ -4,9 +4,8 @@ import { Failure, type Problem } from './errors.ts';
 import type { Status } from './session.ts';
 import { oneLine, printable } from './text.ts';
 
-export type Selector = {
-  typed: string;
-} /** Where it is no session's id, it may be a name or a tmux target. `isPid` is set where it is only a running PID. */ & (
+/** An `id` that no session has may be a name or a tmux target. `isPid` marks one that is only a running agent's PID. */
+export type Selector = { typed: string } & (
   | { kind: 'id'; id: string; instance?: string; isPid?: boolean }
   | { kind: 'pid'; pid: number }
   /** The same directory as typed and with its symlinks resolved. */
