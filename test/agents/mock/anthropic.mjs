@@ -2,11 +2,22 @@ import { lastTurn, newId } from './content.mjs';
 
 const isToolCall = ({ content }) => Array.isArray(content) && content.some(({ type }) => type === 'tool_use');
 
-function toolFor({ command, question }) {
-  if (command) return { name: 'Bash', input: { command } };
+function toolsFor({ command, question }) {
+  if (command) return [{ name: 'Bash', input: { command } }];
   const options = ['Pears', 'Plums'].map((label) => ({ label, description: `Take the ${label}` }));
   const questions = [{ question, header: 'Fruit', multiSelect: false, options }];
-  return question && { name: 'AskUserQuestion', input: { questions } };
+  return question && [{ name: 'AskUserQuestion', input: { questions } }];
+}
+
+function eventsOf(block, index) {
+  const [empty, delta] = block.input
+    ? [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }]
+    : [{ text: '' }, { type: 'text_delta', text: block.text }];
+  return [
+    { type: 'content_block_start', index, content_block: { ...block, ...empty } },
+    { type: 'content_block_delta', index, delta },
+    { type: 'content_block_stop', index },
+  ];
 }
 
 export const anthropic = {
@@ -14,26 +25,21 @@ export const anthropic = {
   read: ({ messages, tools }) => ({ ...lastTurn(messages, isToolCall), isErrand: !tools?.length }),
 
   write(
-    { text, command, question, tool = toolFor({ command, question }) },
+    { text, command, question, tools = toolsFor({ command, question }) },
     { model, stream, output_config, output_format },
   ) {
     const wantsTitle = (output_config?.format ?? output_format)?.schema?.properties?.title;
-    const block = tool
-      ? { type: 'tool_use', id: newId('toolu'), ...tool }
-      : { type: 'text', text: wantsTitle ? JSON.stringify({ title: text }) : text };
+    const blocks = tools
+      ? tools.map((tool) => ({ type: 'tool_use', id: newId('toolu'), ...tool }))
+      : [{ type: 'text', text: wantsTitle ? JSON.stringify({ title: text }) : text }];
     const usage = { input_tokens: 100, output_tokens: 10 };
     const message = { id: newId('msg'), type: 'message', role: 'assistant', model, usage };
-    const ending = { stop_reason: tool ? 'tool_use' : 'end_turn', stop_sequence: null };
-    if (!stream) return { json: { ...message, ...ending, content: [block] } };
+    const ending = { stop_reason: tools ? 'tool_use' : 'end_turn', stop_sequence: null };
+    if (!stream) return { json: { ...message, ...ending, content: blocks } };
 
-    const [empty, delta] = tool
-      ? [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }]
-      : [{ text: '' }, { type: 'text_delta', text: block.text }];
     const events = [
       { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
-      { type: 'content_block_start', index: 0, content_block: { ...block, ...empty } },
-      { type: 'content_block_delta', index: 0, delta },
-      { type: 'content_block_stop', index: 0 },
+      ...blocks.flatMap(eventsOf),
       { type: 'message_delta', delta: ending, usage },
       { type: 'message_stop' },
     ];

@@ -8,10 +8,10 @@ export const gemini = {
     isErrand: !tools.some((tool) => tool.functionDeclarations?.length),
   }),
 
-  write({ text, command }, _request, path) {
-    const part = command ? { functionCall: { name: 'run_shell_command', args: { command } } } : { text };
+  write({ text, command, tools = command && [{ name: 'run_shell_command', input: { command } }] }, _request, path) {
+    const parts = tools?.map(({ name, input }) => ({ functionCall: { name, args: input } })) ?? [{ text }];
     const reply = {
-      candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP', index: 0 }],
+      candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP', index: 0 }],
       usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 },
     };
     return path.endsWith(':generateContent') ? { json: reply } : { events: [reply] };

@@ -1,5 +1,9 @@
 import { lastTurn, newId } from './content.mjs';
 
+function toolCall({ name, input }, index) {
+  return { index, id: newId('call'), type: 'function', function: { name, arguments: JSON.stringify(input) } };
+}
+
 export const openaiChat = {
   route: /\/chat\/completions$/,
 
@@ -8,14 +12,16 @@ export const openaiChat = {
     isErrand: !tools?.length,
   }),
 
-  write({ text, command }, { model, stream, tools = [] }) {
-    const name = tools.map((tool) => tool.function.name).find((name) => /^(bash|shell|run_shell_command)$/i.test(name));
-    const call = { name, arguments: JSON.stringify({ command, description: 'Run the command' }) };
-    const message = command
-      ? { role: 'assistant', tool_calls: [{ index: 0, id: newId('call'), type: 'function', function: call }] }
+  write({ text, command, tools }, { model, stream, tools: offered = [] }) {
+    const shell = offered
+      .map((tool) => tool.function.name)
+      .find((name) => /^(bash|shell|run_shell_command)$/i.test(name));
+    const calls = command ? [{ name: shell, input: { command, description: 'Run the command' } }] : tools;
+    const message = calls
+      ? { role: 'assistant', tool_calls: calls.map(toolCall) }
       : { role: 'assistant', content: text };
     const head = { id: newId('chatcmpl'), created: Math.floor(Date.now() / 1000), model };
-    const finish_reason = command ? 'tool_calls' : 'stop';
+    const finish_reason = calls ? 'tool_calls' : 'stop';
     const usage = { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 };
     if (!stream) return { json: { ...head, choices: [{ index: 0, message, finish_reason }], usage } };
 

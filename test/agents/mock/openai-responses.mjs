@@ -5,8 +5,15 @@ const wantsTitle = (request) => Boolean(request.text?.format?.schema?.properties
 /** Codex reaches its tools through a script, and asks the user only when a command has to leave its sandbox. */
 function shellCall(cmd) {
   const options = { cmd, sandbox_permissions: 'require_escalated', justification: 'May I run this?' };
-  const input = `text(await tools.exec_command(${JSON.stringify(options)}));`;
-  return { type: 'custom_tool_call', id: newId('ctc'), call_id: newId('call'), name: 'exec', input };
+  return { name: 'exec', input: `text(await tools.exec_command(${JSON.stringify(options)}));` };
+}
+
+/** A tool takes either text or arguments. */
+function toolCall({ input, ...tool }) {
+  const call = { ...tool, call_id: newId('call') };
+  return typeof input === 'string'
+    ? { ...call, type: 'custom_tool_call', id: newId('ctc'), input }
+    : { ...call, type: 'function_call', id: newId('fc'), arguments: JSON.stringify(input) };
 }
 
 function message(text) {
@@ -22,15 +29,17 @@ export const openaiResponses = {
     isErrand: wantsTitle(request),
   }),
 
-  write({ text, command }, request) {
-    const item = command ? shellCall(command) : message(wantsTitle(request) ? JSON.stringify({ title: text }) : text);
+  write({ text, command, tools = command && [shellCall(command)] }, request) {
+    const output = tools?.map(toolCall) ?? [message(wantsTitle(request) ? JSON.stringify({ title: text }) : text)];
     const head = { id: newId('resp'), model: request.model };
     const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
     const events = [
       { type: 'response.created', response: { ...head, status: 'in_progress', output: [] } },
-      { type: 'response.output_item.added', output_index: 0, item },
-      { type: 'response.output_item.done', output_index: 0, item },
-      { type: 'response.completed', response: { ...head, status: 'completed', output: [item], usage } },
+      ...output.flatMap((item, output_index) => [
+        { type: 'response.output_item.added', output_index, item },
+        { type: 'response.output_item.done', output_index, item },
+      ]),
+      { type: 'response.completed', response: { ...head, status: 'completed', output, usage } },
     ];
     return { events };
   },

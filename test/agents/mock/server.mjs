@@ -6,10 +6,12 @@
 //   … run: COMMAND   calls the agent's shell tool
 //   … call: TOOL a=1&b=2   calls the tool of that name, on Anthropic's API
 //   … ask: QUESTION   asks the user to choose, on Anthropic's API
+//   … play: NAME     gives the reply in DIR/NAME.json: { text }, or { tools: [{ name, input }] }
+//   … fail: WORDS    refuses the request, with an error that no agent retries
 //   … hold: NAME     answers only once the file DIR/NAME exists
 // An agent's own errands, such as making a title, get the first word of the form topic-NAME in the request.
 // Every request is appended to DIR/requests.jsonl, and each held one that the agent gives up to DIR/dropped.jsonl.
-import { appendFileSync, existsSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from './anthropic.mjs';
@@ -30,24 +32,31 @@ async function answer(incoming, response) {
   const request = JSON.parse(body);
   const { prompt = '', isErrand, hasCalledTool } = api.read(request);
   log('requests', { path, prompt, isErrand, body });
-  const [, verb, value] = (!isErrand && /\b(run|call|ask|hold): ([^"\n]+)/.exec(prompt)) || [];
+  const [, verb, value] = (!isErrand && /\b(run|call|ask|play|fail|hold): ([^"\n]+)/.exec(prompt)) || [];
   while (verb === 'hold' && !existsSync(`${dir}/${value}`)) {
     if (response.destroyed) return log('dropped', value);
     await sleep(50);
   }
+  if (verb === 'fail') {
+    const error = { type: 'invalid_request_error', code: 400, message: value };
+    return response
+      .writeHead(400, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ type: 'error', error }));
+  }
 
   const text = isErrand ? (/topic-\w+/.exec(body)?.[0] ?? 'Untitled') : `Answer to ${/[\w-]+/.exec(prompt)}.`;
-  const reply = (!hasCalledTool && toolCallFor(verb, value)) || { text };
+  const reply = (!hasCalledTool && replyTo(verb, value)) || { text };
   const { events, json } = api.write(reply, request, path);
   if (json) return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(json));
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(serverSentEvent).join(''));
 }
 
-function toolCallFor(verb, value) {
+function replyTo(verb, value) {
+  if (verb === 'play') return JSON.parse(readFileSync(`${dir}/${value}.json`, 'utf8'));
   if (verb === 'ask') return { question: value };
   if (verb !== 'call') return verb === 'run' && { command: value };
   const [name, fields] = value.split(' ');
-  return { tool: { name, input: Object.fromEntries(new URLSearchParams(fields)) } };
+  return { tools: [{ name, input: Object.fromEntries(new URLSearchParams(fields)) }] };
 }
 
 function serverSentEvent(event) {

@@ -34,6 +34,12 @@ export class Model {
     return find().body;
   }
 
+  /** Sets the reply to the prompts that say `play: NAME`, and returns those words. */
+  script(name, reply) {
+    this.machine.write(`${this.dir}/${name}.json`, JSON.stringify(reply));
+    return `play: ${name}`;
+  }
+
   /** Answers the prompts that say `hold: NAME`. */
   release(name) {
     this.machine.write(`${this.dir}/${name}`, '');
