@@ -1,29 +1,9 @@
-import { rootCertificates } from 'node:tls';
 import { expect, test } from 'vitest';
+import { COPILOT } from './support/copilot.ts';
 import { about, useDesk } from './support/desk.ts';
 import { essentials } from './support/essentials.ts';
-import { MODEL_URL } from './support/model.ts';
 
-const desk = useDesk({
-  command: 'copilot',
-  packages: ['@github/copilot@1.0.102'],
-  env: {
-    COPILOT_OFFLINE: 'true',
-    COPILOT_AUTO_UPDATE: 'false',
-    COPILOT_PROVIDER_BASE_URL: `${MODEL_URL}/v1`,
-    COPILOT_PROVIDER_API_KEY: 'made-up',
-    COPILOT_MODEL: 'mock-large',
-  },
-  configure(machine, project) {
-    machine.write('.copilot/config.json', JSON.stringify({ trustedFolders: [project] }));
-    machine.write('.copilot/settings.json', JSON.stringify({ banner: 'never' }));
-    // Its HTTP client wants these even for plain HTTP.
-    machine.env.SSL_CERT_FILE = machine.write('../certificates.pem', rootCertificates.join('\n'));
-  },
-  headless: (prompt) => ['-p', prompt],
-  ready: /mock-large/i,
-  asking: 'Do you want to run',
-});
+const desk = useDesk(COPILOT);
 
 essentials(desk);
 
