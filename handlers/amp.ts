@@ -162,6 +162,7 @@ const PROGRAM: kit.Program = {
   path: /(^|\/)amp(\.exe)?$|\/@(sourcegraph\/amp|ampcode\/cli)\/(dist\/main|bin\/amp)\.js$/,
   runtime: 'node',
   valueOptions: '-x --execute -m --mode -l --label --visibility --settings-file --mcp-config --log-level --log-file',
+  headless: '-x --execute',
   helperOptions: '--no-tui -V --version -h --help',
   // A text editor, written in Rust, goes by the same name.
   isNamesake: (process) => process.executable()?.includes('/.cargo/') === true,

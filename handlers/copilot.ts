@@ -130,7 +130,15 @@ const decoder: kit.Decoder = {
 /** A summary needs only the conversation and the changes of directory. */
 const SUMMARY_SKIP = /^\{"type":"(?!(user|assistant)\.message|tool\.execution_|session\.(resume|context_changed))/;
 
-function summarise({ path }: Source): Summary {
+/** A request that a fork has copied names the session that made it. */
+function ownerOfRequest(line: kit.Line, session: string): string | null | undefined {
+  if (!line.opening.startsWith('{"type":"session.usage_record"')) return undefined;
+  const { accounting } = asObject(asObject(line.record()?.data).usage);
+  const owner = asText(asObject(accounting).sourceSessionId) ?? session;
+  return owner === session ? null : owner;
+}
+
+function summarise({ id, path }: Source): Summary {
   const { cwd, branch, name } = readWorkspace(workspaceOf(path));
   return kit.withLines(path, (file) => {
     const first = kit.findRecord(file.head(), '"session.start"', (record) => record);
@@ -141,6 +149,7 @@ function summarise({ path }: Source): Summary {
       ...kit.inDirectory(latest, cwd ?? asText(asObject(context).cwd)),
       branch: branch ?? asText(asObject(context).branch),
       model: latest.model ?? asText(selectedModel),
+      forkedFrom: kit.lastCopiedFrom(file, (line) => ownerOfRequest(line, id)),
     };
   });
 }
@@ -198,6 +207,7 @@ export const copilot: kit.Handler = {
   command: 'copilot',
   checked: { version: '1.0.102', how: 'run' },
   sessionVariable: 'COPILOT_AGENT_SESSION_ID',
+  toolVariables: ['COPILOT_CLI', 'COPILOT_CLI_BINARY_VERSION', 'COPILOT_CLI_RESOLVED_DIST_DIR'],
   ...kit.storeDir('COPILOT_HOME', '~/.copilot'),
   ...kit.fileStore({ sessions: 'session-state/{id}/events.jsonl', companions: (path) => [workspaceOf(path)] }),
   ...kit.jsonl(decoder),
@@ -206,6 +216,8 @@ export const copilot: kit.Handler = {
   recognise: kit.program({
     path: /(^|\/)copilot$/,
     runtime: 'node',
+    headless: '-p --prompt',
+    restrictions: '--deny-tool --deny-url --available-tools --excluded-tools --disable-mcp-server --disallow-temp-dir',
     helperOptions: '-v --version -h --help --acp --server --headless',
     // No subcommand is a session. That also rules out AWS's tool of the same name.
     isHelper: ([first = '']) => /^[^-]/.test(first),
@@ -217,6 +229,11 @@ export const copilot: kit.Handler = {
     holds: lockedSessions,
   }),
   start: ({ file, prompt }) => ({ program: 'copilot', args: ['--add-dir', dirname(file), '-i', prompt(file)] }),
+
+  begin(options) {
+    const { session, args } = kit.choosingId(options);
+    return { program: 'copilot', args: options.prompt ? [...args, `--interactive=${options.prompt}`] : args, session };
+  },
 
   resume({ id, source, cwd }, options) {
     // Plan mode allows less than the default, and must not be lost. Autopilot allows more, and is not asked for.

@@ -126,6 +126,7 @@ const PROGRAM: kit.Program = {
   // `-c` is the directory, and does not continue a session.
   valueOptions: '-c --cwd -D --data-dir -m --model --small-model -s --session -H --host',
   flags: '-d --debug -y --yolo -C --continue',
+  headless: 'run',
   helperOptions: '-h --help',
   // To `crush run`, -v means verbose.
   isHelper: (args) =>

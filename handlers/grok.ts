@@ -255,6 +255,7 @@ function summarise({ path, folder }: GrokSource): Summary {
     branch: asText(about.head_branch),
     repo: asText(about.source_workspace_dir)?.replace(/(?<=.)\/$/, ''),
     lastUsed: lastUsedOf(about, path),
+    forkedFrom: isSubagent(about) ? undefined : asText(about.parent_session_id),
     hidden: (about.hidden ?? isSubagent(about)) ? 'archived' : hidden,
   };
 }
@@ -303,6 +304,8 @@ const PROGRAM: kit.Program = {
   path: /(^|\/)(grok|agent|grok-(\d|linux)[\w.-]*)$/,
   runtime: 'node',
   valueOptions: '-p --single -r --resume -s --session-id -m --model --cwd --permission-mode',
+  headless: '-p --single',
+  restrictions: '--permission-mode=plan',
   helperCommands: `agent completions doctor du export inspect leader login logout mcp memory models plugin sessions
     setup share trace update version workspace worktree wrap`,
   helperOptions: '-v -V --version -h --help',
@@ -382,6 +385,13 @@ function compact(session: Session<GrokSource>): kit.Rewrite {
   return { files };
 }
 
+function reopen({ id, source, lastUsed }: Session<GrokSource>, store: Store, ...options: string[]): kit.Resumption {
+  // The sweep at start-up goes file by file, and some are as old as the session.
+  const began = asTime(summaryFile(source.folder).created_at) ?? lastUsed;
+  const mayPrune = Date.now() - began > retention(store).days * kit.DAY;
+  return { program: 'grok', args: ['--resume', id, ...options], mayPrune };
+}
+
 export const grok: kit.Handler<GrokSource, GrokTranscript> = {
   name: 'grok',
   command: 'grok',
@@ -409,11 +419,9 @@ export const grok: kit.Handler<GrokSource, GrokTranscript> = {
     ],
     status: [fromEventLog],
   }),
+  registered: (store) => registry(store).flatMap(({ session }) => session ?? []),
+  begin: ({ prompt, args }) => ({ program: 'grok', args: [...args, ...kit.asPlainWord(prompt)] }),
   start: ({ prompt }) => ({ program: 'grok', args: [prompt()] }),
-
-  resume({ id, source, lastUsed }, _options, store) {
-    // The sweep at start-up goes file by file, and some are as old as the session.
-    const began = asTime(summaryFile(source.folder).created_at) ?? lastUsed;
-    return { program: 'grok', args: ['--resume', id], mayPrune: Date.now() - began > retention(store).days * kit.DAY };
-  },
+  resume: (session, _options, store) => reopen(session, store),
+  fork: (session, _options, store) => reopen(session, store, '--fork-session'),
 };

@@ -53,7 +53,7 @@ function read({ path }: { path: string }): Chat {
     model: asText(meta.model),
     branch: environments.map(({ working_git }) => asText(asObject(working_git).branch)).findLast(Boolean),
     lastUsed: asTime(meta.updated_at),
-    parent: SWARM_TITLE.test(asText(meta.title) ?? '') ? asText(meta.parent_id) : undefined,
+    [SWARM_TITLE.test(asText(meta.title) ?? '') ? 'parent' : 'forkedFrom']: asText(meta.parent_id),
     hidden: meta.is_debug || IMPORTED.test(basename(path)) ? 'archived' : isEmpty ? 'empty' : undefined,
   };
   const { jcode_version, provider } = environments.at(-1) ?? {};
@@ -111,6 +111,7 @@ const PROGRAM: kit.Program = {
   runtime: 'node',
   valueOptions: '--resume --socket -p --provider -m --model -C --cwd',
   flags: '--no-update --auto-update --trace --quiet --no-selfdev --debug-socket',
+  headless: 'run',
   helperOptions: '-V --version -h --help',
   // JCode takes no prompt and no directory, so any other first word is one of its many other commands.
   isHelper: (args) =>

@@ -21,4 +21,5 @@ export const kilo: OpencodeHandler = {
     untitled: 'Kilo CLI',
   }),
   checked: { version: '7.7.7', how: 'run' },
+  toolVariables: ['KILO', 'KILO_PID', 'KILO_PROCESS_ROLE', 'KILO_RUN_ID'],
 };

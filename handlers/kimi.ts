@@ -140,6 +140,7 @@ function summarise({ folder, path }: KimiSource, store: Store): Summary {
   return {
     ...latest,
     cwd: asText(cwd) ?? workspaceRootOf(folder, store),
+    forkedFrom: asText(forkedFrom),
     title: name ?? latest.title ?? asText(lastPrompt),
     hidden: archived === true ? 'archived' : name ? undefined : latest.hidden,
   };
@@ -275,7 +276,7 @@ export const kimi: kit.Handler<KimiSource, KimiTranscript> = {
   compact: ({ source }, _context, store) => ({ files: editWires(source.folder, store, CUTTING) }),
   // Kimi passes over a line of its index whose folder is gone. Its own delete leaves the input history too.
   owns: ({ source }) => ({ paths: [source.folder] }),
-  recognise: kit.program({ path: /(^|\/)kimi(-code)?$/, runtime: 'node' }),
+  recognise: kit.program({ path: /(^|\/)kimi(-code)?$/, runtime: 'node', headless: '-p --prompt' }),
   claims: kit.claimsFrom({
     session: [byTitle, kit.bySoleWriter(lastTurnOf), kit.withoutSession],
     status: [fromWires],
@@ -286,6 +287,14 @@ export const kimi: kit.Handler<KimiSource, KimiTranscript> = {
   *events(transcript, reading) {
     if (transcript.forked && reading.offset === 0) yield { type: 'facts', facts: { began: transcript.forked } };
     yield* kit.jsonl(decoder).events(transcript, reading);
+  },
+
+  fork(session, options) {
+    kit.requireOwnDirectory(session, options, 'kimi');
+    return {
+      copy: { program: 'kimi', args: ['fork', session.id, '--yes'] },
+      idIn: (output) => /^Forked to (\S+)/m.exec(output)?.[1],
+    };
   },
 
   resume(session, options) {

@@ -166,7 +166,8 @@ function summarise({ path }: kit.Source): kit.Summary {
     const header = headerOf(file);
     if (!header) throw new kit.NotUnderstood('it does not begin with a session header');
     const { title, model, lastUsed } = kit.summariseTail(file, piDecoder, timeOf(header));
-    return { cwd: asText(header.cwd), title: nameOf(file) ?? title, model, lastUsed };
+    const forkedFrom = FILE_NAME.exec(basename(asText(header.parentSession) ?? ''))?.[2];
+    return { cwd: asText(header.cwd), title: nameOf(file) ?? title, model, lastUsed, forkedFrom };
   });
 }
 
@@ -186,6 +187,8 @@ function nameOf(file: LineFile): string | undefined {
 /** pi's ids count up from a number that each process draws once, and its high bits stand here. */
 const COUNTER = /^[0-9a-f]{8}-[0-9a-f]{4}-(7[0-9a-f]{3}-[0-9a-f]{4})-/;
 const HANDOFF = /^<file name="[^\n]*\/handoffs\/\w+\/handoff\.md">/;
+/** Marks a pi that agentps started with a conversation already under way, which is no one-shot run. */
+const PROMPTED = 'AGENTPS_PROMPTED';
 /** Nobody types a prompt this soon after pi is ready. */
 const TYPING_TIME = SECOND / 2;
 const QUICK_START_UP = SECOND;
@@ -303,7 +306,8 @@ function fitsStart({ began, loading, mayBeOneShot, active, isMidTurn }: Recent, 
   // Whoever ran a turn has printed its answer.
   if (!isMidTurn && kit.isSilentSince(active, agent)) return false;
   // On a busy machine both halves of a start are slow, and the second is on record.
-  const allowed = mayBeOneShot ? QUICK_START_UP : Math.min(USUAL_START_UP + 10 * loading, LONGEST_START_UP);
+  const isSuspect = mayBeOneShot && !agent.process.env(PROMPTED);
+  const allowed = isSuspect ? QUICK_START_UP : Math.min(USUAL_START_UP + 10 * loading, LONGEST_START_UP);
   return isAfterStart(began, agent) && began - agent.process.started < allowed;
 }
 
@@ -346,6 +350,7 @@ export const pi: kit.Handler<FileSource> = {
   command: 'pi',
   checked: { version: '1.10.0', how: 'run' },
   sessionVariable: 'PI_SESSION_ID',
+  toolVariables: ['AI_AGENT', 'PI_CODING_AGENT', 'PI_SESSION_FILE', PROMPTED],
   locate: (env) => kit.expandHome(env('PI_CODING_AGENT_DIR') ?? '~/.pi/agent', env('HOME') ?? ''),
   pointAt: (dir) => ({ PI_CODING_AGENT_DIR: dir, PI_CODING_AGENT_SESSION_DIR: null }),
   otherDirs: flatDirs,
@@ -359,6 +364,11 @@ export const pi: kit.Handler<FileSource> = {
   // pi overwrites its command line with its name, so that even `pi install` looks like a session.
   recognise: kit.program({ path: /(^|\/)pi(-rpc)?$/, runtime: 'node', isNamesake }),
   claims: kit.claimsFrom({ session: [pairAll] }),
+  begin: ({ prompt, args }) =>
+    prompt
+      ? { program: 'pi', args: [...args, '--', prompt.replace(/^@/, ' @')], env: { [PROMPTED]: '1' } }
+      : { program: 'pi', args: [...args] },
+  fork: ({ source }) => ({ program: 'pi', args: ['--fork', source.path], env: { [PROMPTED]: '1' } }),
   start: ({ file, prompt }) => ({ program: 'pi', args: [`@${file}`, '--', prompt()] }),
 
   // By path, since pi takes an id for a prefix and opens the newest match.

@@ -135,7 +135,13 @@ function summarise(source: Source): Summary {
     const latest = kit.summariseTail(file, decoder, asTime(first?.timestamp));
     const name = kit.findRecord(file.tail(TITLE_REACH), '"custom_title"', nameOf);
     const cwd = directoryOf(source, asText(first?.cwd), latest.lastCwd);
-    return { ...kit.inDirectory(latest, cwd), title: name ?? latest.title, repo: OWN_WORKTREE.exec(cwd ?? '')?.[1] };
+    const forkedFrom = asText(asObject(first?.forkedFrom).sessionId);
+    return {
+      ...kit.inDirectory(latest, cwd),
+      forkedFrom,
+      title: name ?? latest.title,
+      repo: OWN_WORKTREE.exec(cwd ?? '')?.[1],
+    };
   });
 }
 
@@ -157,6 +163,8 @@ const PROGRAM: kit.Program = {
   valueOptions: `-p --prompt -i --prompt-interactive -m --model -r --resume -o --output-format --approval-mode
     --session-id --worktree`,
   flags: '-d --debug -y --yolo -s --sandbox',
+  headless: '-p --prompt',
+  restrictions: '-s --sandbox --core-tools --exclude-tools --allowed-mcp-server-names',
   helperCommands: 'auth board channel extensions hooks mcp review sandbox serve sessions update',
   helperOptions: '-l --list-extensions -v --version -h --help',
 };
@@ -229,17 +237,29 @@ function isChange({ function_name, function_args, subagent_name }: Fields): bool
   return !subagent_name && (EDITING_TOOLS.includes(function_name) || WRITING_COMMAND.test(command ?? ''));
 }
 
+function resumeOptions(session: Session, options: kit.ResumeOptions): string[] {
+  const { id, source, hidden } = session;
+  if (hidden === 'archived')
+    throw new kit.Failure('qwen does not resume an archived session: unarchive it there first');
+  kit.requireOwnDirectory(session, options, 'qwen');
+  const model = kit.replayOption('-m', kit.lastRecord(source.path, '"model"', modelOf));
+  return ['--resume', id, ...model, '--approval-mode', kit.withLines(source.path, safeMode)];
+}
+
 export const qwen: kit.Handler = {
   name: 'qwen',
   command: 'qwen',
   checked: { version: '0.24.4', how: 'run' },
   sessionVariable: 'QWEN_CODE_SESSION_ID',
+  toolVariables: kit.wordsOf(`QWEN_CODE QWEN_CODE_AGENT_ID QWEN_CODE_LAUNCHER_PID QWEN_CODE_NO_RELAUNCH
+    QWEN_CODE_PRIVATE_RELAUNCH_ENV_PROVENANCE QWEN_CODE_PROJECT_DIR QWEN_CODE_PROMPT_ID`),
   ...kit.storeDir('QWEN_HOME', '~/.qwen', 'QWEN_RUNTIME_DIR'),
   ...files,
   ...kit.jsonl(decoder),
   summarise,
   move,
   recognise,
+  registered: (store) => registry(store).flatMap(({ session }) => session ?? []),
   claims: kit.claimsFrom({
     session: [
       kit.byRegistry(registry),
@@ -257,15 +277,12 @@ export const qwen: kit.Handler = {
     return { program: 'qwen', args: ['--include-directories', dirname(file), '-i', prompt(mention)] };
   },
 
-  resume(session, options) {
-    const { id, source, hidden } = session;
-    if (hidden === 'archived')
-      throw new kit.Failure('qwen does not resume an archived session: unarchive it there first');
-    kit.requireOwnDirectory(session, options, 'qwen');
-    const model = kit.replayOption('-m', kit.lastRecord(source.path, '"model"', modelOf));
-    return {
-      program: 'qwen',
-      args: ['--resume', id, ...model, '--approval-mode', kit.withLines(source.path, safeMode)],
-    };
+  begin(options) {
+    const { session, args } = kit.choosingId(options);
+    const prompt = options.prompt ? [`--prompt-interactive=${options.prompt}`] : [];
+    return { program: 'qwen', args: [...args, ...prompt], session };
   },
+
+  resume: (session, options) => ({ program: 'qwen', args: resumeOptions(session, options) }),
+  fork: (session, options) => ({ program: 'qwen', args: [...resumeOptions(session, options), '--fork-session'] }),
 };

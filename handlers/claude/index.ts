@@ -3,7 +3,7 @@ import type { Facts, Handler, Retention, Session, Store } from '../../src/kit/in
 import * as kit from '../../src/kit/index.ts';
 import { asNumber, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
-import { claims, recognise } from './processes.ts';
+import { claims, recognise, registeredSessions } from './processes.ts';
 import { compact, move } from './rewrites.ts';
 import { type ClaudeSource, dependencies, discover, owns, transcripts } from './store.ts';
 import { summarise } from './summary.ts';
@@ -14,11 +14,15 @@ export const claude: Handler<ClaudeSource> = {
   checked: { version: '2.1.358', how: 'run' },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   pidVariable: 'CLAUDE_PID',
+  toolVariables: kit.wordsOf(`AI_AGENT CLAUDECODE CLAUDE_CODE_CHILD_NOTES_DIR CLAUDE_CODE_CHILD_SESSION
+    CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_EXECPATH CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_MESSAGING_TOKEN
+    CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS`),
   ...kit.storeDir('CLAUDE_CONFIG_DIR', '~/.claude'),
   discover,
   summarise,
   recognise,
   claims,
+  registered: registeredSessions,
   owns,
   dependencies,
   move,
@@ -28,13 +32,27 @@ export const claude: Handler<ClaudeSource> = {
   transcripts,
   outsideFacts: desktopFacts,
   start: ({ file, prompt }) => ({ program: 'claude', args: ['--', prompt(`@"${file}"`)] }),
+  resume: (session) => ({ program: 'claude', args: resumeOptions(session) }),
 
-  resume({ id, source }) {
-    // A session begun by -p, /clear or /branch would otherwise open in the default mode, which may allow more.
-    const mode = kit.lastRecord(source.path, '"permissionMode"', (record) => asText(record.permissionMode));
-    return { program: 'claude', args: ['--resume', id, ...kit.replayOption('--permission-mode', mode)] };
+  begin(options) {
+    const { session, args } = kit.choosingId(options);
+    // Even after `--`, a prompt such as "update" is taken for the subcommand. With a space, it is none.
+    const prompt = options.prompt?.replace(/^\S+$/, '$& ');
+    return { program: 'claude', args: prompt ? [...args, '--', prompt] : args, session };
   },
+
+  fork: (session, { id }) => ({
+    program: 'claude',
+    args: [...resumeOptions(session), '--fork-session', ...kit.replayOption('--session-id', id)],
+    session: id,
+  }),
 };
+
+function resumeOptions({ id, source }: Session): string[] {
+  // A session begun by -p, /clear or /branch would otherwise open in the default mode, which may allow more.
+  const mode = kit.lastRecord(source.path, '"permissionMode"', (record) => asText(record.permissionMode));
+  return ['--resume', id, ...kit.replayOption('--permission-mode', mode)];
+}
 
 const DEFAULT_DAYS = 30;
 const MANAGED_SETTINGS = '/etc/claude-code/managed-settings.json';

@@ -21,8 +21,12 @@ export const recognise = kit.program({
   path: /(^|\/)claude(\.exe)?( bg-[\w-]+)?$|\/claude\/versions\/[^/]+$|\/claude-code\/cli\.js$/,
   runtime: 'node',
   valueOptions: `-p --print -n --name -r --resume -w --worktree -d --debug --agent --model --settings --permission-mode
-    --system-prompt --append-system-prompt`,
-  flags: '--dangerously-skip-permissions --allow-dangerously-skip-permissions --verbose',
+    --system-prompt --append-system-prompt --setting-sources`,
+  flags: `--dangerously-skip-permissions --allow-dangerously-skip-permissions --verbose --restricted --safe-mode
+    --strict-mcp-config`,
+  headless: '-p --print',
+  restrictions:
+    '--disallowedTools --disallowed-tools --tools --restricted --safe-mode --strict-mcp-config --setting-sources',
   helperCommands: `accept-program agents attach auth auto-mode bg-pty-host bg-spare config daemon doctor gateway import
     install kill logs mcp plugin plugins purge respawn rm setup-token stop ultrareview update upgrade`,
   helperOptions: `--bg-pty-host --bg-spare --bg --background --chrome-native-host --claude-in-chrome-mcp --ripgrep
@@ -31,12 +35,17 @@ export const recognise = kit.program({
   isHelper: (args) => args.some((arg) => ELECTRON_PART.test(arg)),
 });
 
-export async function claims(running: Running<ClaudeSource>, store: Store): Promise<(Claim | Hold)[]> {
+function registry(store: Store): Fields[] {
   // The folder also holds key files, which are secrets.
-  const entries = kit.listNames(store, `${store.dir}/sessions`).filter((name) => /^\d+\.json$/.test(name));
-  const registered = entries.flatMap(
-    (name) => fromRegistry(kit.readOptionalObject(`${store.dir}/sessions/${name}`), running) ?? [],
-  );
+  const names = kit.listNames(store, `${store.dir}/sessions`).filter((name) => /^\d+\.json$/.test(name));
+  return names.map((name) => kit.readOptionalObject(`${store.dir}/sessions/${name}`));
+}
+
+export const registeredSessions = (store: Store): string[] =>
+  registry(store).flatMap(({ sessionId, kind }) => (kind !== 'bg' && asText(sessionId)) || []);
+
+export async function claims(running: Running<ClaudeSource>, store: Store): Promise<(Claim | Hold)[]> {
+  const registered = registry(store).flatMap((entry) => fromRegistry(entry, running) ?? []);
   const pids = new Set(registered.flatMap((claim) => ('pids' in claim ? claim.pids : [])));
   const others = running.agents.filter(({ processes }) => !processes.some(({ pid }) => pids.has(pid)));
   const taken = new Set(registered.map(({ session }) => session));

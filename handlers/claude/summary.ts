@@ -62,9 +62,20 @@ export function summarise(source: ClaudeSource): Summary {
       model: found.model,
       branch: found.branch,
       lastUsed: found.lastUsed,
+      forkedFrom: kit.lastCopiedFrom(file, (line) => ownerOfReply(line, source.id)),
       hidden: empty ? 'empty' : undefined,
     };
   });
+}
+
+/** A reply that a fork has copied names the session that asked for it. /branch names the one that it was copied from. */
+function ownerOfReply(line: Line, session: string): string | null | undefined {
+  const { opening } = line;
+  if (!REPLY.test(opening) || opening.includes('"model":"<synthetic>"')) return undefined;
+  if (!line.includes('"requestSessionId"') && !line.includes('"forkedFrom"')) return null;
+  const { forkedFrom, requestSessionId } = line.record() ?? {};
+  const owner = asText(kit.asObject(forkedFrom).sessionId) ?? asText(requestSessionId) ?? session;
+  return owner === session ? null : owner;
 }
 
 /** The time of a transcript's latest record. Its mtime says less, since a restore or a copy renews that. */

@@ -1,5 +1,5 @@
 // The handler for OpenAI's Codex CLI, which reads rollouts back to 0.20, and the commands that it gives Codex.
-import type { Fields, Handler, ResumeOptions, Resumption, Session } from '../../src/kit/index.ts';
+import type { Fields, Handler, ResumeOptions, Resumption, Session, Store } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
@@ -15,12 +15,15 @@ export const codex: Handler<CodexSource> = {
   command: 'codex',
   checked: { version: '0.177.3', how: 'run' },
   sessionVariable: 'CODEX_THREAD_ID',
+  toolVariables: kit.wordsOf(`CODEX_CI CODEX_PERMISSION_PROFILE CODEX_SANDBOX CODEX_SANDBOX_NETWORK_DISABLED
+    CODEX_SESSION_ID CODEX_TOOL_CALL_ID`),
   ...kit.storeDir('CODEX_HOME', '~/.codex', 'CODEX_SQLITE_HOME'),
   discover,
   summarise,
   recognise,
   claims,
   resume,
+  fork,
   owns,
   dependencies,
   move,
@@ -28,6 +31,7 @@ export const codex: Handler<CodexSource> = {
   events,
   transcripts,
   lineage,
+  begin: ({ prompt, args }) => ({ program: 'codex', args: prompt ? [...args, '--', prompt] : [...args] }),
   start: ({ prompt }) => ({ program: 'codex', args: ['--', prompt()] }),
 
   async deleteCommand({ id }, _store, { installedVersion }) {
@@ -40,16 +44,31 @@ const FIRST_TO_RESTORE_PERMISSIONS = [0, 160, 0];
 const SANDBOX_MODES: readonly unknown[] = ['read-only', 'workspace-write', 'danger-full-access'];
 const LASTING_POLICIES: readonly unknown[] = ['on-request', 'never'];
 
-async function resume(session: Session<CodexSource>, options: ResumeOptions): Promise<Resumption> {
-  const { id, source } = session;
-  if (session.hidden === 'archived') throw new kit.Failure(`${id} is archived: run "codex unarchive ${id}" first`);
-  const lastTurn = kit.withLines(source.path, (file) => {
+function resume(session: Session<CodexSource>, options: ResumeOptions): Promise<Resumption> {
+  const lastTurn = kit.withLines(session.source.path, (file) => {
     const writtenBy = kit.parseVersion(asText(metaOf(file)?.cli_version));
     return kit.isAtLeast(writtenBy, FIRST_TO_RESTORE_PERMISSIONS) ? undefined : lastTurnContext(file);
   });
+  return open('resume', session, lastTurn, options);
+}
+
+/** A fork would take its permissions from the configuration. */
+function fork(session: Session<CodexSource>, options: ResumeOptions, store: Store): Promise<Resumption> {
+  const turns = lineage(session.source, store).map(({ path }) => kit.withLines(path, lastTurnContext));
+  return open('fork', session, turns.findLast(Boolean), options);
+}
+
+async function open(
+  command: string,
+  session: Session,
+  lastTurn: Fields | undefined,
+  options: ResumeOptions,
+): Promise<Resumption> {
+  const { id } = session;
+  if (session.hidden === 'archived') throw new kit.Failure(`${id} is archived: run "codex unarchive ${id}" first`);
   const permissions = lastTurn ? await permissionOptions(lastTurn, options) : [];
   const directory = options.cwd === session.cwd ? [] : ['--cd', options.cwd];
-  return { program: 'codex', args: ['resume', id, ...permissions, ...directory] };
+  return { program: 'codex', args: [command, id, ...permissions, ...directory] };
 }
 
 async function permissionOptions(turn: Fields, { installedVersion }: ResumeOptions): Promise<string[]> {

@@ -16,11 +16,12 @@ const PROGRAM: Program = {
   helperCommands: `app-server apply archive cloud completion debug delete doctor exec-server features help login logout
     mcp mcp-server migrate-nfs-db migrate-rollouts plugin proto queue remote-control responses-api-proxy sandbox
     stdio-to-uds unarchive update`,
+  headless: 'exec e review',
   helperOptions: '-V --version -h --help --managed-daemon',
   isHelper: ([first = '']) => first.startsWith('--codex-run-as'),
 };
 const HELPER_PROGRAM = /(^|\/)codex-(linux-sandbox|code-mode-host)$/;
-const HEADLESS = new Set<unknown>(['exec', 'e', 'review']);
+const HEADLESS = new Set<unknown>(kit.wordsOf(PROGRAM.headless));
 const APPROVAL_TITLE = 'Action Required';
 
 const recogniseProgram = kit.program(PROGRAM);
@@ -82,11 +83,20 @@ function hostedClaim(server: Agent, { id, status, waitingFor, cwd }: OpenThread)
 
 function daemonClaims(daemon: Agent, threads: OpenThread[], clients: Agent[], store: Store): (Claim | Hold)[] {
   const candidates = new Map(clients.map((client) => [client, possibleThreads(client, threads)]));
+  // A fork has its origin's name. Of two that were resumed together, each is taken to have kept its own.
+  for (const [client, possible] of candidates) {
+    if (!possible.some((thread) => isStartedOn(client, thread))) continue;
+    const isFree = (thread: OpenThread): boolean => !clients.some((other) => isStartedOn(other, thread));
+    candidates.set(
+      client,
+      possible.filter((thread) => isStartedOn(client, thread) || isFree(thread)),
+    );
+  }
   const pairs = kit.pairUniquely(candidates);
   // A second terminal may attach to a thread that already has one.
   for (const [client, possible] of candidates) {
     const thread = kit.only(possible);
-    if (thread && client.args.includes(thread.id)) pairs.set(client, thread);
+    if (thread && isStartedOn(client, thread)) pairs.set(client, thread);
   }
 
   return threads.flatMap((thread): (Claim | Hold)[] => {
@@ -110,11 +120,16 @@ function daemonClaims(daemon: Agent, threads: OpenThread[], clients: Agent[], st
   });
 }
 
+/** `codex fork` names the thread that it copies, and opens another. */
+function isStartedOn({ args }: Agent, { id }: OpenThread): boolean {
+  return args.includes(id) && kit.commandOf(args, PROGRAM) !== 'fork';
+}
+
 /** Nothing ties a client to its thread, so this keeps those that nothing rules out. */
 function possibleThreads(client: Agent, threads: readonly OpenThread[]): OpenThread[] {
   const cwd = client.cwd && resolve(client.cwd, kit.optionValue(client.args, '-C', '--cd') ?? '.');
   const fits = (thread: OpenThread): boolean =>
-    client.args.includes(thread.id) || ((thread.cwd ?? cwd) === cwd && isAfterStart(thread.opened, client));
+    isStartedOn(client, thread) || ((thread.cwd ?? cwd) === cwd && isAfterStart(thread.opened, client));
   const titled = threads.filter((thread) => isInTitle(client, thread));
   if (titled.length > 0) return titled.length > 1 && titled.some(fits) ? titled.filter(fits) : titled;
 

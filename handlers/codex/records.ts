@@ -129,6 +129,8 @@ function noteDescription(meta: Fields, summary: Summary): void {
   summary.cwd ??= asText(meta.cwd);
   summary.branch ??= asText(asObject(meta.git).branch);
   summary.parent ??= parentOf(meta);
+  // A rewind begins a file that continues the thread itself.
+  if (meta.forked_from_id !== meta.id) summary.forkedFrom ??= asText(meta.forked_from_id);
   const base = asText(asObject(meta.history_base).thread_id);
   if (base) summary.builtOn = [...(summary.builtOn ?? []), base];
 }

@@ -1,5 +1,5 @@
 // The handler for Cursor, written from the formats of its CLI 2026.07 to 2026.10 and its editor 2.x to 3.27.
-import { Failure, type Handler, realPath, replayOption, type Transcript } from '../../src/kit/index.ts';
+import { asPlainWord, Failure, type Handler, realPath, replayOption, type Transcript } from '../../src/kit/index.ts';
 import { cliEvents, cliSummary, readMeta } from './cli.ts';
 import { editorEvents, editorSummary } from './editor.ts';
 import { mirrorEvents, mirrorSummary, subagentMirrors } from './mirror.ts';
@@ -21,6 +21,7 @@ export const cursor: Handler<CursorSource, CursorTranscript> = {
   recognise,
   claims,
   owns,
+  begin: ({ prompt, args }) => ({ program: 'cursor-agent', args: [...args, ...asPlainWord(prompt)] }),
   start: ({ prompt }) => ({ program: 'cursor-agent', args: [prompt()] }),
 
   locate(env) {

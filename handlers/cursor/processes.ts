@@ -15,6 +15,8 @@ const PROGRAM: Program = {
   runtime: 'node',
   valueOptions: '--resume --model --mode --sandbox --workspace --output-format --api-key',
   flags: '-f --force --yolo --trust --approve-mcps',
+  headless: '-p --print',
+  restrictions: '--sandbox=enabled',
 };
 /** These run chats for an editor. */
 const HOST_COMMANDS = 'acp worker';

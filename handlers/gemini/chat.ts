@@ -1,6 +1,7 @@
 // Reads the end of a chat file, and summarises a session from its files.
 // Later records replace or withdraw earlier ones, so a file is read from its last line back.
-import type { Fields, FileSource, LineFile, Summary } from '../../src/kit/index.ts';
+import { resolve } from 'node:path';
+import type { Fields, FileSource, LineFile, Store, Summary } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
 
@@ -17,6 +18,9 @@ export interface Chat {
 }
 
 const NOT_TYPED = /^\s*(<(session_context|state_snapshot|hook_context)>|I ran the following shell command:)/;
+/** The file of a copy is dated in epoch milliseconds. */
+const IMPORTED_FILE = /\/session-\d{13}-\w+\.jsonl$/;
+const IMPORT_REACH = 64 * 1024;
 const FILE_CONTENTS = '--- Content from referenced files ---';
 
 export function contentText(content: unknown): string | undefined {
@@ -105,7 +109,18 @@ export function latestMessages(chats: readonly Chat[]): Fields[] {
   return chats.length > 1 ? messages.sort((a, b) => (asTime(b.timestamp) ?? 0) - (asTime(a.timestamp) ?? 0)) : messages;
 }
 
-export function summarise({ files }: FileSource): Summary {
+/** A copy begins by naming the file that it was made from. Only that file has the whole id. */
+function importedFrom(path: string, store: Store): string | undefined {
+  const note = kit.withLines(path, (file) =>
+    kit.findRecord(file.head(IMPORT_REACH), '"import-', ({ id, content }) =>
+      asText(id)?.startsWith('import-') ? contentText(content) : undefined,
+    ),
+  );
+  const original = /^Imported session from (.+)$/.exec(note ?? '')?.[1];
+  return original && kit.isWithin(resolve(original), store.dir) ? asText(readHeader(original)?.sessionId) : undefined;
+}
+
+export function summarise({ files }: FileSource, store: Store): Summary {
   const chats = files.map(readChat);
   const header = chats.find((chat) => chat.header)?.header;
   const messages = latestMessages(chats).filter(isConversation);
@@ -118,6 +133,7 @@ export function summarise({ files }: FileSource): Summary {
       messages.map(({ timestamp }) => asTime(timestamp)).reduce((a, b) => kit.latestOf(a, b), undefined) ??
       asTime(header?.lastUpdated),
     parent: header?.kind === 'subagent' ? 'unknown' : undefined,
+    forkedFrom: files.filter((path) => IMPORTED_FILE.test(path)).map((path) => importedFrom(path, store))[0],
     hidden: chats.some(({ hasMessages }) => hasMessages) ? undefined : 'empty',
   };
 }

@@ -18,6 +18,7 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   name: 'gemini',
   command: 'gemini',
   checked: { version: '0.72.0', how: 'run' },
+  toolVariables: ['GEMINI_CLI', 'GEMINI_CLI_IN_SHELL', 'GEMINI_CLI_NO_RELAUNCH'],
   locate: (env) => `${env('GEMINI_CLI_HOME') ?? env('HOME')}/.gemini`,
   discover,
   summarise,
@@ -29,6 +30,17 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   compact,
   events,
   transcripts,
+
+  fork: ({ source, model }) => ({
+    program: 'gemini',
+    args: ['--session-file', source.path, ...kit.replayOption('-m', model)],
+  }),
+
+  begin(options) {
+    const { session, args } = kit.choosingId(options);
+    const prompt = options.prompt ? [`--prompt-interactive=${options.prompt}`] : [];
+    return { program: 'gemini', args: [...args, ...prompt], session };
+  },
 
   start({ file, prompt }) {
     // Gemini attaches only files of its workspace.

@@ -11,6 +11,9 @@ export const PROGRAM: Program = {
   runtime: 'node',
   valueOptions: `${PROMPT_OPTIONS} -m --model -r --resume -w --approval-mode --session-id --session-file`,
   flags: '-d --debug -y --yolo -s --sandbox',
+  headless: '-p --prompt',
+  restrictions:
+    '-s --sandbox --approval-mode=plan --approval-mode=default --policy --admin-policy --allowed-mcp-server-names',
   helperCommands: 'mcp extensions extension skills skill hooks hook gemma models',
   isHelper: (args) => args.some((arg) => /^(--list-|--delete-session|(-l|-v|--version|-h|--help)$)/.test(arg)),
 };

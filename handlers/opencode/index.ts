@@ -1,8 +1,8 @@
 // The handler for opencode, and what its forks share with it. 1.x and 2.x share a database file and little else.
 
 import { basename, dirname, isAbsolute } from 'node:path';
-import type { Handler, SqliteTranscript, Variables } from '../../src/kit/index.ts';
-import { asText, isAtLeast, program, replayOption, sqliteStore } from '../../src/kit/index.ts';
+import type { Handler, ResumeOptions, Resumption, Session, SqliteTranscript, Variables } from '../../src/kit/index.ts';
+import { asObject, asText, isAtLeast, parseObject, program, replayOption, sqliteStore } from '../../src/kit/index.ts';
 import { claims } from './claims.ts';
 import { completeSummary, events, MESSAGES } from './messages.ts';
 import { programOf, serviceCommand, serviceOf } from './processes.ts';
@@ -38,6 +38,7 @@ export function handlerFor(product: Product): OpencodeHandler {
     recognise: program(programOf(product)),
     claims: (running, store) => claims(product, running, store, () => reader.discover(store, () => true)),
     move: (session, options) => move(product, session, options),
+    begin: ({ prompt, args }) => ({ program: name, args: prompt ? [...args, `--prompt=${prompt}`] : [...args] }),
     start: ({ prompt }) => ({ program: name, args: ['--prompt', prompt()] }),
 
     locate(env) {
@@ -51,17 +52,29 @@ export function handlerFor(product: Product): OpencodeHandler {
       return { XDG_DATA_HOME: dirname(dir), [databaseVariable]: null };
     },
 
-    resume({ id, source, cwd }, options) {
-      // 1.x would reopen a plan session as a build one. 2.x has no such option, and remembers.
-      const agent = source.generation === 1 ? replayOption('--agent', asText(sessionRow(source).agent)) : [];
-      const warning = `${name} works only in a session's recorded directory: new prompts need ${cwd} to exist`;
+    resume: (session, options) => resume(product, session, options),
+
+    fork(session, options) {
+      const { args, ...command } = resume(product, session, options);
+      if (session.source.generation === 1) return { ...command, args: [...args, '--fork'] };
+      // 2.x forks only through its service.
       return {
-        program: name,
-        args: ['-s', id, ...agent],
-        env: databaseVariables(product, source),
-        warning: options.cwd === cwd ? undefined : warning,
+        copy: { ...command, args: ['api', 'POST', `/api/session/${encodeURIComponent(session.id)}/fork`, '-d', '{}'] },
+        idIn: (output) => asText(asObject(parseObject(output).data).id),
       };
     },
+  };
+}
+
+function resume(product: Product, { id, source, cwd }: Session<OpencodeSource>, options: ResumeOptions): Resumption {
+  // 1.x would reopen a plan session as a build one. 2.x has no such option, and remembers.
+  const agent = source.generation === 1 ? replayOption('--agent', asText(sessionRow(source).agent)) : [];
+  const warning = `${product.name} works only in a session's recorded directory: new prompts need ${cwd} to exist`;
+  return {
+    program: product.name,
+    args: ['-s', id, ...agent],
+    env: databaseVariables(product, source),
+    warning: options.cwd === cwd ? undefined : warning,
   };
 }
 
@@ -82,6 +95,7 @@ export const opencode: OpencodeHandler = {
   checked: { version: '1.19.5, 2.2.5', how: 'run' },
   sessionVariable: 'OPENCODE_SESSION_ID',
   pidVariable: 'OPENCODE_PID',
+  toolVariables: ['OPENCODE'],
 
   async deleteCommand({ id, source }, _store, { helpers, installedVersion }) {
     // Deleting a shared session also takes it off opencode's server, which cannot be undone.

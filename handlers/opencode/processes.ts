@@ -24,6 +24,8 @@ export function programOf({ program: own, databaseName }: Product): Program {
     runtime: 'node',
     valueOptions: VALUE_OPTIONS,
     flags: FLAGS,
+    headless: 'run',
+    restrictions: '--pure',
     helperCommands: `${HELPER_COMMANDS} ${own.helperCommands ?? ''}`,
     helperOptions: '-v --version -h --help --service',
     // opencode runs language servers with its own binary.

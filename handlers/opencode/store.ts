@@ -28,7 +28,7 @@ export interface OpencodeSource extends Source {
 }
 
 export const SESSION_TABLES = { 1: 'session', 2: 'session_v2' } as const;
-const LISTED_COLUMNS = 'id project_id parent_id directory title time_updated time_archived time_idle';
+const LISTED_COLUMNS = 'id project_id parent_id fork_session_id directory title time_updated time_archived time_idle';
 const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT/;
 
 /** The usual one first. */
@@ -66,6 +66,7 @@ export function sessionsIn({ path }: SessionDatabase): SessionRow<OpencodeSource
           repo: repos.get(row.project_id),
           title: PLACEHOLDER_TITLE.test(String(row.title)) ? undefined : asText(row.title),
           parent: asText(row.parent_id),
+          forkedFrom: asText(row.fork_session_id),
           hidden: row.time_archived ? 'archived' : undefined,
         },
       }));

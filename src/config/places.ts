@@ -12,6 +12,8 @@ export interface Places {
   config: string;
   cache: string;
   data: string;
+  /** What was running, and the like. If it is lost, agentps only knows less. */
+  state: string;
   /** The data folders of the user's other environments. Their pins hold here too, and their trash is shown. */
   otherData: string[];
   pointer: string;
@@ -30,14 +32,19 @@ export const cacheFolder = (): string => chosen('XDG_CACHE_HOME') ?? resolve(hom
 
 export function findPlaces(): Places {
   const home = resolve(homedir());
-  const usual = { config: `${home}/.config/agentps`, data: `${home}/.local/share/agentps` };
-  const [config, data] = [chosen('XDG_CONFIG_HOME'), chosen('XDG_DATA_HOME')];
+  const usual = {
+    config: `${home}/.config/agentps`,
+    data: `${home}/.local/share/agentps`,
+    state: `${home}/.local/state/agentps`,
+  };
+  const [config, data, state] = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME'].map(chosen);
   const pointer = `${usual.data}/places.json`;
 
   const isScratch = (path: string): boolean => TEMPORARY.test(path) && !TEMPORARY.test(home);
   const stored = existsSync(pointer) ? readOptionalObject(pointer) : {};
   const known = {
     config: asText(stored.config),
+    state: asText(stored.state),
     data: asTexts(stored.data).filter((folder) => !isScratch(folder) || existsSync(folder)),
   };
   const hasSettings = (folder: string): boolean =>
@@ -46,10 +53,16 @@ export function findPlaces(): Places {
     config && ![usual.config, known.config].includes(config) && !isScratch(config) && hasSettings(config);
   const isNewData = data && ![usual.data, ...known.data].includes(data);
   const [newConfig, newData] = [isNewConfig ? config : null, isNewData ? data : null];
-  if ((newConfig || newData) && (asNumber(stored.format) ?? FORMAT) <= FORMAT) {
+  const newState = state && state !== (known.state ?? usual.state) && !isScratch(state) ? state : null;
+  if ((newConfig || newData || newState) && (asNumber(stored.format) ?? FORMAT) <= FORMAT) {
     try {
       if (newData) makePrivateDirectory(newData);
-      const next = { format: FORMAT, config: newConfig ?? known.config, data: known.data.concat(newData ?? []) };
+      const next = {
+        format: FORMAT,
+        config: newConfig ?? known.config,
+        data: known.data.concat(newData ?? []),
+        state: newState ?? known.state,
+      };
       writeAtomically(pointer, `${JSON.stringify(next, null, 1)}\n`, { durable: true });
     } catch {
       // Where the home is read-only, cron can delete nothing either.
@@ -66,6 +79,7 @@ export function findPlaces(): Places {
     config: config ?? (known.config && !hasSettings(usual.config) ? known.config : usual.config),
     cache: cacheFolder(),
     data: ownData,
+    state: state ?? known.state ?? usual.state,
     otherData: others.filter((folder) => realPath(folder) !== realPath(ownData)),
     pointer,
   };

@@ -13,8 +13,7 @@ import type { Pane } from '../platform/tmux.ts';
 import { ownUid } from '../platform/users.ts';
 import { findPanes } from '../platform/whereabouts.ts';
 
-export interface FoundAgent extends Agent {
-  role: Recognition['role'];
+export interface FoundAgent extends Agent, Pick<Recognition, 'role' | 'headless' | 'restrictions'> {
   instance: Instance;
   /** Another user's agent, on a store that is not ours to read. */
   foreign: boolean;
@@ -65,7 +64,7 @@ export async function findAgents(
   unreachable.push(...(await unreachableStores([...elsewhere.values()].filter(isWanted), problems)));
 
   const agents = located.flatMap(({ family, cwd, store }): FoundAgent[] => {
-    const [{ handler, process, role, args }] = family;
+    const [{ handler, process, role, args, headless, restrictions }] = family;
     const { dir } = store;
     const isOurs = process.uid() === ownUid();
     if (unreachable.some((known) => known.dir === dir)) return [];
@@ -78,7 +77,8 @@ export async function findAgents(
       if (!foreign && isWanted(store)) instances.push(instance);
     }
     const title = process.foreground ? (panes.get(process.pid)?.title ?? null) : null;
-    return [{ process, processes: family.map((member) => member.process), args, cwd, title, role, instance, foreign }];
+    const processes = family.map((member) => member.process);
+    return [{ process, processes, args, cwd, title, role, headless, restrictions, instance, foreign }];
   });
   return { agents, instances, wanted, unreachable, panes };
 }

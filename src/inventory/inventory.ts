@@ -15,7 +15,9 @@ import { isPinOf, type Name, type Pin, readNames, readPins } from '../storage/li
 import { applyDirectories, type Directories } from './directories.ts';
 import { type LiveSession, type ProcessScan, scanProcesses } from './live.ts';
 import { type Row, unstoredRow } from './row.ts';
+import { noteRunning } from './running.ts';
 import { exactly, readSessions } from './sessions.ts';
+import { applyStarts } from './starts.ts';
 
 export interface Inventory {
   /** Hidden sessions too: see `isListed`. */
@@ -78,7 +80,9 @@ export async function takeInventory(
   if (new Set(scan.instances.map(({ handler }) => handler)).size < scan.instances.length) rows = withoutAliases(rows);
   for (const live of unjoined) rows.push(processRow(live));
 
-  applyNames(rows, given);
+  const named = await applyStarts(workspace, { rows, scan, problems });
+  applyNames(rows, [...given, ...named]);
+  await noteRunning(workspace.places, { rows, scan });
   const pins = applyPins(rows, workspace, problems);
   if (!past && !(pins instanceof Failure)) problems.push(...lostAmong(pins, rows, scan.instances, problems));
 

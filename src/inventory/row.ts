@@ -20,6 +20,8 @@ export interface Row {
   title: string | null;
   /** As it was given with `rename`. */
   name?: string;
+  /** The session that agentps forked it or handed it off from. */
+  startedFrom?: string;
   cwd: string | null;
   cwdMissing: boolean;
   /** The main checkout of the repository that its directory is, or was, part of. */
@@ -117,6 +119,7 @@ export function viewOf(row: Row): SessionView {
     repo: row.repo,
     repoMissing: row.repoMissing,
     pinned: row.pinned,
+    startedFrom: row.startedFrom ?? session?.forkedFrom ?? null,
     user: uid === null ? null : userName(uid),
     model: session?.model ?? null,
     branch: session?.branch ?? null,

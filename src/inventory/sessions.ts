@@ -67,7 +67,7 @@ export async function readSessions(
 const LONGEST_PATH = 4096;
 
 function cleaned(summary: Summary): Summary {
-  const { title, model, branch, cwd, lastCwd, repo } = summary;
+  const { title, model, branch, cwd, lastCwd, repo, forkedFrom } = summary;
   const asPath = (path: string | undefined): string | undefined =>
     path && path.length > LONGEST_PATH ? undefined : path;
   return {
@@ -75,6 +75,7 @@ function cleaned(summary: Summary): Summary {
     title: title && toTitle(title),
     model: toLabel(model),
     branch: toLabel(branch),
+    forkedFrom: toLabel(forkedFrom),
     cwd: asPath(cwd),
     lastCwd: asPath(lastCwd),
     repo: asPath(repo),
@@ -110,6 +111,7 @@ function toSession(source: Source, summary: Summary): Session {
     branch: known.branch ?? summary.branch ?? null,
     lastUsed: known.lastUsed ?? summary.lastUsed ?? source.modified,
     parent: known.parent ?? summary.parent ?? null,
+    forkedFrom: known.forkedFrom ?? summary.forkedFrom ?? null,
     hidden: known.hidden ?? summary.hidden ?? null,
     builtOn: summary.builtOn ?? NO_BASES,
     subagents: [],

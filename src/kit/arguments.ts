@@ -4,7 +4,7 @@
 import { basename } from 'node:path';
 import { memoEach } from '../model/collections.ts';
 import type { Process } from '../model/process.ts';
-import type { Recognition, Version } from './handler.ts';
+import type { BeginOptions, Recognition, Version } from './handler.ts';
 
 /** What may run a program as its script. `node` includes Bun. A native program counts under each of them. */
 export type Runtime = 'node' | 'python' | 'any';
@@ -79,6 +79,10 @@ export interface Program {
   helperCommands?: string;
   /** The options with which it opens none, such as `--help`. */
   helperOptions?: string;
+  /** The subcommands and options with which it runs one task and takes no keys. */
+  headless?: string;
+  /** The options that narrow what it may do, and that a resume forgets. `--mode=plan` means that value alone. */
+  restrictions?: string;
   /** Tells the helpers that those lists cannot. */
   isHelper?(args: readonly string[], process: Process): boolean;
   /** Tells another maker's program of the same name. */
@@ -104,8 +108,43 @@ export function program(described: Program): (process: Process) => Recognition |
       wordsOf(described.helperCommands).includes(commandOf(args, described) ?? '') ||
       hasOption(args, ...wordsOf(described.helperOptions)) ||
       described.isHelper?.(args, process);
-    return { role: isHelper ? 'helper' : 'agent', args, dir: described.storeOf?.(process) };
+    const command = commandOf(args, described);
+    const isHeadless = wordsOf(described.headless).some((word) =>
+      word.startsWith('-') ? hasOption(args, word) : word === command,
+    );
+    const restrictions = restrictionsIn(args, described);
+    return {
+      role: isHelper ? 'helper' : 'agent',
+      args,
+      dir: described.storeOf?.(process),
+      ...(isHeadless && { headless: true }),
+      ...(restrictions.length > 0 && { restrictions }),
+    };
   };
+}
+
+/** An option that is neither among the flags nor among those with one value takes a list. */
+function restrictionsIn(args: readonly string[], { restrictions, flags, valueOptions }: Program): string[] {
+  const [wanted, options] = [wordsOf(restrictions), optionsPart(args)];
+  return options.flatMap((arg, at) => {
+    const [name = ''] = arg.split('=', 1);
+    if (![name, arg, `${arg}=${options[at + 1]}`].some((form) => wanted.includes(form))) return [];
+    if (name !== arg || wordsOf(flags).includes(name)) return arg;
+    const next = options.findIndex((other, index) => index > at && other.startsWith('-'));
+    const values = options.slice(at + 1, next < 0 ? undefined : next);
+    return [arg, ...(wordsOf(valueOptions).includes(name) ? values.slice(0, 1) : values)];
+  });
+}
+
+/** The start of a `begin` for an agent that takes `--session-id`. Where the user's arguments choose a session, they win. */
+export function choosingId({ id, args }: BeginOptions): { session?: string; args: string[] } {
+  const isChosen = hasOption(args, ...wordsOf('--session-id --session-file -r --resume -c --continue'));
+  return id && !isChosen ? { session: id, args: ['--session-id', id, ...args] } : { args: [...args] };
+}
+
+/** A prompt as the last argument of an agent that may not know `--`. A space keeps it from being an option or a subcommand. */
+export function asPlainWord(prompt: string | undefined): string[] {
+  return prompt ? [/^[-@]|^\S+$/.test(prompt) ? ` ${prompt}` : prompt] : [];
 }
 
 /** The options that name a session by its UUID. Each list is one text, with spaces between its words. */

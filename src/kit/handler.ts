@@ -36,10 +36,14 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   recognise?(process: Process): Recognition | null;
   /** Says which sessions are open, and in which processes. Agents that no claim names get rows of their own. */
   claims?(running: Running<S>, store: Store): Awaitable<(Claim | Hold)[]>;
+  /** The sessions in the agent's own registry of what is open, whether or not their processes still run. */
+  registered?(store: Store): string[];
   /** The variable in which the agent tells its tools the session's id. */
   sessionVariable?: string;
   /** The variable in which it tells them its own PID. */
   pidVariable?: string;
+  /** The other variables that tie its tools to a session. An agent that agentps starts inherits none of the three. */
+  toolVariables?: readonly string[];
 
   /** Streams one transcript. Without this, a session has no detail, search, usage or handoff. */
   events?(transcript: T, reading: Reading): Iterable<Event>;
@@ -52,8 +56,12 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   /** Facts that are kept outside the transcripts. They override those within. */
   outsideFacts?(session: Session<S>, store: Store): Awaitable<Facts>;
 
-  /** How to start a new session with a first prompt. Throws `Failure` where the agent takes none. */
+  /** How to start a session as the user asks. Without this, the command is run as it is, and takes no prompt. */
+  begin?(options: BeginOptions): Beginning;
+  /** How to start a session on a handoff's document. Throws `Failure` where the agent takes no first prompt. */
   start?(opening: FirstPrompt): Command;
+  /** How to open a copy of a session, with no more permission than it last had. Throws `Failure` where none can be. */
+  fork?(session: Session<S>, options: ForkOptions, store: Store): Awaitable<Beginning | Copying>;
   /** How to open a session that is not running. Throws `Failure` where the agent cannot. */
   resume?(session: Session<S>, options: ResumeOptions, store: Store): Awaitable<Resumption>;
   /** Everything that belongs to a session and its sub-agents. Throws `Failure` for one that cannot be deleted. */
@@ -115,6 +123,30 @@ export interface Reading {
   outputs: boolean;
 }
 
+export interface BeginOptions {
+  /** Any text. It must reach the agent as a prompt, and never as an option or a subcommand. */
+  prompt?: string;
+  /** The user's own arguments for the agent. */
+  args: readonly string[];
+  /** A fresh UUID, where agentps needs to know the session. Pass it on if the agent lets its caller choose the id. */
+  id?: string;
+}
+
+export interface ForkOptions extends ResumeOptions, Pick<BeginOptions, 'id'> {}
+
+/** Opens a new session. */
+export interface Beginning extends Resumption {
+  /** The id that the session is certain to have. */
+  session?: string;
+}
+
+/** Makes a fork without opening it. agentps then resumes that. */
+export interface Copying {
+  copy: Command;
+  /** Finds the fork's id in what the command printed. */
+  idIn(output: string): string | undefined;
+}
+
 export interface FirstPrompt {
   /** A private file with what the agent is to know. Its text must not go into the arguments. */
   file: string;
@@ -151,6 +183,10 @@ export interface Recognition {
   args: readonly string[];
   /** The store that it has open, where that shows more than its environment does. */
   dir?: string;
+  /** True when it runs one task and takes no keys. It is then never revived. */
+  headless?: boolean;
+  /** Those of its arguments that narrow what it may do, and that a resume forgets. A fork and a revival repeat them. */
+  restrictions?: readonly string[];
 }
 
 /** One run of an agent: a process, with the children that it relaunched itself as. */

@@ -33,13 +33,17 @@ export type {
   Agent,
   AgentContext,
   Awaitable,
+  Beginning,
+  BeginOptions,
   Belongings,
   Claim,
   Command,
+  Copying,
   DeleteContext,
   Dependency,
   Fetch,
   FirstPrompt,
+  ForkOptions,
   Handler,
   Hold,
   MoveOptions,
@@ -136,11 +140,11 @@ export { withRpc } from './socket-rpc.ts';
 // For the built-in handlers. These may change in any release.
 
 export { expandHome } from '../model/paths.ts';
-export { commandOf, firstWordOf, idInOptions, unpackaged, wordsOf } from './arguments.ts';
+export { asPlainWord, choosingId, commandOf, firstWordOf, idInOptions, unpackaged, wordsOf } from './arguments.ts';
 export { agentWith, openFilesOf, pidFilesIn } from './claims.ts';
 export { inDirectory } from './decoder.ts';
 export { isMisdated, latestOf } from './events.ts';
 export { cachedById } from './files.ts';
-export { LatestTime, latestTimeIn } from './lines.ts';
+export { LatestTime, lastCopiedFrom, latestTimeIn } from './lines.ts';
 export { hasRun, isNamedByParent, isSilentSince, withHolds } from './pairing.ts';
 export { allMessages, databaseSources, latestMessages } from './sqlite-store.ts';

@@ -225,6 +225,29 @@ export function lastRecord<T>(
   return withLines(path, (file) => findRecord(file.tail(reach), needle, pick));
 }
 
+/**
+ * For a fork whose file begins with copied records: the session that the last of them came from. `ownerOf` gives that
+ * session for a copy, null for a record of the file's own, and nothing for a line that does not tell.
+ */
+export function lastCopiedFrom(file: LineFile, ownerOf: (line: Line) => string | null | undefined): string | undefined {
+  const firstBetween = (from: number, until: number): { offset: number; owner: string } | undefined => {
+    for (const line of file.head(Math.min(until, from + SUMMARY_REACH), Math.max(0, from - 1))) {
+      const owner = line.offset < from ? undefined : ownerOf(line);
+      if (owner !== undefined) return owner === null ? undefined : { offset: line.offset, owner };
+    }
+    return undefined;
+  };
+  let last = firstBetween(0, file.size);
+  // The copies can take a hundred megabytes, so their end is found by halving.
+  for (let end = file.size; last && end - last.offset > 1; ) {
+    const middle = Math.floor((last.offset + end) / 2);
+    const later = firstBetween(middle, end);
+    if (later) last = later;
+    else end = middle;
+  }
+  return last?.owner;
+}
+
 /** No agent is older than this, so an earlier time comes from a clock that was not set. */
 const EARLIEST_SESSION = Date.UTC(2023, 0);
 const RECORDS_COMPARED = 8;

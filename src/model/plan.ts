@@ -1,6 +1,7 @@
 // What an action would do, as data. The confirmation, --dry-run and --json all show the same plan.
 import { sum } from './collections.ts';
 import { errorMessage, Failure, type Problem } from './errors.ts';
+import type { JsonObject } from './view.ts';
 
 export interface Target {
   agent: string | null;
@@ -18,6 +19,8 @@ export interface Target {
   trashId: string | null;
   /** True when an id or a PID asked for it, and not a path or a filter. */
   named: boolean;
+  /** The keys that one action adds to its entries in JSON. */
+  extra?: JsonObject;
 }
 
 /** The codes are part of the JSON contract. docs/scripting.md says what each means. */

@@ -17,6 +17,8 @@ export interface Summary {
   lastUsed?: number;
   /** For a sub-agent, the id of the session that started it. */
   parent?: string;
+  /** For a fork, the id of the session that it is a copy of. */
+  forkedFrom?: string;
   /** Why it is no row while nothing runs it. */
   hidden?: 'archived' | 'empty';
   /** The handler's own names for the histories that this one continues without copying them. */
@@ -49,6 +51,7 @@ export interface Session<S extends Source = Source> {
   branch: string | null;
   lastUsed: number;
   parent: string | null;
+  forkedFrom: string | null;
   hidden: 'archived' | 'empty' | null;
   builtOn: readonly string[];
   /** Sub-agents stored as sessions of their own, at any depth, parents first. */

@@ -22,6 +22,8 @@ export interface SessionView {
   repo: string | null;
   repoMissing: boolean;
   pinned: boolean;
+  /** The id of the session that it was forked or handed off from. */
+  startedFrom: string | null;
   user: string | null;
   model: string | null;
   branch: string | null;

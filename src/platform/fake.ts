@@ -44,13 +44,19 @@ export interface FakeProcess {
   /** Gains each signal that it is sent. */
   signals?: NodeJS.Signals[];
   /** For a tmux server: its panes, or why it cannot be asked. */
-  panes?: Omit<Pane, 'server'>[] | string;
+  panes?: FakePane[] | string;
+  /** For a tmux server. */
+  socket?: string;
 }
+
+type FakePane = Pick<Pane, 'target' | 'id' | 'title' | 'pid'> & Partial<Omit<Pane, 'server'>>;
 
 export interface FakeMachine {
   processes: FakeProcess[];
   /** Epoch milliseconds. */
   boot: number;
+  /** Ours, as `pid:[4026531836]`. */
+  pidNamespace?: string;
   /** What cannot be read here. */
   unknown?: ('processes' | 'mounts' | 'written files')[];
   hidesProcesses?: boolean;
@@ -108,7 +114,7 @@ export function fakePlatform(machine: FakeMachine): Platform {
       if (machine.unknown?.includes('processes')) throw new Failure('processes cannot be seen here');
       return new ProcessTable(
         machine.processes.map((data) => processOf(data, machine)),
-        FAKE_PID_NAMESPACE,
+        machine.pidNamespace ?? FAKE_PID_NAMESPACE,
       );
     },
     reread(process) {
@@ -117,6 +123,8 @@ export function fakePlatform(machine: FakeMachine): Platform {
     },
     hasBegunToEnd: (process) => !dataOf(process),
     startSecond: ({ started }) => epochSeconds(started),
+    bootId: () => `boot-${machine.boot}`,
+    bootTime: () => machine.boot,
     traitsOf(process) {
       const traits = dataOf(process)?.traits;
       return {
@@ -155,11 +163,13 @@ export function fakePlatform(machine: FakeMachine): Platform {
         : { mounted: machine.mounted ?? [], expected: machine.expectedMounts ?? [] },
     hungPaths: async (paths) => new Set(paths.filter((path) => machine.hung?.some((place) => isWithin(path, place)))),
     async panesOn(process) {
-      const panes = dataOf(process)?.panes ?? [];
+      const { panes = [], socket = '/fake/socket' } = dataOf(process) ?? {};
       if (typeof panes === 'string') throw new Error(panes);
       return panes.map((pane) => ({
+        session: pane.target.replace(/:[^:]*$/, ''),
+        window: 'sh',
         ...pane,
-        server: { pid: process.pid, socket: '/fake/socket', program: '/fake/tmux' },
+        server: { pid: process.pid, socket, program: '/fake/tmux' },
       }));
     },
     lock: withLock,

@@ -18,6 +18,10 @@ export interface Platform {
   hasBegunToEnd(process: Process): boolean;
   /** Its start as `ps` gives it: up to a second early, but the same on every run. */
   startSecond(process: Process): number;
+  /** Names this run of the machine. */
+  bootId(): string | null;
+  /** Epoch milliseconds, good to a second. */
+  bootTime(): number;
   traitsOf(process: Process): Traits;
   /** What hides some processes from us, if anything does. */
   hiderOfProcesses(): string | null;
@@ -35,8 +39,8 @@ export interface Platform {
   /** Throws, with the cause, if this tmux server cannot be asked. */
   panesOn(server: Process): Promise<Pane[]>;
 
-  /** Runs `work` while no other agentps changes the data in `directory`. */
-  lock<T>(directory: string, work: () => Awaitable<T>): Promise<T>;
+  /** Runs `work` while no other agentps changes the data in `directory`. Throws if it has to wait past `patience`. */
+  lock<T>(directory: string, work: () => Awaitable<T>, patience?: number): Promise<T>;
 
   findProgram(name: string, searchPath?: string): string | null;
   /** Runs a program for its output. */

@@ -33,7 +33,7 @@ function tryToLock(database: Database): boolean {
   }
 }
 
-export async function withLock<T>(directory: string, work: () => Awaitable<T>): Promise<T> {
+export async function withLock<T>(directory: string, work: () => Awaitable<T>, patience = PATIENCE): Promise<T> {
   const path = `${directory}/lock`;
   makePrivateDirectory(directory);
   // Closing any descriptor of a file drops a process's locks on it, so one that exists is left to SQLite.
@@ -42,7 +42,7 @@ export async function withLock<T>(directory: string, work: () => Awaitable<T>): 
   const notice = setTimeout(sayWaiting, SECOND, directory);
   try {
     for (
-      const deadline = performance.now() + PATIENCE;
+      const deadline = performance.now() + patience;
       !tryToLock(database);
       await sleep(Math.random() * LONGEST_PAUSE)
     ) {

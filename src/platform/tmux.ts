@@ -7,6 +7,9 @@ export interface Pane {
   target: string;
   /** `%3`, which stays the same when windows are renamed or moved. */
   id: string;
+  /** The names of its tmux session and its window. */
+  session: string;
+  window: string;
   title: string;
   /** The process that the pane was started with. */
   pid: number;
@@ -19,9 +22,15 @@ export interface TmuxServer {
   program: string;
 }
 
-const FORMAT = ['#{pane_pid}', '#{pane_id}', '#{session_name}:#{window_index}.#{pane_index}', '#{pane_title}'].join(
-  '\t',
-);
+const FORMAT = [
+  '#{pane_pid}',
+  '#{pane_id}',
+  '#{session_name}',
+  '#{window_index}.#{pane_index}',
+  // A window can be created with any character in its name.
+  '#{s/[\t\n]/ /:window_name}',
+  '#{pane_title}',
+].join('\t');
 const PATIENCE = 3 * SECOND;
 
 export async function listPanes(server: TmuxServer): Promise<Pane[]> {
@@ -29,7 +38,9 @@ export async function listPanes(server: TmuxServer): Promise<Pane[]> {
   const { ok, stdout, complaint } = await runProgram(launch, { timeout: PATIENCE });
   if (!ok) throw new Error(complaint);
   return stdout.split('\n').flatMap((line) => {
-    const [pid, id, target, ...title] = line.split('\t');
-    return id && target ? [{ pid: Number(pid), id, target, title: title.join(' ').trim(), server }] : [];
+    const [pid, id, session = '', place, window = '', ...title] = line.split('\t');
+    if (!id || !place) return [];
+    const target = `${session}:${place}`;
+    return { pid: Number(pid), id, target, session, window, title: title.join(' ').trim(), server };
   });
 }

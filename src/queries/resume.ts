@@ -15,6 +15,8 @@ export interface Opening {
   row: Row;
   invocation: Invocation;
   warnings: string[];
+  /** The one among them that says that it may be open already. */
+  doubt?: string | null;
   /** True when the agent may remove the session as it starts. */
   needsBackup: boolean;
 }
@@ -43,7 +45,7 @@ function describeRunning(row: Row, { daemonPid, where }: Live): string {
   return `${labelOf(row)} is running ${holder}${where ? ` (${where})` : ''}`;
 }
 
-function refuseOptionLikeId({ instance, id }: Row): void {
+export function refuseOptionLikeId({ instance, id }: Row): void {
   if (id?.startsWith('-')) throw new Failure(`${instance.name} would take the id "${id}" for an option`);
 }
 
@@ -75,6 +77,7 @@ export async function planResume({ row, inventory }: Found, chosenDirectory?: st
     row,
     invocation: invocationOf(instance, resumption, cwd),
     warnings: [resumption.warning, doubt].flatMap((warning) => warning ?? []),
+    doubt,
     needsBackup: resumption.mayPrune === true,
   };
 }
@@ -101,7 +104,7 @@ export function resumeThroughAgentps(
   return { program: 'agentps', args: ['resume', ...options, `${instance.name}:${id}`], env };
 }
 
-export function pruningNotice({ row }: Opening): string {
+export function pruningNotice({ row }: Pick<Opening, 'row'>): string {
   return `${row.instance.name} may prune this session as it starts: "agentps restore ${labelOf(row)}" brings it back`;
 }
 

@@ -1,4 +1,4 @@
-// The lists that are kept for the user: names, pins and restored sessions. Each is a file with a format version.
+// The lists that are kept for the user: names, pins, parents and restored sessions. Each is a file with a format version.
 import type { Instance } from '../config/instances.ts';
 import { readText } from '../kit/files.ts';
 import { asNumber, asObject, asText, parseObject } from '../kit/json.ts';
@@ -8,7 +8,7 @@ import { writeAtomically } from '../platform/writing.ts';
 const FORMAT = 1;
 const DAMAGED = 'it is damaged: mend it, or move it away';
 
-export type ListName = 'names' | 'pins' | 'restored' | 'directories';
+export type ListName = 'names' | 'pins' | 'restored' | 'directories' | 'parents';
 
 /** Throws for a file that is damaged or from a newer version, so that it is never written over. */
 export function readList<Key extends string>(
@@ -61,6 +61,18 @@ export function isPinOf(
 ): boolean {
   return session === id && handler === instance.handler.name;
 }
+
+/** The session that agentps forked or handed off another from. Most agents do not record that. */
+export interface Parent {
+  handler: string;
+  session: string;
+  parent: string;
+}
+
+export const readParents = (dataDir: string): Parent[] =>
+  readList(dataDir, 'parents', ['handler', 'session', 'parent']);
+export const writeParents = (dataDir: string, parents: readonly Parent[]): void =>
+  writeList(dataDir, 'parents', parents);
 
 export interface Restored {
   handler: string;

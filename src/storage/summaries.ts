@@ -16,7 +16,7 @@ declare const BUILD_ID: string;
 type Entry = readonly unknown[];
 
 /** The fields that end an entry, in order. Most sessions have none of them. */
-type RareFields = ['id', 'parent', 'hidden', 'builtOn', 'lastCwd', 'repo'];
+type RareFields = ['id', 'parent', 'hidden', 'builtOn', 'lastCwd', 'repo', 'forkedFrom'];
 type StoredField = 'cwd' | 'title' | 'model' | 'branch' | 'lastUsed' | RareFields[number];
 type ValuesOf<Fields extends (keyof Summary)[]> = { [At in keyof Fields]: Summary[Fields[At]] };
 
@@ -35,9 +35,9 @@ class SharedTexts {
 }
 
 function encode(key: unknown, stamp: unknown, summary: Summary, texts: SharedTexts): Entry {
-  const { cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn, lastCwd, repo } = summary;
+  const { cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn, lastCwd, repo, forkedFrom } = summary;
   const usual = [key, stamp, texts.placeOf(cwd), title, texts.placeOf(model), texts.placeOf(branch), lastUsed];
-  const rare: ValuesOf<RareFields> = [id, parent, hidden, builtOn, lastCwd, repo];
+  const rare: ValuesOf<RareFields> = [id, parent, hidden, builtOn, lastCwd, repo, forkedFrom];
   return rare.some(Boolean) ? [...usual, ...rare] : usual;
 }
 
@@ -55,6 +55,7 @@ function decode(entry: Entry, { all }: SharedTexts): StoredSummary {
     builtOn: entry[10] ? asTexts(entry[10]) : undefined,
     lastCwd: asText(entry[11]),
     repo: asText(entry[12]),
+    forkedFrom: asText(entry[13]),
   };
 }
 

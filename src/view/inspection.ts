@@ -109,6 +109,7 @@ function fieldsOf(
   const worktree = checkout && (checkout.root === checkout.repository ? 'no' : `yes, of ${checkout.repository}`);
   return [
     ['Session', session.id],
+    ...(session.startedFrom ? [['Parent', session.startedFrom] satisfies [string, string]] : []),
     ['Agent', `${session.agent}, version ${cleaned(detail?.facts.version) ?? ABSENT}`],
     ['Status', statusText(inspection)],
     ['Directory', session.cwd && `${session.cwd}${session.cwdMissing ? ' (gone)' : ''}`],

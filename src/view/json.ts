@@ -56,6 +56,7 @@ export function sessionJson(session: SessionView): JsonObject {
       where: live?.where ?? null,
       pane: live?.pane ?? null,
       pinned: session.pinned,
+      parent: session.startedFrom,
     }
   );
 }

@@ -70,7 +70,8 @@ export function refusalText(refusal: Refused, verdict: 'skipped' | 'failed'): st
     : `${verdict} ${refusal.agent} ${targetName(refusal)}: ${refusal.reason}`;
 }
 
-function targetJson({ agent, session, pids, trashId, title, cwd, bytes, freed, lastUsed, doubt }: Target): JsonObject {
+function targetJson(target: Target): JsonObject {
+  const { agent, session, pids, trashId, title, cwd, bytes, freed, lastUsed, doubt, extra } = target;
   return {
     host: thisHost(),
     agent,
@@ -83,6 +84,7 @@ function targetJson({ agent, session, pids, trashId, title, cwd, bytes, freed, l
     freed_bytes: freed ?? null,
     doubt: doubt ?? null,
     last_used: lastUsed === undefined ? null : epochSeconds(lastUsed),
+    ...extra,
   };
 }
 

@@ -2,9 +2,11 @@
 // does not compile unless it has exactly that type's members.
 import * as z from 'zod/mini';
 import type {
+  Beginning,
   Belongings,
   Claim,
   Command,
+  Copying,
   Dependency,
   Fetch,
   Handler,
@@ -100,6 +102,7 @@ const summary = object<Summary>({
   branch: maybe(text),
   lastUsed: maybe(time),
   parent: maybe(word),
+  forkedFrom: maybe(word),
   hidden: maybe(oneOf(['archived', 'empty'])),
   builtOn: maybe(texts),
 });
@@ -125,7 +128,17 @@ const transcript = object<Transcript>({
 const variables = valuesOf(maybe(text) as Schema<string | null>);
 const ofCommand: Members<Command> = { program: word, args: texts, env: maybe(variables), fallback: maybe(path) };
 const command = object<Command>(ofCommand);
-const resumption = object<Resumption>({ ...ofCommand, mayPrune: truthy, warning: unlessFalse(text) });
+const ofResumption: Members<Resumption> = { ...ofCommand, mayPrune: truthy, warning: unlessFalse(text) };
+const resumption = object<Resumption>(ofResumption);
+const beginning = object<Beginning>({ ...ofResumption, session: maybe(word) });
+const copying = object<Copying>({ copy: command, idIn: callable });
+const recognition = object<Recognition>({
+  role: oneOf(['agent', 'helper']),
+  args: texts,
+  dir: maybe(text),
+  headless: truthy,
+  restrictions: maybe(texts),
+});
 
 const stopByRequest = object<Extract<Stop, { request: unknown }>>({ request: callable, endsProcesses: truthy });
 const stopByCommand = object<Exclude<Stop, { request: unknown }>>({ command, endsProcesses: truthy });
@@ -248,9 +261,8 @@ export const ABILITIES: {
   retention: { returns: maybe(object<Retention>({ days: number, remedy: text })) },
   fetches: { returns: listOf(object<Fetch>({ command, name: word })) },
   pointAt: { returns: variables },
-  recognise: {
-    returns: maybe(object<Recognition>({ role: oneOf(['agent', 'helper']), args: texts, dir: maybe(text) })),
-  },
+  recognise: { returns: maybe(recognition) },
+  registered: { returns: listOf(word) },
   claims: { returns: listOf(chosen<Claim | Hold>((value) => (has('held', value) ? hold : claim))), awaited: true },
   events: {
     returns: z.custom<Iterable<Event>>((value) => Symbol.iterator in Object(value), 'an array or a generator'),
@@ -258,7 +270,9 @@ export const ABILITIES: {
   transcripts: { returns: listOf(transcript) },
   lineage: { returns: listOf(transcript) },
   outsideFacts: { returns: facts, awaited: true },
+  begin: { returns: beginning },
   start: { returns: command },
+  fork: { returns: chosen<Beginning | Copying>((value) => (has('copy', value) ? copying : beginning)), awaited: true },
   resume: { returns: resumption, awaited: true },
   owns: { returns: belongings, awaited: true },
   deleteCommand: { returns: maybe(command), awaited: true },
@@ -276,6 +290,7 @@ export const HANDLER = object<Omit<Handler, Exclude<Ability, 'locate' | 'discove
   summarise: callable,
   sessionVariable: maybe(word),
   pidVariable: maybe(word),
+  toolVariables: maybe(listOf(word)),
   eventsVersion: maybe(number),
   checked: maybe(object<NonNullable<Handler['checked']>>({ version: text, how: oneOf(['run', 'format']) })),
 });

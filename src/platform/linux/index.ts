@@ -11,7 +11,16 @@ import type { Mount, Overview, Platform, Traits } from '../index.ts';
 import { findProgram, runProgram, startProgram } from '../programs.ts';
 import { listPanes, type Pane } from '../tmux.ts';
 import { ownUid } from '../users.ts';
-import { attempt, hasBegunToEnd, readProcesses, readSmall, reread, startSecond, writtenFiles } from './processes.ts';
+import {
+  attempt,
+  bootTime,
+  hasBegunToEnd,
+  readProcesses,
+  readSmall,
+  reread,
+  startSecond,
+  writtenFiles,
+} from './processes.ts';
 
 const WINDOW_LIBRARY = /\/lib(X11|xcb|wayland-client|gtk-|Qt\dGui)[^/]*$/m;
 const LISTENING_PORT = /^ *\d+: \w+:(\w{4}) \S+ 0A (?: *\S+){5} (\d+) /gm;
@@ -99,6 +108,8 @@ export const linux: Platform = {
   reread,
   hasBegunToEnd,
   startSecond,
+  bootId: lazy(() => readSmall('/proc/sys/kernel/random/boot_id')?.trim() || null),
+  bootTime,
   traitsOf,
   hiderOfProcesses: () => (hidesProcesses() ? '/proc' : null),
   writtenFiles,
@@ -112,7 +123,7 @@ export const linux: Platform = {
   },
   hungPaths: findHung,
   panesOn,
-  lock: async (path, work) => (await import('../lock.ts')).withLock(path, work),
+  lock: async (...args) => (await import('../lock.ts')).withLock(...args),
   findProgram,
   start: startProgram,
   run: runProgram,

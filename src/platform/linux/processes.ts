@@ -167,6 +167,8 @@ export function hasBegunToEnd({ pid, startTicks }: Process): boolean {
 
 const bootSecond = lazy(readBootSecond);
 
+export const bootTime = (): number => bootSecond() * SECOND;
+
 export function startSecond({ startTicks }: Process): number {
   return bootSecond() + Math.floor((startTicks * TICK_MS) / SECOND);
 }

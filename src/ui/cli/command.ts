@@ -21,6 +21,8 @@ export const CONFIRMATION = { yes: flag('Go ahead without asking', 'y'), 'dry-ru
 
 export const PRINT = { print: flag('Print the shell command and do not run it') };
 
+export const WINDOW = { window: flag('Open it in a tmux window, and return') };
+
 export const START_IN = { in: text('DIR', 'Start here, and not in the recorded directory') };
 
 const offers = ({ config }: Workspace): string[] => ['all', THIS_MACHINE, ...config.hosts.map(({ name }) => name)];
@@ -41,6 +43,8 @@ export const ONE_HOST = {
 export interface Call<Declared extends Options = Record<never, Option>> {
   /** What follows the command's name, other than options. */
   words: readonly string[];
+  /** What follows `--`, for a command that `passesOn`. For any other, that is among the words. */
+  passed: readonly string[];
   options: Values<Declared & typeof GLOBAL_OPTIONS>;
   workspace: Workspace;
   reader: Reader;
@@ -53,6 +57,8 @@ export interface Call<Declared extends Options = Record<never, Option>> {
 export interface CommandModule<Declared extends Options = Options> {
   /** The words after its name, as help shows them. Without this it takes none. */
   words?: string;
+  /** True where what follows `--` is for another program. A word with a space in it may then begin with a dash. */
+  passesOn?: boolean;
   /** Which ids completion offers, where that is not those of all sessions. */
   completes?: 'running' | 'trashed';
   describe: string;

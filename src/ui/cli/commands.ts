@@ -4,7 +4,9 @@ import type { CommandModule } from './command.ts';
 export const COMMANDS: Readonly<Record<string, () => Promise<{ default: CommandModule }>>> = {
   list: () => import('./commands/list.ts'),
   top: () => import('./commands/top.ts'),
+  new: () => import('./commands/new.ts'),
   resume: () => import('./commands/resume.ts'),
+  revive: () => import('./commands/revive.ts'),
   attach: () => import('./commands/attach.ts'),
   kill: () => import('./commands/kill.ts'),
   show: () => import('./commands/show.ts'),

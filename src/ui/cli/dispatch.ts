@@ -2,7 +2,7 @@
 
 import yargs, { type Argv } from 'yargs';
 import { openWorkspace } from '../../config/workspace.ts';
-import type { Fields } from '../../kit/json.ts';
+import { asList, type Fields } from '../../kit/json.ts';
 import { UsageError } from '../../model/errors.ts';
 import { closest } from '../../model/text.ts';
 import { directReader } from '../../queries/reader.ts';
@@ -23,13 +23,17 @@ const PARSING = {
   'camel-case-expansion': false,
   'dot-notation': false,
 };
+const PASSING_ON = { 'populate--': true, 'unknown-options-as-args': true };
 const WIDEST_HELP = 100;
 const SELECTORS =
   'A selector is a session id or its prefix, INSTANCE:ID, a name, a tmux pane, pid:N, or a path such as "."';
 
 /** yargs's own --help would also take a search for the word "help" as one. */
-function newParser(): Argv {
-  const parser = yargs().scriptName('agentps').locale('en').parserConfiguration(PARSING);
+function newParser(parsing: object | false = {}): Argv {
+  const parser = yargs()
+    .scriptName('agentps')
+    .locale('en')
+    .parserConfiguration({ ...PARSING, ...parsing });
   return parser.help(false).version(false).exitProcess(false).wrap(null).usageConfiguration({ 'hide-types': true });
 }
 
@@ -59,7 +63,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   let status = 0;
   // The words are not declared as positionals, since yargs would parse each again as if it were an option's value.
   // The command is declared as the default one, since for any other yargs lays out its help on every run.
-  await newParser()
+  await newParser(command.passesOn && PASSING_ON)
     .command(
       '$0',
       command.describe,
@@ -104,6 +108,8 @@ function mistake(message: string, command: string, options: Options): UsageError
 
 async function run(name: string, command: CommandModule, words: string[], given: Fields): Promise<number> {
   const options = readOptions({ ...command.options, ...GLOBAL_OPTIONS }, given);
+  const unknown = command.passesOn && words.map((word) => /^--?([^\s=]+)(=|$)/.exec(word)?.[1]).find(Boolean);
+  if (unknown) throw mistake(`Unknown argument: ${unknown}`, name, command.options);
   if (!command.words && words.length > 0) {
     const wayOut = 'cwd' in command.options ? 'narrow it with a filter, such as --cwd' : `see "agentps ${name} --help"`;
     throw new UsageError(`${name} takes no selector: ${wayOut}`);
@@ -112,6 +118,7 @@ async function run(name: string, command: CommandModule, words: string[], given:
   for (const warning of workspace.config.warnings) warn(warning);
   const call = {
     words,
+    passed: asList(given['--']).map(String),
     options,
     workspace,
     reader: directReader(workspace, indexingProgress()),

@@ -43,7 +43,7 @@ export async function runOnHosts(name: string, command: CommandModule, call: Any
   const host = only(hosts);
   if (!host || typed.includes('all')) throw new UsageError(`${name} takes one host: give --host one name`);
   if (host.ssh === null) return command.run(call);
-  const opens = 'print' in command.options && (call.options.print || call.options.json);
+  const opens = 'print' in command.options && !call.options.window && (call.options.print || call.options.json);
   return opens ? printOpening(remote.wordsFor(name, { print: false }), call, host) : runThere(name, remote, call, host);
 }
 

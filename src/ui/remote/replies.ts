@@ -52,6 +52,7 @@ const ROW = {
   where: maybeText,
   pane: maybeText,
   pinned: z.boolean(),
+  parent: z._default(maybeText, null),
 };
 const ROWS = z.array(record(ROW));
 const HITS = z.array(record({ ...ROW, snippets: z.array(text) }));
@@ -114,6 +115,7 @@ function sessionOf(fields: z.infer<typeof ROWS>[number], host: Host): SessionVie
     cwdMissing: fields.cwd_missing,
     repoMissing: fields.cwd_missing && repo === cwd,
     branch: fields.git_branch,
+    startedFrom: fields.parent,
     lastUsed: milliseconds(fields.last_used),
     live: fields.live ? live : null,
   };

@@ -43,6 +43,7 @@ test('every row has every key, and what is unknown is null', async ({ machine })
     where: null,
     pane: null,
     pinned: false,
+    parent: null,
   });
   expect(live).toMatchObject({
     live: true,

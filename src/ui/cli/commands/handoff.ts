@@ -9,9 +9,10 @@ import { estimateTokens, handoffDocument } from '../../../queries/handoff.ts';
 import { formatCount } from '../../../view/format.ts';
 import { count, text } from '../../options.ts';
 import { absolutePath, instanceNamed } from '../../selection.ts';
-import { defineCommand, PRINT, START_IN, theSession } from '../command.ts';
-import { launchOrPrint } from '../launch.ts';
+import { defineCommand, PRINT, START_IN, theSession, WINDOW } from '../command.ts';
+import { printLaunch } from '../launch.ts';
 import { print, printJson, warn } from '../output.ts';
+import { isPrinted, start } from '../starting.ts';
 
 export default defineCommand({
   words: '<id>',
@@ -23,6 +24,7 @@ export default defineCommand({
     },
     budget: count('At most this many characters'),
     ...START_IN,
+    ...WINDOW,
     ...PRINT,
   },
   examples: [
@@ -42,6 +44,8 @@ export default defineCommand({
         workspace.instances.filter(({ enabled }) => enabled),
       );
     if (options.in && !target) throw new UsageError('--in says where the next agent starts: add --to AGENT');
+    if (options.window && !target) throw new UsageError('--window is for the next agent: add --to AGENT');
+    const startsNothing = isPrinted(options);
 
     const found = await theSession(call);
     const document = handoffDocument(found, budget);
@@ -57,8 +61,9 @@ export default defineCommand({
       (await planHandoff(workspace, found, document, target, options.in && absolutePath(options.in, workspace)));
     warn(`${formatCount(document.length)} characters, about ${formatCount(tokens)} tokens`);
 
-    if (invocation) return launchOrPrint(invocation, options, about);
-    if (options.json) printJson({ ...about, document });
+    if (invocation && !startsNothing) return start(call, [{ instance: target, invocation }]);
+    if (invocation) printLaunch(invocation, options, about);
+    else if (options.json) printJson({ ...about, document });
     else print([document.trimEnd()]);
     return 0;
   },

@@ -7,6 +7,7 @@ import { sessionsBeginning } from '../../../queries/list.ts';
 import type { Reader } from '../../../queries/reader.ts';
 import { listTrash } from '../../../queries/trash.ts';
 import type { Option } from '../../options.ts';
+import { enabledNames } from '../../selection.ts';
 import { type CommandModule, GLOBAL_OPTIONS } from '../command.ts';
 
 export interface Completion {
@@ -89,6 +90,7 @@ async function wordsOf(
   const slot = slots[position] ?? slots.slice(-1).find((last) => last.includes('..')) ?? '';
   const name = slot.replace(/[^\w|]/g, '');
   if (PLACE.test(name)) return FILES;
+  if (name === 'agent') return enabledNames(reader.workspace).map((word) => ({ word }));
   if (name === 'id' || name === 'selector') return /^[.~]|\//.test(current) ? FILES : idsFor(command, current, reader);
   return name.includes('|') || name === 'empty' ? name.split('|').map((word) => ({ word })) : [];
 }
