@@ -3,16 +3,16 @@
 import { requireLaunch } from '../config/commands.ts';
 import type { Workspace } from '../config/workspace.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { checkClosed } from '../inventory/protection.ts';
 import { keyOf, pidsOf, viewOf } from '../inventory/row.ts';
 import { replaceSighting } from '../inventory/running.ts';
 import { select } from '../inventory/select.ts';
+import { lazy } from '../model/collections.ts';
 import { emptyPlan, notFoundTarget, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import { notFound, type Selection } from '../model/selection.ts';
 import { requireTmux } from '../platform/windows.ts';
 import type { Found } from '../queries/reader.ts';
 import { planResume } from '../queries/resume.ts';
-import { findRevivable, type Revivable } from '../queries/revivable.ts';
+import { findLosses, type Losses, type Revivable } from '../queries/revivable.ts';
 import { prepareResume } from './open.ts';
 import { type Action, applyInTurn } from './runner.ts';
 import { targetOf } from './targets.ts';
@@ -26,13 +26,13 @@ export interface Revival extends Target, Revivable {
 async function check({ row, isUnseen, named, found }: Revival): Promise<void> {
   if (pidsOf(row).length > 0 || (row.live && !row.live.attach))
     throw new Refusal('live', `is running as PID ${pidsOf(row)[0] ?? row.live?.daemonPid}`);
-  if (!row.session) throw new Refusal('not_found', 'is no longer in its store: dismiss it with --forget');
   if (isUnseen && !named)
     throw new Refusal(
       'other_namespace',
       'ran on another machine or in another PID namespace, and may still: name its id to go ahead',
     );
-  if (found.inventory.scan.unsure.includes(row.instance)) checkClosed(row, named, found.inventory);
+  if (found.inventory.scan.unsure.includes(row.instance))
+    throw new Refusal('may_be_open', 'may be open: what its agent is running could not be read');
   const { invocation, doubt } = await planResume(found);
   if (doubt && !named) throw new Refusal('may_be_open', `${doubt.replace(/^\S+ /, '')}: name its id to go ahead`);
   requireLaunch(invocation);
@@ -55,8 +55,11 @@ function revivalOf(revivable: Revivable, named: boolean, inventory: Inventory): 
   };
 }
 
-async function planRevival(workspace: Workspace, selection: Selection, forgets: boolean): Promise<Plan<Revival>> {
-  const { revivable, inventory } = await findRevivable(workspace);
+async function planRevival(
+  { revivable, inventory }: Losses,
+  selection: Selection,
+  forgets: boolean,
+): Promise<Plan<Revival>> {
   const byRow = new Map(revivable.map((one) => [one.row, one]));
   const { rows, named, unmatched } = select([...new Set([...byRow.keys(), ...inventory.rows])], selection, {
     unlisted: true,
@@ -87,15 +90,20 @@ async function planRevival(workspace: Workspace, selection: Selection, forgets: 
 }
 
 export function reviveAction(workspace: Workspace, selection: Selection): Action<Revival> {
+  const losses = lazy(() => findLosses(workspace));
   return {
     async plan() {
-      const plan = await planRevival(workspace, selection, false);
+      const plan = await planRevival(await losses(), selection, false);
       if (plan.planned.length > 0) requireTmux();
       return plan;
     },
+    async before() {
+      for (const row of (await losses()).obsolete) await replaceSighting(workspace.places, row, 'dismissed');
+      return [];
+    },
     async planAgain(confirmed) {
       const keys = new Set(confirmed.map(({ row }) => keyOf(row)));
-      const { planned, skipped, failed } = await planRevival(workspace, selection, false);
+      const { planned, skipped, failed } = await planRevival(await findLosses(workspace), selection, false);
       const wasConfirmed = (target: Target): boolean =>
         confirmed.some(({ agent, session }) => agent === target.agent && session === target.session);
       return {
@@ -129,9 +137,11 @@ export function reviveAction(workspace: Workspace, selection: Selection): Action
 
 export function forgetAction(workspace: Workspace, selection: Selection): Action<Revival> {
   return {
-    plan: () => planRevival(workspace, selection, true),
+    plan: async () => planRevival(await findLosses(workspace), selection, true),
     async apply(steps, outcome) {
-      outcome.done = await applyInTurn(steps, outcome, ({ row }) => replaceSighting(workspace.places, row, null));
+      outcome.done = await applyInTurn(steps, outcome, ({ row }) =>
+        replaceSighting(workspace.places, row, 'dismissed'),
+      );
     },
   };
 }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Workspace } from '../config/workspace.ts';
 import { LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { labelOf, type Row, viewOf } from '../inventory/row.ts';
-import { fateOf, lastSighting, replaceSighting, vantageOf } from '../inventory/running.ts';
+import { fateOf, holdersOf, lastSighting, replaceSighting, vantageOf } from '../inventory/running.ts';
 import { isLaunchedBy } from '../inventory/starts.ts';
 import { unique } from '../model/collections.ts';
 import { errorMessage, Failure } from '../model/errors.ts';
@@ -79,8 +79,9 @@ async function open(workspace: Workspace, starting: WindowStarting): Promise<Att
   const { places } = workspace;
   const { instance, invocation, resumes, name } = starting;
   const before = resumes ? lastSighting(places, resumes.row) : null;
-  if (before && fateOf(before, platform.processes()) === 'running')
-    throw new Refusal('live', `is already open in PID ${Number.parseInt(before.process, 10)}`);
+  const earlier = platform.processes();
+  if (before && fateOf(before, earlier) === 'running')
+    throw new Refusal('live', `is already open in PID ${holdersOf(before, earlier)[0]?.pid}`);
 
   const launch = launchOf(workspace, starting);
   const expect = await expectSession(workspace, starting);
@@ -103,7 +104,7 @@ async function open(workspace: Workspace, starting: WindowStarting): Promise<Att
       store: instance.dir,
       session: resumes.row.id,
       ...vantageOf(table),
-      process: identityOf(script),
+      processes: [identityOf(script)],
       isScript: true,
       restrictions: resumes.restrictions,
       tmux: { ...window.place, server: identityOf(server) },

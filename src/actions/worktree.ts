@@ -1,5 +1,6 @@
 // Finds the git worktree that has a branch, or makes one beside the main checkout.
 
+import { existsSync } from 'node:fs';
 import { type Invocation, requireLaunch } from '../config/commands.ts';
 import { realPath } from '../kit/files.ts';
 import { Failure, UsageError } from '../model/errors.ts';
@@ -39,6 +40,8 @@ export async function planWorktree(directory: string, branch: string): Promise<W
   if (existing) return { path: existing, making: null };
 
   const path = `${checkout.repository.replace(/\.git$/, '')}-${branch.replaceAll('/', '-')}`;
+  // git would make the branch before it found that out.
+  if (existsSync(path)) throw new Failure(`${path} already exists, and is no worktree of ${branch}: move it away`);
   const refs = await linesOf('for-each-ref', '--format=%(refname)', ref, `refs/remotes/*/${branch}`);
   const isKnown = refs.some((other) => other === ref || other.startsWith('refs/remotes/'));
   return { path, making: git('worktree', 'add', ...(isKnown ? [path, branch] : ['-b', branch, path])) };

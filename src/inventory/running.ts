@@ -16,6 +16,8 @@ import type { FoundAgent } from './agents.ts';
 import type { ProcessScan } from './live.ts';
 import type { Row } from './row.ts';
 
+type Identified = Pick<Row, 'instance' | 'id'>;
+
 interface Look {
   rows: readonly Row[];
   scan: ProcessScan;
@@ -31,55 +33,56 @@ export function processCalled(identity: string, table: ProcessTable): Process | 
   return found && identityOf(found) === identity ? found : undefined;
 }
 
-export const isSightingOf = (
-  { handler, store, session }: Sighting,
-  { instance, id }: Pick<Row, 'instance' | 'id'>,
-): boolean => session === id && store === instance.dir && handler === instance.handler.name;
+export const isSightingOf = ({ handler, store, session }: Sighting, { instance, id }: Identified): boolean =>
+  session === id && store === instance.dir && handler === instance.handler.name;
 
-/** `unseen` is for a process of another machine or PID namespace, and `lost` for one that went down with its server or boot. */
+/** Those of its processes that still run. A script outlives its agent, to show an error or to become this very command. */
+export function holdersOf({ processes, isScript }: Sighting, table: ProcessTable): Process[] {
+  const isDone = ({ pid, argv }: Process): boolean =>
+    isScript && (pid === process.pid || argv.includes(SCRIPT_IS_DONE));
+  return processes.flatMap((identity) => processCalled(identity, table) ?? []).filter((holder) => !isDone(holder));
+}
+
+const hasLostServer = ({ tmux }: Sighting, table: ProcessTable): boolean =>
+  !!tmux && !processCalled(tmux.server, table);
+
+/** `unseen`: it ran on another machine, or in another PID namespace. `lost`: it went down with its server or boot. */
 export function fateOf(sighting: Sighting, table: ProcessTable): 'unseen' | 'running' | 'ended' | 'lost' {
   const { host, boot, namespace } = vantageOf(table);
   if (sighting.boot !== boot) return sighting.host === host ? 'lost' : 'unseen';
   if (sighting.namespace !== namespace) return 'unseen';
-  const holder = processCalled(sighting.process, table);
-  // A script outlives its agent, to show an error or to become this very command.
-  const isDone = holder && sighting.isScript && (holder.pid === process.pid || holder.argv.includes(SCRIPT_IS_DONE));
-  if (holder && !isDone) return 'running';
-  return sighting.tmux && !processCalled(sighting.tmux.server, table) ? 'lost' : 'ended';
+  if (holdersOf(sighting, table).length > 0) return 'running';
+  return hasLostServer(sighting, table) ? 'lost' : 'ended';
 }
 
 export function agentOf({ live }: Row, { agents }: ProcessScan): FoundAgent | undefined {
   return agents.find(({ processes }) => processes.some((process) => live?.processes.includes(process)));
 }
 
-/** Only what a person had in a terminal is worth opening again. */
+/** Only what a person had in a terminal is worth opening again. It may store its first prompt after the last look. */
 function sightingOf(row: Row, scan: ProcessScan): Sighting | null {
-  const { instance, session, live } = row;
+  const { instance, id, live } = row;
   const [first] = live?.processes ?? [];
-  if (!session || !live || !first || first.terminal === null || live.match === 'loose') return null;
+  if (!id || !live || !first || first.terminal === null || live.match === 'loose') return null;
   if (row.uid !== ownUid() || !instance.handler.resume || live.where?.startsWith('bg:')) return null;
-  const { pane } = live;
+  const { pane, processes } = live;
   const agent = agentOf(row, scan);
-  const isNested = (): boolean =>
-    scan.table
-      .ancestors(first.pid)
-      .some((above) =>
-        scan.agents.some((other) => other !== agent && other.role === 'agent' && other.process === above),
-      );
-  if (agent?.headless || (!pane && live.where !== 'tmux' && isNested())) return null;
+  const above = pane ? [] : scan.table.ancestors(first.pid);
+  const isNested = scan.agents.some(
+    (other) => other !== agent && other.role === 'agent' && above.includes(other.process),
+  );
+  if (agent?.headless || isNested) return null;
   const server = pane && scan.table.get(pane.server.pid);
+  const place = pane && { socket: pane.server.socket, session: pane.session, window: pane.window };
   return {
     handler: instance.handler.name,
     store: instance.dir,
-    session: session.id,
+    session: id,
     ...vantageOf(scan.table),
-    process: identityOf(first),
+    processes: processes.map(identityOf),
     isScript: false,
     restrictions: agent?.restrictions ?? [],
-    tmux:
-      pane && server
-        ? { socket: pane.server.socket, session: pane.session, window: pane.window, server: identityOf(server) }
-        : null,
+    tmux: place && server ? { ...place, server: identityOf(server) } : null,
   };
 }
 
@@ -94,11 +97,8 @@ function revised(
   const isInView = ({ handler, store }: Sighting): boolean =>
     scan.instances.some((instance) => instance.handler.name === handler) &&
     !scan.unsure.some(({ dir }) => dir === store);
-  const hasMovedOn = ({ process }: Sighting): boolean =>
-    running.some(
-      ({ live }) =>
-        live?.pane?.pid === Number.parseInt(process, 10) || live?.processes.some((own) => identityOf(own) === process),
-    );
+  const isInAnotherRow = (holder: Process): boolean =>
+    running.some(({ live }) => live?.pane?.pid === holder.pid || live?.processes.some(({ pid }) => pid === holder.pid));
 
   const kept = sightings.flatMap((old) => {
     const row = running.find((other) => isSightingOf(old, other));
@@ -108,22 +108,35 @@ function revised(
       // An agent that has outlived its server, or whose server does not answer, keeps its old place.
       return fate === 'running' && !now?.tmux ? old : (now ?? []);
     }
-    const isOver = fate === 'running' ? hasMovedOn(old) : fate === 'ended' && hasEndedAlone(old);
-    return isOver && isInView(old) ? [] : old;
+    const hasMovedOn = fate === 'running' && !hasLostServer(old, table) && holdersOf(old, table).some(isInAnotherRow);
+    return (hasMovedOn || (fate === 'ended' && hasEndedAlone(old))) && isInView(old) ? [] : old;
   });
   const added = running.filter((row) => !sightings.some((old) => isSightingOf(old, row)));
   return [...kept, ...added.flatMap((row) => sightingOf(row, scan) ?? [])];
 }
 
 /** A server that is shutting down ends its panes first, and no longer answers. */
-async function answeringServers(sightings: readonly Sighting[], table: ProcessTable): Promise<Set<string | undefined>> {
+async function answeringServers(sightings: readonly Sighting[], table: ProcessTable): Promise<Set<string>> {
   const servers = unique(sightings.flatMap((old) => (fateOf(old, table) === 'ended' && old.tmux?.server) || []));
   const asked = servers.map(async (identity) => {
     const server = processCalled(identity, table);
     const panes = server ? await platform.panesOn(server).catch(() => []) : [];
-    return panes.length > 0 ? identity : undefined;
+    return panes.length > 0 ? [identity] : [];
   });
-  return new Set([undefined, ...(await Promise.all(asked))]);
+  return new Set((await Promise.all(asked)).flat());
+}
+
+async function revisedNote({ sightings, settled, began }: RunningNote, look: Look): Promise<Partial<RunningNote>> {
+  // Another command may have noted an agent that began after our look.
+  const table = platform.processes();
+  const answering = await answeringServers(sightings, table);
+  const reopened = look.rows.flatMap(({ live, session }) =>
+    live && session && session.lastUsed < began ? session.id : [],
+  );
+  return {
+    sightings: revised(sightings, look, table, ({ tmux }) => !tmux || answering.has(tmux.server)),
+    settled: unique([...settled, ...reopened]),
+  };
 }
 
 /** Every command comes through here, so nothing is locked or written unless the note has to change. */
@@ -133,18 +146,7 @@ export async function noteRunning(places: Places, look: Look): Promise<void> {
     if (note === 'newer') return;
     const known = note?.sightings ?? [];
     if (JSON.stringify(revised(known, look, look.scan.table, () => true)) === JSON.stringify(known)) return;
-    await changeNote(places, 0, async ({ sightings, settled, began }) => {
-      // Another command may have noted an agent that began after our look.
-      const table = platform.processes();
-      const answering = await answeringServers(sightings, table);
-      const reopened = look.rows.flatMap(({ live, session }) =>
-        live && session && session.lastUsed < began ? session.id : [],
-      );
-      return {
-        sightings: revised(sightings, look, table, ({ tmux }) => answering.has(tmux?.server)),
-        settled: unique([...settled, ...reopened]),
-      };
-    });
+    await changeNote(places, (current) => revisedNote(current, look), 0);
   } catch (error) {
     // The next command tries again.
     debugError(error);
@@ -152,35 +154,31 @@ export async function noteRunning(places: Places, look: Look): Promise<void> {
 }
 
 /** `patience` is how long to wait for another command that is changing it. */
-export function changeNote(
+function changeNote(
   { state }: Places,
-  patience: number | undefined,
   change: (note: RunningNote) => Awaitable<Partial<RunningNote>>,
+  patience?: number,
 ): Promise<void> {
   const work = async (): Promise<void> => {
     const boot = platform.bootId() ?? '';
     const note = readRunning(state) ?? { boot, began: Date.now(), sightings: [], settled: [] };
     if (note === 'newer') return;
-    const changed = { ...note, ...(await change(note)) };
     // Nothing is inferred about an earlier boot that had a note.
-    writeRunning(state, note.boot === boot ? changed : { ...changed, settled: [] });
+    const changed = { ...note, ...(await change(note)), ...(note.boot !== boot && { settled: [] }) };
+    if (JSON.stringify(changed) !== JSON.stringify(note)) writeRunning(state, changed);
   };
   return platform.lock(state, work, patience);
 }
 
-/** Puts a sighting in the place of a session's last one, or with null forgets it. */
-export function replaceSighting(
-  places: Places,
-  row: Pick<Row, 'instance' | 'id'>,
-  sighting: Sighting | null,
-): Promise<void> {
-  return changeNote(places, undefined, ({ sightings, settled }) => ({
-    sightings: [...sightings.filter((old) => !isSightingOf(old, row)), ...(sighting ? [sighting] : [])],
-    settled: unique(settled.concat(row.id ?? [])),
+/** Puts a sighting in the place of a session's last one. `dismissed` also keeps it from being inferred. */
+export function replaceSighting(places: Places, row: Identified, next: Sighting | 'dismissed' | null): Promise<void> {
+  return changeNote(places, ({ sightings, settled }) => ({
+    sightings: sightings.filter((old) => !isSightingOf(old, row)).concat(next && next !== 'dismissed' ? next : []),
+    settled: settled.filter((id) => id !== row.id).concat((next && row.id) ?? []),
   }));
 }
 
-export function lastSighting({ state }: Places, row: Pick<Row, 'instance' | 'id'>): Sighting | null {
+export function lastSighting({ state }: Places, row: Identified): Sighting | null {
   const note = readRunning(state);
   return (note !== 'newer' && note?.sightings.find((sighting) => isSightingOf(sighting, row))) || null;
 }

@@ -1,10 +1,11 @@
 // Finds the sessions that were running when the machine or their tmux server went down.
 
+import { existsSync } from 'node:fs';
 import { instanceIn, isStoreOf, ownEnvironment, storeOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { eventsOf, requireLineage } from '../inventory/conversation.ts';
 import { type Inventory, takeInventory } from '../inventory/inventory.ts';
-import { isListed, type Row, unstoredRow } from '../inventory/row.ts';
+import { isListed, type Row } from '../inventory/row.ts';
 import { fateOf, isSightingOf } from '../inventory/running.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
@@ -16,7 +17,6 @@ import { ownUid } from '../platform/users.ts';
 import { readRunning, type Sighting } from '../storage/running.ts';
 
 export interface Revivable {
-  /** It has no `session` where its store no longer has one. */
   row: Row;
   /** Null where nothing was noted, and it is only inferred. */
   sighting: Sighting | null;
@@ -26,8 +26,14 @@ export interface Revivable {
   isCut: boolean;
 }
 
-/** Also gives the inventory that they are rows of. */
-export async function findRevivable(workspace: Workspace): Promise<{ revivable: Revivable[]; inventory: Inventory }> {
+export interface Losses {
+  revivable: Revivable[];
+  /** The sessions that went down and need no reviving: never stored, deleted since, or resumed by hand. */
+  obsolete: Pick<Row, 'instance' | 'id'>[];
+  inventory: Inventory;
+}
+
+export async function findLosses(workspace: Workspace): Promise<Losses> {
   const earlier = readRunning(workspace.places.state);
   const inventory = await takeInventory(withStoresOf(earlier === 'newer' ? [] : (earlier?.sightings ?? []), workspace));
   const { rows, scan, problems } = inventory;
@@ -36,29 +42,34 @@ export async function findRevivable(workspace: Workspace): Promise<{ revivable: 
   if (note === 'newer') {
     const message = `${workspace.places.state}/running.json is from a newer agentps: upgrade to use it`;
     problems.push({ agent: null, message, incomplete: true });
-    return { revivable: [], inventory };
+    return { revivable: [], obsolete: [], inventory };
   }
 
   const sightings = note?.sightings ?? [];
   const noted = sightings.flatMap((sighting): Revivable | [] => {
     const fate = fateOf(sighting, scan.table);
-    const instance = scan.instances.find(
-      ({ dir, handler }) => dir === sighting.store && handler.name === sighting.handler,
-    );
-    if (!instance || (fate !== 'lost' && fate !== 'unseen')) return [];
-    const row =
-      rows.find((one) => isSightingOf(sighting, one)) ?? unstoredRow({ instance, id: sighting.session }, null);
-    // Used since the reboot, it has been resumed and closed between two looks.
-    const isFromEarlierBoot = fate === 'lost' && sighting.boot !== platform.bootId();
-    if (isFromEarlierBoot && !row.live && (row.session?.lastUsed ?? 0) > platform.bootTime()) return [];
-    return { row, sighting, isUnseen: fate === 'unseen', isCut: !row.live && lastTurnOf(row).isCut };
+    if (fate === 'running' || fate === 'ended') return [];
+    const row = rows.find((one) => isSightingOf(sighting, one));
+    // An agent that was given no prompt has nothing to come back to.
+    if (!row?.session || row.session.hidden === 'empty') return [];
+    const { isCut, prompted } = lastTurnOf(row);
+    // With a prompt since the reboot, it has been resumed and closed between two looks.
+    if (fate === 'lost' && sighting.boot !== platform.bootId() && prompted > platform.bootTime()) return [];
+    return { row, sighting, isUnseen: fate === 'unseen', isCut: isCut && !row.live };
   });
-  if (note && note.boot !== platform.bootId()) return { revivable: noted, inventory };
+  const obsolete = sightings.flatMap((sighting) => {
+    if (fateOf(sighting, scan.table) !== 'lost' || noted.some((one) => one.sighting === sighting)) return [];
+    const instance = scan.instances.find((one) => isSightingOf(sighting, { instance: one, id: sighting.session }));
+    // A store that is away or unreadable may still have it.
+    const isRead = instance && existsSync(instance.dir) && !problems.some(({ agent }) => agent === instance.name);
+    return isRead ? { instance, id: sighting.session } : [];
+  });
+  if (note && note.boot !== platform.bootId()) return { revivable: noted, obsolete, inventory };
 
   const known = new Set([...(note?.settled ?? []), ...sightings.map(({ session }) => session)]);
   const unnoted = rows.filter(({ session }) => session && session.lastUsed < (note?.began ?? Infinity));
   const inferred = inferAmong(unnoted, problems).filter(({ row }) => !known.has(row.id ?? ''));
-  return { revivable: [...noted, ...inferred], inventory };
+  return { revivable: [...noted, ...inferred], obsolete, inventory };
 }
 
 /** An agent may have run on a store that only its own environment named. */
@@ -94,11 +105,12 @@ function inferAmong(rows: readonly Row[], problems: Problem[]): Revivable[] {
   });
 }
 
-function lastTurnOf(row: Row): { isCut: boolean; isHeadless: boolean } {
-  const found = { isCut: false, isHeadless: false };
+function lastTurnOf(row: Row): { isCut: boolean; isHeadless: boolean; prompted: number } {
+  const found = { isCut: false, isHeadless: false, prompted: 0 };
   try {
     for (const event of eventsOf(row, requireLineage(row), false)) {
       if (event.type === 'facts' && event.facts.origin) found.isHeadless = event.facts.origin === 'headless';
+      if (event.type === 'prompt') found.prompted = event.time ?? 0;
       if (isStep(event)) found.isCut = ['prompt', 'tool', 'result'].includes(event.type);
     }
   } catch (error) {

@@ -1,6 +1,6 @@
 // The note of what was running and where, from which `revive` works. If it is lost, `revive` only knows less.
 import { readOptionalObject } from '../kit/files.ts';
-import { asNumber, asObject, asObjects, asText, asTexts, type Fields } from '../kit/json.ts';
+import { asList, asNumber, asObject, asObjects, asText, asTexts, type Fields } from '../kit/json.ts';
 import type { Place } from '../platform/windows.ts';
 import { writeAtomically } from '../platform/writing.ts';
 
@@ -14,8 +14,8 @@ export interface Sighting {
   host: string;
   boot: string;
   namespace: string;
-  process: string;
-  /** True while that process is the script of a window that agentps opened, and not yet the agent. */
+  processes: readonly string[];
+  /** True while its process is the script of a window that agentps opened, and not yet the agent. */
   isScript: boolean;
   restrictions: readonly string[];
   tmux: (Place & { server: string }) | null;
@@ -34,17 +34,16 @@ const hasTexts = <Key extends string>(fields: Fields, ...keys: Key[]): fields is
   keys.every((key) => typeof fields[key] === 'string');
 
 function sightingOf(fields: Fields): Sighting | [] {
-  if (!hasTexts(fields, 'handler', 'store', 'session', 'host', 'boot', 'namespace', 'process')) return [];
-  const { handler, store, session, host, boot, namespace, process } = fields;
+  if (!hasTexts(fields, 'handler', 'store', 'session', 'host', 'boot', 'namespace')) return [];
+  const { handler, store, session, host, boot, namespace } = fields;
   const place = asObject(fields.tmux);
   const tmux = hasTexts(place, 'socket', 'session', 'window', 'server')
     ? { socket: place.socket, session: place.session, window: place.window, server: place.server }
     : null;
-  const [isScript, restrictions] = [
-    fields.isScript === true,
-    Array.isArray(fields.restrictions) ? fields.restrictions.map(String) : [],
-  ];
-  return { handler, store, session, host, boot, namespace, process, isScript, restrictions, tmux };
+  const [processes, isScript] = [asTexts(fields.processes), fields.isScript === true];
+  // An empty argument counts, as in `--tools ''`.
+  const restrictions = asList(fields.restrictions).map(String);
+  return { handler, store, session, host, boot, namespace, processes, isScript, restrictions, tmux };
 }
 
 /** Null where there is none, or it is damaged. A newer version's is left alone. */

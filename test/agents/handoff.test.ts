@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { CLAUDE } from './support/claude.ts';
 import { CODEX } from './support/codex.ts';
-import { useDesk } from './support/desk.ts';
+import { about, useDesk } from './support/desk.ts';
 
 const desk = useDesk(CLAUDE);
 /** Enough to fill nearly all of the default budget, since agents cut what a tool prints. */
@@ -39,7 +39,7 @@ test("Codex starts in the session's directory, and its model receives all of the
   await terminal.answer('Enter', CODEX.asking);
   await terminal.shows('Answer to');
   expect(notesSent(since)).toHaveLength(NOTES.length);
-  await terminal.listed({ agent: 'codex', cwd: desk.project });
+  await terminal.listed({ agent: 'codex', cwd: desk.project, parent: about(shortId) });
   expect(desk.commands().join()).not.toContain('Shelf');
 
   // A real model need not ask, since Codex's sandbox can read the file.

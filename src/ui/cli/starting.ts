@@ -5,6 +5,7 @@ import type { Workspace } from '../../config/workspace.ts';
 import { UsageError } from '../../model/errors.ts';
 import { printable } from '../../model/text.ts';
 import { handOver } from '../../platform/hand-over.ts';
+import { requireTmux } from '../../platform/windows.ts';
 import type { Starting } from '../../queries/start.ts';
 import { sessionJson } from '../../view/json.ts';
 import { text } from '../options.ts';
@@ -20,9 +21,10 @@ interface Manner {
   name?: string;
 }
 
-/** Whether nothing is to start. Throws for options that contradict each other. */
+/** Whether nothing is to start. Throws for options that contradict each other, or cannot be met. */
 export function isPrinted({ json, window, print, name }: Manner): boolean {
   if (print && window) throw new UsageError('--print starts nothing, and --window does: give one of them');
+  if (window) requireTmux();
   const startsNothing = print || (json && !window);
   if (startsNothing && name)
     throw new UsageError('--name needs agentps to start the session: add --window, or leave out --print and --json');

@@ -4,7 +4,6 @@ import { makeWorktree, planWorktree } from '../../../actions/worktree.ts';
 import { requireLaunch } from '../../../config/commands.ts';
 import { Failure, UsageError } from '../../../model/errors.ts';
 import { reachableDirectory } from '../../../platform/drives.ts';
-import { requireTmux } from '../../../platform/windows.ts';
 import { planNew } from '../../../queries/start.ts';
 import { text } from '../../options.ts';
 import { absolutePath, enabledNames } from '../../selection.ts';
@@ -55,7 +54,6 @@ export default defineCommand({
     }
     // No worktree is made for an agent that cannot start.
     requireLaunch(starting.invocation);
-    if (options.window) requireTmux();
     if (worktree) await makeWorktree(worktree);
     return start(call, [starting]);
   },
