@@ -1,6 +1,6 @@
 // Decodes the records of a transcript into events. Most lines are never parsed, since indexing reads gigabytes of them.
 
-import type { Event, Facts, Fields, Line, Origin, Reading, Transcript } from '../../src/kit/index.ts';
+import type { Event, Facts, Fields, Line, Origin, Reading, Transcript, TurnEnd } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asCount, asObject, asObjects, asText, asTime, asTokens } from '../../src/kit/index.ts';
 
@@ -12,10 +12,14 @@ export const TOOL_RESULT = /"tool_use_id":"|"type":"tool_result"/;
 const NOT_TYPED =
   /^\s*(<(command-(name|message)>|local-command-|bash-|task-notification>|system-reminder>|ide_(opened_file|selection)>)|\[Request interrupted)/;
 
+/** Claude puts these around a long paste. */
+const PASTE_MARK = /\n{0,2}<\/?pasted_content id="\w+">\n?/g;
+
 function typedText(content: unknown): string | undefined {
   const blocks = typeof content === 'string' ? [{ text: content }] : asObjects(content);
   if (blocks.some((block: Fields) => block.type === 'tool_result')) return undefined;
-  return kit.textOf(blocks.filter(({ text }) => !NOT_TYPED.test(asText(text) ?? '')));
+  const typed = kit.textOf(blocks.filter(({ text }) => !NOT_TYPED.test(asText(text) ?? '')));
+  return typed?.includes('<pasted_content') ? asText(typed.replace(PASTE_MARK, '\n').trim()) : typed;
 }
 
 /** What a person typed, if this record is that. A prompt typed while a tool runs is stored as an attachment. */
@@ -34,6 +38,15 @@ export function typedPrompt(record: Fields): string | undefined {
 export function modelOf(record: Fields): string | undefined {
   const model = record.type === 'assistant' ? asText(asObject(record.message).model) : undefined;
   return model === '<synthetic>' ? undefined : model;
+}
+
+/** Null where a message shows its turn to be open. A command such as /model does not tell. */
+export function turnEndOf(record: Fields): TurnEnd | null | undefined {
+  const { content, stop_reason } = asObject(record.message);
+  if (record.isApiErrorMessage) return 'failed';
+  if (modelOf(record)) return stop_reason !== 'tool_use' && kit.textOf(content) ? 'done' : null;
+  if (kit.textOf(content)?.startsWith('[Request interrupted')) return 'interrupted';
+  return typedPrompt(record) || asObjects(content).some(({ type }) => type === 'tool_result') ? null : undefined;
 }
 
 /** Outside a repository the branch is recorded as HEAD. */

@@ -7,6 +7,7 @@ import { claims, recognise, registeredSessions } from './processes.ts';
 import { compact, move } from './rewrites.ts';
 import { type ClaudeSource, dependencies, discover, owns, transcripts } from './store.ts';
 import { summarise } from './summary.ts';
+import { terminal } from './terminal.ts';
 
 export const claude: Handler<ClaudeSource> = {
   name: 'claude',
@@ -22,6 +23,7 @@ export const claude: Handler<ClaudeSource> = {
   summarise,
   recognise,
   claims,
+  terminal,
   registered: registeredSessions,
   owns,
   dependencies,
@@ -29,6 +31,7 @@ export const claude: Handler<ClaudeSource> = {
   compact,
   retention,
   events,
+  eventsVersion: 1,
   transcripts,
   outsideFacts: desktopFacts,
   start: ({ file, prompt }) => ({ program: 'claude', args: ['--', prompt(`@"${file}"`)] }),

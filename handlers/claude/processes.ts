@@ -80,6 +80,9 @@ function fromRegistry(entry: Fields, running: Running): Claim | Hold | null {
     evidence: 'session registry',
     status: statusOf(entry),
     waitingFor: asText(entry.waitingFor),
+    askedAt: asTime(entry.statusUpdatedAt),
+    // It has moved the session to the background, and shows its list of agents.
+    offScreen: entry.parkedJobId !== undefined,
     cwd: asText(entry.cwd),
   };
   const job = entry.kind === 'bg' ? asText(entry.jobId)?.match(/^\w[\w-]*$/)?.[0] : undefined;

@@ -2,8 +2,17 @@
 
 import { basename, dirname } from 'node:path';
 import * as kit from '../../src/kit/index.ts';
-import { asText, asTime, type Fields, isObject, type Line, type LineFile, type Summary } from '../../src/kit/index.ts';
-import { BOILERPLATE, branchOf, modelOf, TOOL_RESULT, typedPrompt } from './events.ts';
+import {
+  asText,
+  asTime,
+  type Fields,
+  isObject,
+  type Line,
+  type LineFile,
+  type Summary,
+  type TurnEnd,
+} from '../../src/kit/index.ts';
+import { BOILERPLATE, branchOf, modelOf, TOOL_RESULT, turnEndOf, typedPrompt } from './events.ts';
 import { type ClaudeSource, folderOf } from './store.ts';
 
 /** What has been read so far. Each field keeps its latest value. */
@@ -19,6 +28,9 @@ interface Findings {
   model?: string;
   branch?: string;
   lastUsed?: number;
+  /** Null while the turn is open. */
+  lastTurn?: TurnEnd | null;
+  turnEnded?: number;
   /** The time of the first record that has a directory. */
   began?: number;
   records: number;
@@ -62,6 +74,8 @@ export function summarise(source: ClaudeSource): Summary {
       model: found.model,
       branch: found.branch,
       lastUsed: found.lastUsed,
+      lastTurn: found.lastTurn ?? undefined,
+      turnEnded: found.lastTurn && found.turnEnded !== found.lastUsed ? found.turnEnded : undefined,
       forkedFrom: kit.lastCopiedFrom(file, (line) => ownerOfReply(line, source.id)),
       hidden: empty ? 'empty' : undefined,
     };
@@ -120,6 +134,7 @@ function noteRecord(record: Fields, found: Findings): void {
   if (found.messages++ === 0) found.branch = branchOf(record);
   found.prompt ??= typedPrompt(record);
   found.model ??= modelOf(record);
+  if (found.lastTurn === undefined) [found.lastTurn, found.turnEnded] = [turnEndOf(record), asTime(record.timestamp)];
   found.lastUsed = kit.latestOf(found.lastUsed, asTime(record.timestamp));
 }
 

@@ -14,14 +14,15 @@ export interface Choice extends Selected {
   problems(): Problem[];
 }
 
-export interface ChooseOptions extends SelectOptions, Pick<Scope, 'loose' | 'listing'> {
+export interface ChooseOptions extends SelectOptions, Pick<Scope, 'loose' | 'listing' | 'withoutQuestions'> {
   /** Reads only the sessions that may be selected. Otherwise their stores are read whole, as forks and costs need. */
   least?: boolean;
 }
 
 export async function choose(workspace: Workspace, selection: Selection, options: ChooseOptions = {}): Promise<Choice> {
   const { agents } = selection.filters;
-  const scope = { ...(options.least && scopeOf(selection)), agents, loose: options.loose, listing: options.listing };
+  const { loose, listing, withoutQuestions } = options;
+  const scope = { ...(options.least && scopeOf(selection)), agents, loose, listing, withoutQuestions };
   return chooseFrom(await takeInventory(workspace, scope), selection, options);
 }
 

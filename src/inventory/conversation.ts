@@ -1,11 +1,15 @@
 // Finds a session's transcripts, and streams their events.
 
+import { statSync } from 'node:fs';
 import { type Instance, strictStoreOf } from '../config/instances.ts';
+import { openBytes } from '../kit/bytes.ts';
 import type { Reading, Store, Transcript } from '../kit/handler.ts';
+import { LineFile } from '../kit/lines.ts';
 import { Failure } from '../model/errors.ts';
 import type { Event, ToolCall } from '../model/event.ts';
 import { absoluteIn } from '../model/paths.ts';
 import type { Session } from '../model/session.ts';
+import { isStep, type Step } from '../model/steps.ts';
 import { cleanText } from '../model/text.ts';
 import { labelOf, type Row } from './row.ts';
 
@@ -36,6 +40,42 @@ export function lineageOf(instance: Instance, session: Session, store: Store): T
 
 export function newReading(transcript: Transcript, outputs: boolean): Reading {
   return { offset: 0, until: transcript.end ?? Infinity, state: {}, outputs };
+}
+
+/** The start of a line at or before `offset`. */
+export function lineStartBefore(path: string, offset: number): number {
+  if (offset <= 0) return 0;
+  const bytes = openBytes(path);
+  try {
+    const [line] = new LineFile({ ...bytes, size: Math.min(offset, bytes.size) }).tail(Infinity);
+    return line?.offset ?? 0;
+  } finally {
+    bytes.close();
+  }
+}
+
+/** A reading that starts at a line in the middle. The first line is read too, since it may say how to read the rest. */
+export function readingFrom({ instance }: Row, transcript: Transcript, offset: number): Reading {
+  const reading = newReading(transcript, true);
+  if (offset === 0) return reading;
+  const opening = { ...reading, until: 1 };
+  Array.from(instance.handler.events?.(transcript, opening) ?? []);
+  return { ...reading, offset, state: opening.state };
+}
+
+const TAIL_REACHES = [64, 512, 4096, 32_768].map((kib) => kib * 1024);
+
+/** The steps at the end of a transcript. It reads further back until they are enough, or are 32 MiB. */
+export function lastSteps(row: Row, transcript: Transcript, isEnough: (steps: readonly Step[]) => boolean): Step[] {
+  const size = transcript.appendOnly ? Math.min(statSync(transcript.path).size, transcript.end ?? Infinity) : 0;
+  let steps: Step[] = [];
+  for (const reach of TAIL_REACHES) {
+    const offset = lineStartBefore(transcript.path, size - reach);
+    const events = row.instance.handler.events?.(transcript, readingFrom(row, transcript, offset)) ?? [];
+    steps = Array.from(events).filter(isStep);
+    if (offset === 0 || isEnough(steps)) break;
+  }
+  return steps;
 }
 
 /** The transcripts of a row's conversation. Throws where there can be none. */

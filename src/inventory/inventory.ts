@@ -1,5 +1,6 @@
 // Reads the stores that a scope needs, and joins their sessions with what is running.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Instance } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
 import { realPath } from '../kit/files.ts';
@@ -12,6 +13,7 @@ import { type Session, shortId } from '../model/session.ts';
 import { toTitle } from '../model/text.ts';
 import { ownUid } from '../platform/users.ts';
 import { isPinOf, type Name, type Pin, readNames, readPins } from '../storage/lists.ts';
+import { applyAttention, FORMING_TIME, isForming } from './attention.ts';
 import { applyDirectories, type Directories } from './directories.ts';
 import { type LiveSession, type ProcessScan, scanProcesses } from './live.ts';
 import { type Row, unstoredRow } from './row.ts';
@@ -39,15 +41,26 @@ export interface Scope {
   loose?: boolean;
   /** True where the rows are only shown, so that nothing rests on a session's being closed. */
   listing?: boolean;
+  /** True where only statuses are wanted, and not what each blocked session asks. */
+  withoutQuestions?: boolean;
   /** Reads only these instances, and others of their handlers, which may hold copies of their sessions. */
   agents?: readonly string[];
 }
 
 export const LIVE_ONLY = exactly([]);
 
-export async function takeInventory(
+const FORMING_PAUSE = 50;
+
+export async function takeInventory(workspace: Workspace, scope: Scope = {}): Promise<Inventory> {
+  for (const deadline = Date.now() + FORMING_TIME; ; await sleep(FORMING_PAUSE)) {
+    const inventory = await readInventory(workspace, scope);
+    if (!inventory.rows.some(isForming) || Date.now() > deadline) return inventory;
+  }
+}
+
+async function readInventory(
   workspace: Workspace,
-  { past, names, loose, agents, listing }: Scope = {},
+  { past, names, loose, agents, listing, withoutQuestions }: Scope,
 ): Promise<Inventory> {
   const problems = [...workspace.handlers.problems];
   const scan = await scanProcesses(workspace, problems, agents, !listing);
@@ -87,6 +100,8 @@ export async function takeInventory(
   if (!past && !(pins instanceof Failure)) problems.push(...lostAmong(pins, rows, scan.instances, problems));
 
   const directories = await applyDirectories(rows, workspace.places, problems);
+  // Last, so that the screens are as fresh as they can be.
+  await applyAttention(rows, scan, workspace.places, !withoutQuestions);
   return { rows, scan, pins, directories, problems };
 }
 

@@ -148,7 +148,8 @@ function mergeClaims(
   const weakest = claims.find(({ match }) => match !== 'exact') ?? claims[0];
   const job = claims.find((claim) => claim.job)?.job;
   // A background worker descends from whichever terminal first started its daemon.
-  const pane = job ? null : (processes.map(({ pid }) => panes.get(pid)).find(Boolean) ?? null);
+  const pids = [...urgent.pids, ...processes.map(({ pid }) => pid)];
+  const pane = job ? null : (pids.map((pid) => panes.get(pid)).find(Boolean) ?? null);
   return {
     processes,
     tree,
@@ -158,6 +159,10 @@ function mergeClaims(
     evidence: weakest.evidence,
     status: urgent.status,
     waitingFor: urgent.status === 'blocked' ? (toLabel(urgent.waitingFor) ?? null) : null,
+    asked: { askedCall: urgent.askedCall, askedAt: urgent.askedAt },
+    question: null,
+    isUnseen: false,
+    isShown: !claims.some(({ offScreen }) => offScreen),
     where: job ? `bg:${job}` : whereOf(processes, pane, table, agents),
     pane,
     attach: claims.find(({ attach }) => attach)?.attach ?? null,

@@ -55,6 +55,10 @@ export async function findLoose(
         attach: null,
         stops: [],
         leavesTools: false,
+        asked: {},
+        question: null,
+        isUnseen: false,
+        isShown: true,
       },
     };
   });

@@ -1,15 +1,17 @@
 // A row is a session joined with its processes. These are the questions that are asked of one.
 
 import type { Instance } from '../config/instances.ts';
-import type { Command, Stop } from '../kit/handler.ts';
+import type { Claim, Command, Stop } from '../kit/handler.ts';
 import { busiestState, type Process } from '../model/process.ts';
-import { type Session, type Status, shortId } from '../model/session.ts';
+import { questionJson } from '../model/question.ts';
+import { type Session, type Status, shortId, type TurnEnd } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
 import type { LiveView, SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
 import type { ProcessTable } from '../platform/process-table.ts';
 import type { Pane } from '../platform/tmux.ts';
 import { userName } from '../platform/users.ts';
+import type { Asking } from './questions.ts';
 
 /** A session joined with the processes that hold it, or a running agent that has no session yet. */
 export interface Row {
@@ -44,6 +46,12 @@ export interface Live {
   evidence: string;
   status: Status;
   waitingFor: string | null;
+  asked: Pick<Claim, 'askedCall' | 'askedAt'>;
+  /** Null also where the inventory was not asked for questions. */
+  question: Asking | null;
+  isUnseen: boolean;
+  /** False when its process shows something else. */
+  isShown: boolean;
   where: string | null;
   pane: Pane | null;
   attach: Command | null;
@@ -105,6 +113,11 @@ export function isOwnSession(row: Row, table: ProcessTable): boolean {
   );
 }
 
+/** A store may not have the start of the running turn yet. */
+export function lastTurnOf({ session, live }: Row): TurnEnd | null {
+  return live?.status === 'working' || live?.status === 'blocked' ? null : (session?.lastTurn ?? null);
+}
+
 export function viewOf(row: Row): SessionView {
   const { instance, session, live, uid } = row;
   return {
@@ -124,15 +137,18 @@ export function viewOf(row: Row): SessionView {
     model: session?.model ?? null,
     branch: session?.branch ?? null,
     lastUsed: session?.lastUsed ?? null,
+    lastTurn: lastTurnOf(row),
     stamp: session?.source.stamp ?? null,
-    live: live && liveViewOf(live),
+    live: live && liveViewOf(live, session),
   };
 }
 
-function liveViewOf(live: Live): LiveView {
-  const { processes, tree, daemonPid, match, evidence, rssBytes, status, waitingFor, where } = live;
+function liveViewOf(live: Live, session: Session | null): LiveView {
+  const { processes, tree, daemonPid, match, evidence, rssBytes, status, waitingFor, where, question, isUnseen } = live;
   return {
-    ...{ daemonPid, match, evidence, rssBytes, status, waitingFor, where },
+    ...{ daemonPid, match, evidence, rssBytes, status, waitingFor, where, isUnseen },
+    question: question && questionJson(question),
+    waitingSince: question?.since ?? session?.turnEnded ?? null,
     pids: processes.map(({ pid }) => pid),
     treePids: tree.map(({ pid }) => pid),
     state: busiestState(processes),

@@ -100,6 +100,7 @@ const NO_BASES: readonly string[] = [];
 
 function toSession(source: Source, summary: Summary): Session {
   const { known = NOTHING_KNOWN } = source;
+  const lastUsed = known.lastUsed ?? summary.lastUsed ?? source.modified;
   return {
     id: summary.id ?? source.id,
     source,
@@ -109,7 +110,9 @@ function toSession(source: Source, summary: Summary): Session {
     title: (known.title && toTitle(known.title)) || summary.title || null,
     model: withoutProvider(known.model ?? summary.model),
     branch: known.branch ?? summary.branch ?? null,
-    lastUsed: known.lastUsed ?? summary.lastUsed ?? source.modified,
+    lastUsed,
+    lastTurn: known.lastTurn ?? summary.lastTurn ?? null,
+    turnEnded: known.turnEnded ?? summary.turnEnded ?? lastUsed,
     parent: known.parent ?? summary.parent ?? null,
     forkedFrom: known.forkedFrom ?? summary.forkedFrom ?? null,
     hidden: known.hidden ?? summary.hidden ?? null,

@@ -2,15 +2,15 @@
 // The three then agree on what a prompt is, and the rules for damaged files and wrong clocks are written once.
 import { existsSync } from 'node:fs';
 import type { Event, Facts, Message } from '../model/event.ts';
-import type { Summary } from '../model/session.ts';
+import type { Summary, TurnEnd } from '../model/session.ts';
 import { latestOf, unreadLines } from './events.ts';
 import type { Agent, Claim, Reading, Transcript } from './handler.ts';
-import type { Fields } from './json.ts';
+import { asText, type Fields } from './json.ts';
 import { findRecord, LatestTime, type Line, type LineFile, requireRecords, SUMMARY_REACH, withLines } from './lines.ts';
 import { isAfterStart } from './pairing.ts';
 
 /** What a running session is doing. */
-export type State = Pick<Claim, 'status' | 'waitingFor'>;
+export type State = Pick<Claim, 'status' | 'waitingFor' | 'askedCall' | 'askedAt'>;
 
 /** What one record says of the turn that it is in. */
 export interface TurnProgress {
@@ -48,6 +48,11 @@ export interface Decoder<T extends Transcript = Transcript> {
   isConversation?(record: Fields): boolean;
   /** Records come last first, with `notes` to pass from one to the next. By default their events tell. */
   progress?(record: Fields, notes: Record<string, unknown>): TurnProgress | undefined;
+  /**
+   * How a record ends its turn. Null if it shows the turn to be open, and nothing if it does not tell. The last
+   * record that tells counts. By default a reply ends a turn as done, and a prompt, a call or a result leaves it open.
+   */
+  turnEnd?(record: Fields): TurnEnd | null | undefined;
   /** How the lines begin that are never worth parsing. */
   skip?: RegExp;
   /** How the lines begin that a summary can do without, once it has its model and its time. */
@@ -111,6 +116,7 @@ export function summariseTail<T extends Transcript>(
   const latest: Summary = { title: name };
   const used = new LatestTime(began);
   let prompt: string | undefined;
+  let lastTurn: TurnEnd | null | undefined;
   for (const line of file.tail()) {
     const lacksOnlyPrompt = used.isSettled && (latest.model !== undefined || !decoder.about);
     if (lacksOnlyPrompt && (name ?? prompt)) break;
@@ -121,12 +127,14 @@ export function summariseTail<T extends Transcript>(
     latest.title ??= title;
     latest.model ??= model;
     latest.branch ??= branch;
+    if (lastTurn === undefined) lastTurn = decoder.turnEnd?.(record);
 
     if (decoder.isConversation?.(record) === false) continue;
     const time = decoder.timeOf(record);
     const events = prompt && decoder.isConversation ? [] : decoder.decode(record, time);
     if (decoder.isConversation || events.some(isStep)) used.note(time);
     prompt ??= events.findLast(isPrompt)?.text;
+    if (lastTurn === undefined && !decoder.turnEnd) lastTurn = turnEndOf(events);
   }
 
   const title = latest.title || prompt;
@@ -138,6 +146,7 @@ export function summariseTail<T extends Transcript>(
     branch: latest.branch || undefined,
     lastCwd: latest.lastCwd || undefined,
     lastUsed: used.time,
+    lastTurn: lastTurn ?? undefined,
     hidden: isEmpty ? 'empty' : undefined,
   };
 }
@@ -167,7 +176,8 @@ export function lastState(path: string, reader: ProgressReader, agent: Agent): S
       const progress = reader.progress ? reader.progress(record, notes) : progressOf(reader.decode?.(record, time));
       const { status, asks, answers } = progress ?? {};
       if (answers) answered.push(answers.id);
-      if (asks && !answered.includes(asks.id)) return { status: 'blocked', waitingFor: asks.waitingFor };
+      if (asks && !answered.includes(asks.id))
+        return { status: 'blocked', waitingFor: asks.waitingFor, askedCall: asText(asks.id), askedAt: time };
       if (asks && asks.id === undefined) answered.splice(answered.indexOf(undefined), 1);
       if (status) return { status };
     }
@@ -178,6 +188,11 @@ export function lastState(path: string, reader: ProgressReader, agent: Agent): S
 function progressOf(events: readonly Event[] = []): TurnProgress | undefined {
   const last = events.find(({ type }) => type === 'tool') ?? events.findLast(isStep);
   return last && { status: STATUS_AFTER[last.type] };
+}
+
+function turnEndOf(events: readonly Event[]): TurnEnd | null | undefined {
+  const progress = progressOf(events);
+  return progress && (progress.status === 'idle' ? 'done' : null);
 }
 
 /** A session that was read whole. */
@@ -207,7 +222,9 @@ export function document<P, D extends Document>({ read, timeOf, decode }: Docume
       for (let at = records.length - 1; at >= 0 && !title; at--)
         title = decode(records[at] ?? {}, undefined, whole, at).findLast(isPrompt)?.text;
       const lastUsed = records.map(timeOf).reduce((a, b) => latestOf(a, b), undefined) ?? summary.lastUsed;
-      return { hidden: records.length === 0 ? 'empty' : undefined, ...summary, title, lastUsed };
+      const last = records.at(-1);
+      const lastTurn = (last && turnEndOf(decode(last, undefined, whole, records.length - 1))) ?? undefined;
+      return { hidden: records.length === 0 ? 'empty' : undefined, lastTurn, ...summary, title, lastUsed };
     },
 
     *events(transcript) {

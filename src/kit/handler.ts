@@ -3,6 +3,7 @@ import type { Event, Facts } from '../model/event.ts';
 import type { Environment, Process } from '../model/process.ts';
 import type { Session, Source, Status, Summary } from '../model/session.ts';
 import type { Rewrite } from './rewrite.ts';
+import type { Terminal } from './terminal.ts';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -38,6 +39,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   claims?(running: Running<S>, store: Store): Awaitable<(Claim | Hold)[]>;
   /** The sessions in the agent's own registry of what is open, whether or not their processes still run. */
   registered?(store: Store): string[];
+  /** What its screen shows and which keys it takes. Without this, it cannot be answered or sent a prompt. */
+  terminal?: Terminal;
   /** The variable in which the agent tells its tools the session's id. */
   sessionVariable?: string;
   /** The variable in which it tells them its own PID. */
@@ -231,6 +234,11 @@ export interface Claim {
   status: Status;
   /** What a blocked session waits for. */
   waitingFor?: string;
+  /** The id of the call that it asks about, and when it began to ask. Either tells a question from the one before. */
+  askedCall?: string;
+  askedAt?: number;
+  /** True when its process has it open, and shows something else. */
+  offScreen?: boolean;
   /** Used until the session's own record has one. */
   cwd?: string;
   /** The agent's id for a background job. */

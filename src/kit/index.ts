@@ -15,7 +15,7 @@ export type {
   Usage,
 } from '../model/event.ts';
 export type { Environment, Process } from '../model/process.ts';
-export type { Session, Source, Status, Summary } from '../model/session.ts';
+export type { Session, Source, Status, Summary, TurnEnd } from '../model/session.ts';
 export type { IdOptions, Program, Runtime } from './arguments.ts';
 export type { ClaimRules, Pair, PairingRule, PidFile, RegistryEntry, Scene, StatusRule } from './claims.ts';
 export type {
@@ -76,6 +76,7 @@ export type {
   StoredMessage,
 } from './sqlite-store.ts';
 export type { FileLayout, FileStore, Match, Search } from './stores.ts';
+export type { DialogShape, InputBox, Keys, OptionRule, Terminal } from './terminal.ts';
 
 // Documented. These keep working.
 

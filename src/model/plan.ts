@@ -44,6 +44,12 @@ export type Code =
   | 'stop_failed'
   | 'conflict'
   | 'already_there'
+  | 'no_terminal'
+  | 'not_foreground'
+  | 'not_blocked'
+  | 'blocked'
+  | 'draft'
+  | 'not_confirmed'
   | 'error';
 
 /** Why a target is passed over or failed. The reason completes "The session …", or stands alone. */
@@ -75,19 +81,19 @@ export interface Outcome extends Plan {
 /** Tells how far a long action has come. */
 export type Progress = (done: number, total: number) => void;
 
-export function notFoundTarget(reason: string): Refused {
-  const nobody = {
-    agent: null,
-    session: null,
-    pids: [],
-    title: null,
-    cwd: null,
-    bytes: null,
-    trashId: null,
-    named: true,
-  };
-  return { ...nobody, code: 'not_found', reason };
-}
+/** For what was asked for, where no session was found or looked for. */
+export const NOBODY: Target = {
+  agent: null,
+  session: null,
+  pids: [],
+  title: null,
+  cwd: null,
+  bytes: null,
+  trashId: null,
+  named: true,
+};
+
+export const notFoundTarget = (reason: string): Refused => ({ ...NOBODY, code: 'not_found', reason });
 
 export function emptyPlan<Step extends Target>(problems: readonly Problem[]): Plan<Step> {
   return {
@@ -111,7 +117,7 @@ export function refused(target: Target, error: unknown): Refused {
   };
 }
 
-const FAILURES: readonly Code[] = ['error', 'survived', 'stop_failed', 'conflict'];
+const FAILURES: readonly Code[] = ['error', 'survived', 'stop_failed', 'conflict', 'not_confirmed'];
 
 /** Files a target under `skipped` if it was left alone on purpose, and under `failed` otherwise. */
 export function setAside(plan: Plan, target: Target, error: unknown): void {

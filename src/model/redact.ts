@@ -10,13 +10,15 @@ interface SecretKind {
   keep?: string;
 }
 
+const PRIVATE_KEY: SecretKind = {
+  hint: 'PRIVATE KEY',
+  pattern: /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g,
+};
+
 // No pattern has a repeat that can be entered twice from one position, so time stays linear. None is written
 // x{16,} either, which in V8 takes stack for each character that it matches.
 const SECRETS: readonly SecretKind[] = [
-  {
-    hint: 'PRIVATE KEY',
-    pattern: /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g,
-  },
+  PRIVATE_KEY,
   { hint: 'eyJ', pattern: /(?<![\w-])eyJ[\w-]{6}[\w-]*\.[\w-]{6}[\w-]*\.[\w-]*/g },
   { hint: 'sk-|xai-', pattern: /(?<![\w-])(?:sk|xai)-[\w-]{16}[\w-]*/g },
   { hint: 'k_live_|k_test_', pattern: /\b[sr]k_(?:live|test)_\w{12}\w*/g },
@@ -81,4 +83,39 @@ const ANY_HINT = new RegExp([...SECRETS.map(({ hint }) => hint), SECRET_NAME.sou
 export function redact(text: string): string {
   if (!ANY_HINT.test(text)) return text;
   return redactSettings(SECRETS.reduce((result, { pattern, keep = '' }) => result.replace(pattern, keep + MARK), text));
+}
+
+/** A value of these characters is one word to a shell, and no path or option. */
+const LITERAL = /^(?![/.~-])[\w+/=.~@%:,-]+$/;
+/** Where a shell takes the next word for a command. */
+const BEFORE_COMMAND = /(?:^|[\n;&|(`]|\.\/|\b(?:eval|exec|sudo|env|then|do|else)\s|-c\s)[\s"']*$/;
+const KEY_LINE = /^(?:[A-Za-z0-9+=]{16,76}|[A-Za-z0-9+/=]{64}|[A-Za-z0-9+/=]{70})$/gm;
+const LOOK_BACK = 40;
+
+/**
+ * For a command that the user is about to approve. It replaces only values that are plain words, so that nothing
+ * that a shell would run can hide behind the mark.
+ */
+export function redactLiterals(text: string): string {
+  if (!ANY_HINT.test(text)) return text;
+  const isCommandAt = (whole: string, at: number): boolean =>
+    BEFORE_COMMAND.test((at > LOOK_BACK ? '.' : '') + whole.slice(Math.max(0, at - LOOK_BACK), at));
+  const withoutKeys = text.replace(PRIVATE_KEY.pattern, (block) => block.replace(KEY_LINE, MARK));
+  const withoutTokens = SECRETS.reduce(
+    (result, { pattern, keep }) =>
+      result.replace(pattern, (secret: string, first: string | number) => {
+        const kept = keep ? String(first) : '';
+        const isHidden = LITERAL.test(secret.slice(kept.length)) && (keep || !isCommandAt(result, Number(first)));
+        return isHidden ? kept + MARK : secret;
+      }),
+    withoutKeys,
+  );
+  // Where a variable is run, the value of any setting may be what runs.
+  const variables = Array.from(withoutTokens.matchAll(/\$\{?\w/g));
+  if (variables.some(({ index }) => isCommandAt(withoutTokens, index))) return withoutTokens;
+  return withoutTokens.replace(SETTING, (setting, name: string, value: string) => {
+    const [, open = '', word = '', close = ''] = /^(\\?["']?)(.*?)(\\?["']?)$/s.exec(value) ?? [];
+    // After `NAME= `, the next word is a command.
+    return LITERAL.test(word) && !/=[ \t]+$/.test(name) ? name + open + MARK + close : setting;
+  });
 }

@@ -15,6 +15,10 @@ export interface Summary {
   branch?: string;
   /** The time of the last conversation record. */
   lastUsed?: number;
+  /** How its latest turn ended. Leave it out while that turn is open. */
+  lastTurn?: TurnEnd;
+  /** When, where that is not `lastUsed`. */
+  turnEnded?: number;
   /** For a sub-agent, the id of the session that started it. */
   parent?: string;
   /** For a fork, the id of the session that it is a copy of. */
@@ -50,6 +54,8 @@ export interface Session<S extends Source = Source> {
   model: string | null;
   branch: string | null;
   lastUsed: number;
+  lastTurn: TurnEnd | null;
+  turnEnded: number;
   parent: string | null;
   forkedFrom: string | null;
   hidden: 'archived' | 'empty' | null;
@@ -60,6 +66,10 @@ export interface Session<S extends Source = Source> {
 
 export const STATUSES = ['blocked', 'working', 'idle', 'unknown'] as const;
 export type Status = (typeof STATUSES)[number];
+
+/** A turn has failed when the model's API refused it, as at a limit. */
+export const TURN_ENDS = ['done', 'failed', 'interrupted'] as const;
+export type TurnEnd = (typeof TURN_ENDS)[number];
 
 export function withoutProvider(model: string | undefined): string | null {
   return model?.slice(model.lastIndexOf('/') + 1) || null;

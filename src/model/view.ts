@@ -1,7 +1,8 @@
 // A session as every front end shows it: plain data, from this machine or from another.
 
 import { compareText } from './collections.ts';
-import { type Status, shortId } from './session.ts';
+import type { Question } from './question.ts';
+import { type Status, shortId, type TurnEnd } from './session.ts';
 
 export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
 export type JsonObject = { readonly [key: string]: Json };
@@ -29,6 +30,7 @@ export interface SessionView {
   branch: string | null;
   /** Null for an agent that has stored nothing yet. */
   lastUsed: number | null;
+  lastTurn: TurnEnd | null;
   /** Changes whenever the conversation does. */
   stamp: string | null;
   live: LiveView | null;
@@ -47,6 +49,11 @@ export interface LiveView {
   rssBytes: number | null;
   status: Status;
   waitingFor: string | null;
+  question: Question | null;
+  /** When it began to ask, or its turn ended. */
+  waitingSince: number | null;
+  /** True when its turn ended after the user last saw it. */
+  isUnseen: boolean;
   where: string | null;
   pane: string | null;
   /** True where the agent has a command that joins it. */
@@ -63,6 +70,29 @@ export function nameOf({ id, live }: SessionView): string {
 
 /** An agent that has no conversation yet counts from its start. */
 export const lastActive = ({ lastUsed, live }: SessionView): number => lastUsed ?? live?.started ?? Date.now();
+
+/** Its status, with an idle session told apart if it has failed or has finished unseen. */
+export function standingOf({
+  live,
+  lastTurn,
+}: {
+  live: Pick<LiveView, 'status' | 'isUnseen'> | null;
+  lastTurn: TurnEnd | null;
+}): Standing | undefined {
+  if (live?.status !== 'idle') return live?.status;
+  return lastTurn === 'failed' ? 'failed' : live.isUnseen ? 'done' : 'idle';
+}
+
+export type Standing = Status | 'done' | 'failed';
+
+const NEEDS_USER: readonly (Standing | undefined)[] = ['blocked', 'failed', 'done'];
+
+/** Those that need the user: blocked, then failed, then done and unseen. Within each, the longest wait comes first. */
+export function inOrderOfNeed<T extends SessionView>(sessions: readonly T[]): T[] {
+  const need = (session: T): number => NEEDS_USER.indexOf(standingOf(session));
+  const since = (session: T): number => session.live?.waitingSince ?? lastActive(session);
+  return sessions.filter((session) => need(session) >= 0).sort((a, b) => need(a) - need(b) || since(a) - since(b));
+}
 
 /** A past session whose directory is gone, and whose repository too. */
 export function isOrphan({ live, cwdMissing, repo, repoMissing }: SessionView): boolean {

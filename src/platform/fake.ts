@@ -11,6 +11,7 @@ import type { Process } from '../model/process.ts';
 import { epochSeconds } from '../model/time.ts';
 import type { Mount, Platform, Traits } from './index.ts';
 import { withLock } from './lock.ts';
+import type { PaneView, Typing } from './panes.ts';
 import { ProcessTable } from './process-table.ts';
 import type { Launch, Output } from './programs.ts';
 import type { Pane } from './tmux.ts';
@@ -49,7 +50,14 @@ export interface FakeProcess {
   socket?: string;
 }
 
-type FakePane = Pick<Pane, 'target' | 'id' | 'title' | 'pid'> & Partial<Omit<Pane, 'server'>>;
+interface FakePane extends Pick<Pane, 'target' | 'id' | 'title' | 'pid'> {
+  session?: string;
+  window?: string;
+  isVisible?: boolean;
+  /** Asked at each look. */
+  view?(): PaneView | undefined;
+  type?(typing: Typing): void;
+}
 
 export interface FakeMachine {
   processes: FakeProcess[];
@@ -109,6 +117,10 @@ function run(launch: Launch, { programs }: FakeMachine): Output {
 export function fakePlatform(machine: FakeMachine): Platform {
   const dataOf = ({ pid, startTicks }: Process): FakeProcess | undefined =>
     machine.processes.find((data) => data.pid === pid && startTicksOf(data, machine) === startTicks);
+  const paneData = ({ id, server }: Pane): FakePane | undefined => {
+    const panes = machine.processes.find(({ pid }) => pid === server.pid)?.panes;
+    return typeof panes === 'string' ? undefined : panes?.find((data) => data.id === id);
+  };
   return {
     processes() {
       if (machine.unknown?.includes('processes')) throw new Failure('processes cannot be seen here');
@@ -130,6 +142,7 @@ export function fakePlatform(machine: FakeMachine): Platform {
       return {
         pidNamespace: () => (traits?.pidNamespace === undefined ? FAKE_PID_NAMESPACE : traits.pidNamespace),
         hasLostTerminal: () => traits?.hasLostTerminal ?? false,
+        readsTerminal: () => traits?.readsTerminal ?? false,
         providesTerminal: () => traits?.providesTerminal ?? false,
         mayHaveWindows: () => traits?.mayHaveWindows ?? false,
         listeningPorts: () => traits?.listeningPorts ?? [],
@@ -168,10 +181,16 @@ export function fakePlatform(machine: FakeMachine): Platform {
       return panes.map((pane) => ({
         session: pane.target.replace(/:[^:]*$/, ''),
         window: 'sh',
+        isVisible: false,
         ...pane,
         server: { pid: process.pid, socket, program: '/fake/tmux' },
       }));
     },
+    viewPanes: async (panes) =>
+      new Map(
+        panes.flatMap((pane) => [paneData(pane)?.view?.()].flatMap((view) => (view ? [[pane, view] as const] : []))),
+      ),
+    typeInto: async (pane, typing) => paneData(pane)?.type?.(typing),
     lock: withLock,
     findProgram: (name) => (machine.programs?.[basename(name)] ? `/fake/${basename(name)}` : null),
     run: async (launch) => run(launch, machine),

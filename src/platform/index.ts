@@ -5,6 +5,7 @@ import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import type { Awaitable } from '../kit/handler.ts';
 import type { Process } from '../model/process.ts';
 import { linux } from './linux/index.ts';
+import type { PaneView, Typing } from './panes.ts';
 import type { ProcessTable } from './process-table.ts';
 import type { Launch, Output, RunOptions } from './programs.ts';
 import type { Pane } from './tmux.ts';
@@ -38,6 +39,9 @@ export interface Platform {
 
   /** Throws, with the cause, if this tmux server cannot be asked. */
   panesOn(server: Process): Promise<Pane[]>;
+  /** Leaves out a pane that has gone or cannot be read. */
+  viewPanes(panes: readonly Pane[]): Promise<Map<Pane, PaneView>>;
+  typeInto(pane: Pane, typing: Typing): Promise<void>;
 
   /** Runs `work` while no other agentps changes the data in `directory`. Throws if it has to wait past `patience`. */
   lock<T>(directory: string, work: () => Awaitable<T>, patience?: number): Promise<T>;
@@ -54,6 +58,8 @@ export interface Traits {
   pidNamespace(): string | null;
   /** Whether its input and output are both a terminal that no longer exists. */
   hasLostTerminal(): boolean;
+  /** Whether its input is a terminal. */
+  readsTerminal(): boolean;
   /** True for whatever gives other programs a terminal: an emulator, a multiplexer, an editor with a shell in it. */
   providesTerminal(): boolean;
   /** True also where that cannot be read. */

@@ -11,6 +11,8 @@ export interface Pane {
   session: string;
   window: string;
   title: string;
+  /** True while some client shows it. */
+  isVisible: boolean;
   /** The process that the pane was started with. */
   pid: number;
   server: TmuxServer;
@@ -25,6 +27,7 @@ export interface TmuxServer {
 const FORMAT = [
   '#{pane_pid}',
   '#{pane_id}',
+  '#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}',
   '#{session_name}',
   '#{window_index}.#{pane_index}',
   // A window can be created with any character in its name.
@@ -38,9 +41,18 @@ export async function listPanes(server: TmuxServer): Promise<Pane[]> {
   const { ok, stdout, complaint } = await runProgram(launch, { timeout: PATIENCE });
   if (!ok) throw new Error(complaint);
   return stdout.split('\n').flatMap((line) => {
-    const [pid, id, session = '', place, window = '', ...title] = line.split('\t');
+    const [pid, id, visible, session = '', place, window = '', ...title] = line.split('\t');
     if (!id || !place) return [];
     const target = `${session}:${place}`;
-    return { pid: Number(pid), id, target, session, window, title: title.join(' ').trim(), server };
+    return {
+      pid: Number(pid),
+      id,
+      target,
+      session,
+      window,
+      title: title.join(' ').trim(),
+      isVisible: visible === '1',
+      server,
+    };
   });
 }

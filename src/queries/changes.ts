@@ -44,10 +44,17 @@ function changesBetween(before: readonly Row[], { rows, scan }: Inventory): Chan
     .map((row): Difference => ({ event: 'ended', row: { ...row, live: null }, previous: row }));
   const others = present.flatMap((row): Difference[] => {
     const previous = earlier.get(keyOf(row));
-    if (previous) return previous.live?.status === row.live?.status ? [] : [{ event: 'status', row, previous }];
+    if (previous) return isSameState(previous, row) ? [] : [{ event: 'status', row, previous }];
     return isBareProcessOf(row, missing) ? [] : [{ event: 'started', row, previous: null }];
   });
   return { changes: [...ended, ...others], running: present };
+}
+
+/** A second question is news even with no pause before it. One question is none when its dialog comes or goes from sight. */
+function isSameState({ live: before }: Row, { live: now }: Row): boolean {
+  const [first, second] = [before?.question, now?.question];
+  if (before?.status !== now?.status || !first || !second) return before?.status === now?.status;
+  return first.dialog && second.dialog ? first.id === second.id : first.since === second.since;
 }
 
 /** A store that failed to read is not an ending, unless the processes are gone as well. */
@@ -63,7 +70,7 @@ export function isUnpaired(row: Row, rows: readonly Row[]): boolean {
 }
 
 export function withUnknownStatus(row: Row): Row {
-  return { ...row, live: row.live && { ...row.live, status: 'unknown' } };
+  return { ...row, live: row.live && { ...row.live, status: 'unknown', question: null } };
 }
 
 /** An agent that gains or loses its session has not itself ended or started. */

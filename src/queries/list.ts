@@ -3,12 +3,12 @@
 import { existsSync } from 'node:fs';
 import type { Instance } from '../config/instances.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
-import { isListed, viewOf } from '../inventory/row.ts';
+import { isListed, lastTurnOf, viewOf } from '../inventory/row.ts';
 import { scopeOf } from '../inventory/select.ts';
 import { groupBy } from '../model/collections.ts';
 import { liveOnly, type Selection } from '../model/selection.ts';
-import { idMatches, type Status } from '../model/session.ts';
-import { type SessionView, type SortOrder, sortSessions } from '../model/view.ts';
+import { idMatches } from '../model/session.ts';
+import { type SessionView, type SortOrder, type Standing, sortSessions, standingOf } from '../model/view.ts';
 import { type Answer, answerOf, type Reader } from './reader.ts';
 
 export interface ListRequest {
@@ -41,12 +41,20 @@ export async function sessionsBeginning({ workspace }: Reader, typed: string, li
 }
 
 /** Numbers alone, so that the counts of several machines add up key by key. */
-export type Counts = Record<'live' | Status, number>;
+export type Counts = Record<'live' | Standing, number>;
+
+export const NO_COUNTS: Counts = { live: 0, blocked: 0, working: 0, idle: 0, unknown: 0, done: 0, failed: 0 };
 
 export async function countRunning(reader: Reader, selection: Selection): Promise<Answer<Counts>> {
-  const choice = await reader.choose(liveOnly(selection), { least: true, listing: true, copies: true });
-  const counts = { live: choice.rows.length, blocked: 0, working: 0, idle: 0, unknown: 0 };
-  for (const { live } of choice.rows) counts[live?.status ?? 'unknown']++;
+  const options = { least: true, listing: true, copies: true, withoutQuestions: true };
+  const choice = await reader.choose(liveOnly(selection), options);
+  const counts = { ...NO_COUNTS, live: choice.rows.length };
+  for (const row of choice.rows) {
+    const status = row.live?.status ?? 'unknown';
+    const standing = standingOf({ live: row.live, lastTurn: lastTurnOf(row) }) ?? status;
+    // One that is done or has failed is idle too.
+    for (const name of new Set([status, standing])) counts[name]++;
+  }
   return answerOf(choice, counts);
 }
 

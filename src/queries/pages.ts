@@ -1,11 +1,9 @@
 // Reads any part of a conversation without what comes before it, so that size costs neither time nor memory.
 
 import { statSync } from 'node:fs';
-import { newReading, requireLineage } from '../inventory/conversation.ts';
+import { lineStartBefore, readingFrom, requireLineage } from '../inventory/conversation.ts';
 import type { Row } from '../inventory/row.ts';
-import { openBytes } from '../kit/bytes.ts';
-import type { Reading, Transcript } from '../kit/handler.ts';
-import { LineFile } from '../kit/lines.ts';
+import type { Transcript } from '../kit/handler.ts';
 import { sum } from '../model/collections.ts';
 import { isStep, type Step } from '../model/steps.ts';
 
@@ -19,27 +17,6 @@ export interface Span {
 }
 
 export type Direction = 'earlier' | 'later';
-
-/** The start of a line at or before `offset`. */
-export function lineStartBefore(path: string, offset: number): number {
-  if (offset <= 0) return 0;
-  const bytes = openBytes(path);
-  try {
-    const [line] = new LineFile({ ...bytes, size: Math.min(offset, bytes.size) }).tail(Infinity);
-    return line?.offset ?? 0;
-  } finally {
-    bytes.close();
-  }
-}
-
-/** A reading that starts at a line in the middle. The first line is read too, since it may say how to read the rest. */
-export function readingFrom({ instance }: Row, transcript: Transcript, offset: number): Reading {
-  const reading = newReading(transcript, true);
-  if (offset === 0) return reading;
-  const opening = { ...reading, until: 1 };
-  Array.from(instance.handler.events?.(transcript, opening) ?? []);
-  return { ...reading, offset, state: opening.state };
-}
 
 /** A transcript that can only be read whole counts as one byte. */
 function sizeOf({ appendOnly, path, end = Infinity }: Transcript): number {

@@ -2,8 +2,8 @@
 
 import type { Workspace } from '../config/workspace.ts';
 import { type Choice, type ChooseOptions, choose } from '../inventory/choose.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { keyOf, type Row, viewOf } from '../inventory/row.ts';
+import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
+import { keyOf, pidsOf, type Row, viewOf } from '../inventory/row.ts';
 import { activityTime, choiceOf, type SelectOptions } from '../inventory/select.ts';
 import { Failure, type Problem } from '../model/errors.ts';
 import type { Progress } from '../model/plan.ts';
@@ -89,4 +89,23 @@ export async function findAgain(reader: Reader, seen: SessionView): Promise<Foun
   const row = choice.rows.find((other) => keyOf(other) === seen.key);
   if (!row) throw new Failure(`${typed} is no longer there`);
   return foundIn(choice, row);
+}
+
+/**
+ * A session that was seen running, if it still is. An agent that had no session may have gained one. With
+ * `followsProcess`, it may also have gone on to another.
+ */
+export async function findRunning(
+  workspace: Workspace,
+  seen: SessionView,
+  { followsProcess = false } = {},
+): Promise<Found | null> {
+  const inventory = await takeInventory(workspace, { past: LIVE_ONLY, agents: [seen.agent], listing: true });
+  const running = inventory.rows.filter(({ live }) => live);
+  const isSameRun = (row: Row): boolean =>
+    pidsOf(row).some((pid) => seen.live?.pids.includes(pid)) && viewOf(row).live?.started === seen.live?.started;
+  const row =
+    running.find((other) => keyOf(other) === seen.key) ??
+    (seen.id === null || followsProcess ? running.find(isSameRun) : undefined);
+  return row ? { session: viewOf(row), row, inventory, problems: [] } : null;
 }

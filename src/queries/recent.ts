@@ -1,13 +1,12 @@
 // What a running session has done lately, from the tail of its conversation.
 
 import { statSync } from 'node:fs';
-import { newReading, requireLineage } from '../inventory/conversation.ts';
+import { lineStartBefore, newReading, readingFrom, requireLineage } from '../inventory/conversation.ts';
 import type { Row } from '../inventory/row.ts';
 import type { Reading, Transcript } from '../kit/handler.ts';
 import type { Activity, Event, ToolCall } from '../model/event.ts';
 import { isMessage } from '../model/steps.ts';
 import { MINUTE } from '../model/time.ts';
-import { lineStartBefore, readingFrom } from './pages.ts';
 
 export interface Recent {
   /** Messages and tool calls in each of the last ten spans of two minutes, oldest first. */

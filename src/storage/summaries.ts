@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import type { Instance } from '../config/instances.ts';
 import { asList, asNumber, asText, asTexts, parseObject } from '../kit/json.ts';
-import type { Source, Summary } from '../model/session.ts';
+import { type Source, type Summary, TURN_ENDS } from '../model/session.ts';
 import { quickHash } from '../model/text.ts';
 import { writeAtomically } from '../platform/writing.ts';
 
@@ -16,8 +16,8 @@ declare const BUILD_ID: string;
 type Entry = readonly unknown[];
 
 /** The fields that end an entry, in order. Most sessions have none of them. */
-type RareFields = ['id', 'parent', 'hidden', 'builtOn', 'lastCwd', 'repo', 'forkedFrom'];
-type StoredField = 'cwd' | 'title' | 'model' | 'branch' | 'lastUsed' | RareFields[number];
+type RareFields = ['id', 'parent', 'hidden', 'builtOn', 'lastCwd', 'repo', 'forkedFrom', 'turnEnded'];
+type StoredField = 'cwd' | 'title' | 'model' | 'branch' | 'lastUsed' | 'lastTurn' | RareFields[number];
 type ValuesOf<Fields extends (keyof Summary)[]> = { [At in keyof Fields]: Summary[Fields[At]] };
 
 /** When `Summary` gains a field, `decode` does not compile until it is named above, nor `encode` until it stores it. */
@@ -36,26 +36,38 @@ class SharedTexts {
 
 function encode(key: unknown, stamp: unknown, summary: Summary, texts: SharedTexts): Entry {
   const { cwd, title, model, branch, lastUsed, id, parent, hidden, builtOn, lastCwd, repo, forkedFrom } = summary;
-  const usual = [key, stamp, texts.placeOf(cwd), title, texts.placeOf(model), texts.placeOf(branch), lastUsed];
-  const rare: ValuesOf<RareFields> = [id, parent, hidden, builtOn, lastCwd, repo, forkedFrom];
+  const lastTurn = summary.lastTurn ? TURN_ENDS.indexOf(summary.lastTurn) : -1;
+  const usual = [
+    key,
+    stamp,
+    texts.placeOf(cwd),
+    title,
+    texts.placeOf(model),
+    texts.placeOf(branch),
+    lastUsed,
+    lastTurn,
+  ];
+  const rare: ValuesOf<RareFields> = [id, parent, hidden, builtOn, lastCwd, repo, forkedFrom, summary.turnEnded];
   return rare.some(Boolean) ? [...usual, ...rare] : usual;
 }
 
 function decode(entry: Entry, { all }: SharedTexts): StoredSummary {
-  const hidden = entry[9];
+  const hidden = entry[10];
   return {
     cwd: all[Number(entry[2])],
     title: asText(entry[3]),
     model: all[Number(entry[4])],
     branch: all[Number(entry[5])],
     lastUsed: asNumber(entry[6]),
-    id: asText(entry[7]),
-    parent: asText(entry[8]),
+    lastTurn: TURN_ENDS[Number(entry[7])],
+    id: asText(entry[8]),
+    parent: asText(entry[9]),
     hidden: hidden === 'archived' || hidden === 'empty' ? hidden : undefined,
-    builtOn: entry[10] ? asTexts(entry[10]) : undefined,
-    lastCwd: asText(entry[11]),
-    repo: asText(entry[12]),
-    forkedFrom: asText(entry[13]),
+    builtOn: entry[11] ? asTexts(entry[11]) : undefined,
+    lastCwd: asText(entry[12]),
+    repo: asText(entry[13]),
+    forkedFrom: asText(entry[14]),
+    turnEnded: asNumber(entry[15]),
   };
 }
 

@@ -3,10 +3,12 @@
 import type { ChalkInstance } from 'chalk';
 import strftime from 'strftime';
 import { THIS_MACHINE } from '../config/config.ts';
+import { activityOf } from '../kit/events.ts';
 import { sum } from '../model/collections.ts';
 import { abbreviateHome } from '../model/paths.ts';
-import { type Status, shortId } from '../model/session.ts';
-import { isOrphan, type SessionView } from '../model/view.ts';
+import { shortId } from '../model/session.ts';
+import { firstCharacters } from '../model/text.ts';
+import { isOrphan, type SessionView, type Standing, standingOf } from '../model/view.ts';
 import { formatBytes, formatDuration } from './format.ts';
 
 export interface CellContext {
@@ -29,8 +31,27 @@ export interface Column {
   style?(row: SessionView, paint: ChalkInstance): ChalkInstance | undefined;
 }
 
-export function statusStyle(status: Status | undefined, paint: ChalkInstance): ChalkInstance | undefined {
-  return status === 'blocked' ? paint.red.bold : status === 'working' ? paint.green : undefined;
+export function statusStyle(standing: Standing | undefined, paint: ChalkInstance): ChalkInstance | undefined {
+  if (standing === 'blocked') return paint.red.bold;
+  return standing === 'failed'
+    ? paint.red
+    : standing === 'done'
+      ? paint.cyan.bold
+      : standing === 'working'
+        ? paint.green
+        : undefined;
+}
+
+const LONGEST_ASK = 200;
+
+/** On one line. `show` has the whole of it. */
+function askText({ live, cwd }: SessionView): string | undefined {
+  const text = live?.question?.text.replaceAll('\n', '\\n').replaceAll('\t', ' ');
+  const tool = live?.question?.tool ?? '';
+  // A path alone does not say what is to be done with it.
+  const isFile = text && ['writing', 'reading'].includes(activityOf(tool) ?? '');
+  const short = isFile ? `${tool} ${text.startsWith(`${cwd}/`) ? text.slice(`${cwd}/`.length) : text}` : text;
+  return short && (short.length > LONGEST_ASK ? `${firstCharacters(short, LONGEST_ASK)}...` : short);
 }
 
 function pidText({ live }: SessionView): string | null {
@@ -56,12 +77,20 @@ const since = (time: number | null | undefined, now: number): string | null =>
 
 export const HOST_COLUMN: Column = { name: 'HOST', text: ({ remote }) => remote?.host ?? THIS_MACHINE, optional: true };
 
+export const ASKS_COLUMN: Column = {
+  name: 'ASKS',
+  text: askText,
+  shrinks: { to: 24, keep: 'start' },
+  optional: true,
+  style: ({ live }, paint) => (live?.question ? paint.yellow : undefined),
+};
+
 export const COLUMNS: readonly Column[] = [
   HOST_COLUMN,
   { name: 'AGENT', text: ({ agent }) => agent },
   { name: 'PID', text: pidText, align: 'right', importance: 6 },
   { name: 'S', text: ({ live }) => live?.state, importance: 2 },
-  { name: 'STATUS', text: ({ live }) => live?.status, style: ({ live }, paint) => statusStyle(live?.status, paint) },
+  { name: 'STATUS', text: standingOf, style: (row, paint) => statusStyle(standingOf(row), paint) },
   { name: 'USER', text: ({ user }) => user, importance: 1 },
   {
     name: 'LAST_USED',
@@ -87,6 +116,7 @@ export const COLUMNS: readonly Column[] = [
   { name: 'CWD', text: cwdText, shrinks: { to: 14, keep: 'end' } },
   { name: 'SESSION', text: ({ id }) => id && shortId(id), style: (_, paint) => paint.cyan },
   { name: 'WHERE', text: ({ live }) => live?.where, importance: 5 },
+  ASKS_COLUMN,
   { name: 'TITLE', text: titleText, shrinks: { to: 20, keep: 'start' } },
 ];
 

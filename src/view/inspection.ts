@@ -4,7 +4,7 @@ import strftime from 'strftime';
 import { subjectOf } from '../model/steps.ts';
 import { abridge, cleanText, oneLine, plural, printable } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
-import type { JsonObject } from '../model/view.ts';
+import { type JsonObject, standingOf } from '../model/view.ts';
 import type { Detail } from '../queries/detail.ts';
 import type { Inspection } from '../queries/show.ts';
 import type { Total } from '../queries/usage.ts';
@@ -84,11 +84,12 @@ function estimateText(usage: Total): string {
   return `${cost ? `${cost} (estimate)` : ABSENT}${unpriced && `: no price for ${unpriced}`}`;
 }
 
-function statusText({ session: { live }, doing }: Inspection): string {
+function statusText({ session, doing }: Inspection): string {
+  const { live } = session;
   if (!live) return 'not running';
   const holder = live.pids.length > 0 ? `PID ${live.pids.join(', ')}` : `in the service with PID ${live.daemonPid}`;
   return [
-    doing ? `${live.status} (${doing})` : live.status,
+    doing ? `${live.status} (${doing})` : standingOf(session),
     live.waitingFor && `waiting for ${live.waitingFor}`,
     holder,
     live.where,
@@ -161,7 +162,7 @@ export function inspectionLines(inspection: Inspection, dateFormat: string, opti
   const { paint, ellipsis } = options.theme;
   const fields = fieldsOf(inspection, dateFormat, options).map(([label, value]) => {
     const style = value
-      ? (label === 'Status' && statusStyle(inspection.session.live?.status, paint)) || paint
+      ? (label === 'Status' && statusStyle(standingOf(inspection.session), paint)) || paint
       : paint.dim;
     return label.padEnd(LABEL_WIDTH) + style(printable(value || ABSENT));
   });

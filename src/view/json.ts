@@ -2,9 +2,10 @@
 
 import { hostname } from 'node:os';
 import type { Variables } from '../kit/handler.ts';
+import { asObject } from '../kit/json.ts';
 import { lazy } from '../model/collections.ts';
 import { shortId } from '../model/session.ts';
-import { HIGH_CONTROLS } from '../model/text.ts';
+import { abridge, HIGH_CONTROLS } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
 import type { Json, JsonObject, SessionView } from '../model/view.ts';
 import type { SessionChange } from '../queries/changes.ts';
@@ -57,6 +58,9 @@ export function sessionJson(session: SessionView): JsonObject {
       pane: live?.pane ?? null,
       pinned: session.pinned,
       parent: session.startedFrom,
+      question: live?.question ?? null,
+      last_turn: session.lastTurn,
+      unseen: live?.isUnseen ?? false,
     }
   );
 }
@@ -73,12 +77,20 @@ export function changeJson({ event, session, previous }: SessionChange, time = D
   };
 }
 
-/** Each key as AGENTPS_KEY. Null is empty, a list is separated by spaces, and no variable can hold a NUL. */
-export function changeVariables(change: JsonObject): Variables {
+/** Linux starts no program that has a variable of 128 KiB, and a character can take four bytes. */
+const LONGEST_VARIABLE = 30_000;
+
+/**
+ * Each key as AGENTPS_KEY, and each of the question's as AGENTPS_QUESTION_KEY. Null is empty, a list is separated by
+ * spaces, and no variable can hold a NUL.
+ */
+export function changeVariables({ question, ...change }: JsonObject): Variables {
+  const { id, kind, tool, text } = asObject(question);
+  const asked = { question_id: id, question_kind: kind, question_tool: tool, question_text: text };
   return Object.fromEntries(
-    Object.entries(change).map(([key, value]) => [
+    Object.entries({ ...change, ...asked }).map(([key, value]) => [
       `AGENTPS_${key.toUpperCase()}`,
-      [value].flat().join(' ').replaceAll('\0', ''),
+      abridge([value].flat().join(' ').replaceAll('\0', ''), LONGEST_VARIABLE),
     ]),
   );
 }

@@ -13,7 +13,7 @@ import { thisHost } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
 import { wrap } from './width.ts';
 
-function targetName({ session, pids }: Target): string {
+export function targetName({ session, pids }: Target): string {
   return session === null ? `pid:${pids[0]}` : shortId(session);
 }
 

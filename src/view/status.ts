@@ -4,7 +4,7 @@ import { UsageError } from '../model/errors.ts';
 import { STATUSES } from '../model/session.ts';
 import type { Counts } from '../queries/list.ts';
 
-export const COUNTED = ['live', ...STATUSES] as const;
+export const COUNTED = ['live', ...STATUSES, 'done', 'failed'] as const;
 
 export function statusLine(counts: Counts): string {
   const parts = STATUSES.filter((status) => counts[status] > 0).map((status) => `${counts[status]} ${status}`);

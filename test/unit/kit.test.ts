@@ -81,7 +81,14 @@ describe('a decoder', () => {
       { said: 'Done', model: 'm', at: START + 2 },
       { at: START + 3 },
     ];
-    const expected = { cwd: '/app', lastCwd: '/moved', title: 'Second', model: 'm', lastUsed: START + 2 };
+    const expected = {
+      cwd: '/app',
+      lastCwd: '/moved',
+      lastTurn: 'done',
+      title: 'Second',
+      model: 'm',
+      lastUsed: START + 2,
+    };
     expect(summaryOf(store, ...turns)).toEqual(expected);
     expect(summaryOf(store, ...turns, { name: 'Mine' }).title).toBe('Mine');
     expect(summaryOf(store, ...turns, { name: 'Mine' }, { name: '' }).title).toBe('Second');
@@ -114,7 +121,7 @@ describe('a decoder', () => {
   test('for a document gives its title, its time and its events', () => {
     const records = [{ asked: 'First', at: START + 5 }, { asked: 'Second', at: START }, { said: 'Done' }];
     const whole = kit.document({ ...decoder, read: () => ({ records, summary: { cwd: '/app' }, facts: {} }) });
-    expect(whole.summarise()).toEqual({ cwd: '/app', title: 'Second', lastUsed: START + 5 });
+    expect(whole.summarise()).toEqual({ cwd: '/app', title: 'Second', lastTurn: 'done', lastUsed: START + 5 });
     expect([...whole.events()].at(-1)).toEqual({ type: 'reply', text: 'Done', time: START });
   });
 });

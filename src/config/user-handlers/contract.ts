@@ -18,79 +18,35 @@ import type {
   Stop,
   Transcript,
 } from '../../kit/handler.ts';
-import { asObject, isObject } from '../../kit/json.ts';
+import { asObject } from '../../kit/json.ts';
 import type { Columns, FileChange, Marker, RecordEdit, Rewrite, RowChange } from '../../kit/rewrite.ts';
 import { ACTIVITIES, type Event, type Facts, type Origin, type QuotaWindow, type Tokens } from '../../model/event.ts';
-import { type Source, STATUSES, type Summary } from '../../model/session.ts';
+import { type Source, STATUSES, type Summary, TURN_ENDS } from '../../model/session.ts';
 import { INSTANCE_NAME } from '../values.ts';
-
-/** The message of each check says what is expected, as in "a string". */
-type Schema<T = unknown> = z.ZodMiniType<T>;
-/** A schema for each member of a type. A handler may give null for one that is optional. */
-type Members<T> = { [Key in keyof Required<T>]: Schema<T[Key] | null | undefined> };
-type Item<List extends readonly unknown[] | undefined> = NonNullable<List>[number];
-
-function kindOf(value: unknown): string {
-  if (value === undefined || value === null || Number.isNaN(value)) return String(value);
-  if (value === '') return 'empty';
-  if (value instanceof Promise) return 'a promise';
-  return Array.isArray(value) ? 'an array' : `${typeof value === 'object' ? 'an' : 'this'} ${typeof value}`;
-}
-
-function firstIssue(schema: Schema, value: unknown): z.core.$ZodIssue | undefined {
-  return schema.safeParse(value, { reportInput: true }).error?.issues[0];
-}
-
-/** Throws unless the value, found at `place`, fits. The message never quotes a value, which may be conversation. */
-export function check(schema: Schema, value: unknown, place: string): void {
-  const issue = firstIssue(schema, value);
-  if (!issue) return;
-  const steps = issue.path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
-  throw new Error(`${place}${steps.join('')} must be ${issue.message}, not ${kindOf(issue.input)}`);
-}
-
-const anyObject = z.custom<Record<string, unknown>>(
-  (value) => isObject(value) && !(value instanceof Promise),
-  'an object',
-);
-/** Members beyond these are the handler's own. */
-const object = <T>(members: Members<T>) =>
-  z.pipe(anyObject, z.object(members as z.core.$ZodShape)) as Schema as Schema<T>;
-const valuesOf = <T>(value: Schema<T>) =>
-  z.pipe(anyObject, z.catchall(z.object({}), value)) as Schema<Record<string, T>>;
-const listOf = <T>(item: Schema<T>) => z.array(item, 'an array');
-const oneOf = <const T extends string>(choices: readonly T[]) => z.enum(choices, `one of ${choices.join(', ')}`);
-const maybe = z.nullish;
-
-/** Lets the value choose its schema. A union would say only that none of them fits. */
-const chosen = <T>(choose: (value: unknown) => Schema<T>) =>
-  z.custom<T>().check(({ value, issues }) => {
-    const issue = firstIssue(choose(value), value);
-    if (issue) issues.push({ code: 'custom', path: issue.path, message: issue.message, input: issue.input });
-  });
-const has = (key: string, value: unknown): boolean => isObject(value) && key in value;
-
-const text = z.string('a string');
-const texts = listOf(text);
-const word = z.custom<string>((value) => typeof value === 'string' && value !== '', 'a string with something in it');
-const path = z.custom<string>((value) => typeof value === 'string' && value.startsWith('/'), 'an absolute path');
-const number = z.number('a number');
-const flag = z.boolean('true or false');
-const callable = z.custom<(...args: unknown[]) => never>((value) => typeof value === 'function', 'a function');
-
-/** In 1973 the count of milliseconds passed this, and the count of seconds will not for three thousand years. */
-const EARLIEST_TIME = 1e11;
-const time = z.custom<number>(
-  (value) => typeof value === 'number' && (value === 0 || value > EARLIEST_TIME) && value < 8.64e15,
-  'a time in epoch milliseconds',
-);
-
-// Handlers have always been free to write these members as `a && b`, so any value that is false counts as none.
-const unlessFalse = <T>(schema: Schema<T>) => z.optional(chosen<T | undefined>((value) => (value ? schema : z.any())));
-/** A function or a promise would count as true, whatever it came to. */
-const truthy = z.optional(
-  z.custom<boolean>((value: unknown) => typeof value !== 'function' && !(value instanceof Promise), 'true or false'),
-);
+import {
+  anyObject,
+  callable,
+  chosen,
+  flag,
+  has,
+  type Item,
+  listOf,
+  type Members,
+  maybe,
+  number,
+  object,
+  oneOf,
+  path,
+  type Schema,
+  text,
+  texts,
+  time,
+  truthy,
+  unlessFalse,
+  valuesOf,
+  word,
+} from './schemas.ts';
+import { TERMINAL } from './terminal.ts';
 
 const summary = object<Summary>({
   id: maybe(word),
@@ -101,6 +57,8 @@ const summary = object<Summary>({
   model: maybe(text),
   branch: maybe(text),
   lastUsed: maybe(time),
+  lastTurn: maybe(oneOf(TURN_ENDS)),
+  turnEnded: maybe(time),
   parent: maybe(word),
   forkedFrom: maybe(word),
   hidden: maybe(oneOf(['archived', 'empty'])),
@@ -150,6 +108,9 @@ const claim = object<Claim>({
   status: oneOf(STATUSES),
   daemonPid: maybe(number),
   waitingFor: maybe(text),
+  askedCall: maybe(text),
+  askedAt: maybe(time),
+  offScreen: truthy,
   cwd: maybe(path),
   job: maybe(text),
   attach: maybe(command),
@@ -288,6 +249,7 @@ export const HANDLER = object<Omit<Handler, Exclude<Ability, 'locate' | 'discove
   locate: callable,
   discover: callable,
   summarise: callable,
+  terminal: maybe(TERMINAL),
   sessionVariable: maybe(word),
   pidVariable: maybe(word),
   toolVariables: maybe(listOf(word)),

@@ -1,8 +1,9 @@
 // Wraps a handler so that a wrong answer, or none, becomes an error that names the function.
 import type { Handler } from '../../kit/handler.ts';
 import { asList, asObject, type Fields } from '../../kit/json.ts';
-import { ABILITIES, check, EVENT, HANDLER } from './contract.ts';
+import { ABILITIES, EVENT, HANDLER } from './contract.ts';
 import { eachInTime, inTime, Overdue, settledInTime } from './deadline.ts';
+import { check } from './schemas.ts';
 
 /** `edition` goes into each stamp, so that what is cached of a handler's answers does not outlive an edit to it. */
 export function guard(candidate: unknown, edition: string): Handler {

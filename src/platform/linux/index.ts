@@ -37,6 +37,7 @@ function traitsOf(process: Process): Traits {
     pidNamespace: () => readLinkOf(process, 'ns/pid'),
     hasLostTerminal: () =>
       [0, 1].every((fd) => /^\/dev\/pts\/\d+ \(deleted\)$/.test(readLinkOf(process, `fd/${fd}`) ?? '')),
+    readsTerminal: () => /^\/dev\/(pts\/|tty)/.test(readLinkOf(process, 'fd/0') ?? ''),
     providesTerminal: () => process.openFiles().some((path) => path.endsWith('/ptmx')),
     mayHaveWindows() {
       const maps = readFileOf(process, 'maps');
@@ -123,6 +124,8 @@ export const linux: Platform = {
   },
   hungPaths: findHung,
   panesOn,
+  viewPanes: async (panes) => (await import('../panes.ts')).viewPanes(panes),
+  typeInto: async (pane, typing) => (await import('../panes.ts')).typeInto(pane, typing),
   lock: async (...args) => (await import('../lock.ts')).withLock(...args),
   findProgram,
   start: startProgram,

@@ -64,6 +64,8 @@ export interface CommandModule<Declared extends Options = Options> {
   describe: string;
   options: Declared;
   examples: readonly [line: string, effect: string][];
+  /** A check that this machine makes before another one runs the command. Gives an exit status to refuse. */
+  beforeHost?(call: Call<Declared>): Promise<number | null>;
   /** Resolves to the exit status. */
   run(call: Call<Declared>): Promise<number>;
 }
@@ -74,7 +76,9 @@ export const defineCommand = <Declared extends Options>(command: CommandModule<D
 
 export const isFilter = ([name, option]: [string, Option]): boolean => (FILTERS as Options)[name] === option;
 
-/** For the commands that take exactly one session. With `live`, a path means the one that runs there. */
+/**
+ * For the commands that take exactly one session. With `live`, a path means the one that runs there.
+ */
 export async function theSession(
   { words, reader, workspace }: Pick<Call, 'words' | 'reader' | 'workspace'>,
   { live = false } = {},

@@ -4,6 +4,8 @@ import type { CommandModule } from './command.ts';
 export const COMMANDS: Readonly<Record<string, () => Promise<{ default: CommandModule }>>> = {
   list: () => import('./commands/list.ts'),
   top: () => import('./commands/top.ts'),
+  answer: () => import('./commands/answer.ts'),
+  send: () => import('./commands/send.ts'),
   new: () => import('./commands/new.ts'),
   resume: () => import('./commands/resume.ts'),
   revive: () => import('./commands/revive.ts'),

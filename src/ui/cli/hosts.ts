@@ -32,7 +32,9 @@ export async function runOnHosts(name: string, command: CommandModule, call: Any
   const { host: typed = [], 'host-timeout': timeout } = readOptions(HOSTS, given);
   if (timeout === 0) throw new UsageError('--host-timeout must be more than 0');
   const hosts = resolveHosts(typed, call.workspace.config.hosts, timeout);
-  const selectors = command.words?.includes('word') ? [] : call.words;
+  const selectors = command.words?.includes('word')
+    ? []
+    : call.words.slice(0, command.words?.includes('text') ? 1 : undefined);
   if (hosts.some(({ ssh }) => ssh !== null)) checkPaths(selectors, given);
 
   const forwarded = Object.keys(command.options).filter((option) => !(option in HOSTS));
@@ -43,6 +45,8 @@ export async function runOnHosts(name: string, command: CommandModule, call: Any
   const host = only(hosts);
   if (!host || typed.includes('all')) throw new UsageError(`${name} takes one host: give --host one name`);
   if (host.ssh === null) return command.run(call);
+  const refusal = await command.beforeHost?.(call);
+  if (refusal) return refusal;
   const opens = 'print' in command.options && !call.options.window && (call.options.print || call.options.json);
   return opens ? printOpening(remote.wordsFor(name, { print: false }), call, host) : runThere(name, remote, call, host);
 }

@@ -16,6 +16,8 @@ export function windowOf(stream: NodeJS.WriteStream): { columns: number; rows: n
   return stream.isTTY ? { columns: stream.columns || 80, rows: stream.rows || 24 } : null;
 }
 
+export const canDraw = (): boolean => process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
+
 export function tableOptionsFor(stream: NodeJS.WriteStream): TableOptions {
   return { width: windowOf(stream)?.columns ?? Infinity, theme: themeFor(stream.isTTY) };
 }

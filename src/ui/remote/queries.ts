@@ -9,7 +9,7 @@ import { addTokens, noTokens } from '../../model/event.ts';
 import { unmatchedTag } from '../../model/selection.ts';
 import { printable } from '../../model/text.ts';
 import { lastActive, type SortOrder, sortSessions } from '../../model/view.ts';
-import type { Counts, Listing } from '../../queries/list.ts';
+import { type Counts, type Listing, NO_COUNTS } from '../../queries/list.ts';
 import type { Monitor } from '../../queries/monitor.ts';
 import type { Answer } from '../../queries/reader.ts';
 import type { Hits } from '../../queries/search.ts';
@@ -102,7 +102,7 @@ export class RemoteCall {
 
   counts(): Promise<Answer<Counts>> {
     return this.gather({ words: this.wordsFor('status', { format: false }), read: readCounts }, (parts) => {
-      const counts = { live: 0, blocked: 0, working: 0, idle: 0, unknown: 0 };
+      const counts = { ...NO_COUNTS };
       for (const name of COUNTED) counts[name] = sum(parts, (part) => part[name]);
       return counts;
     });

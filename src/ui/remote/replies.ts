@@ -3,7 +3,8 @@
 import * as z from 'zod/mini';
 import type { Host } from '../../config/config.ts';
 import { asText } from '../../kit/json.ts';
-import { STATUSES } from '../../model/session.ts';
+import { MEANINGS, QUESTION_KINDS, showingInvisible } from '../../model/question.ts';
+import { STATUSES, TURN_ENDS } from '../../model/session.ts';
 import { firstCharacters, toTitle } from '../../model/text.ts';
 import { SECOND } from '../../model/time.ts';
 import type { JsonObject, SessionView } from '../../model/view.ts';
@@ -24,6 +25,14 @@ const seconds = z.number().check(z.gt(-LATEST_SECOND), z.lt(LATEST_SECOND));
 const added = z.catch(z.union([z.string(), z.number(), z.boolean(), z.null()]), null);
 const record = <Shape extends z.core.$ZodShape>(shape: Shape) => z.catchall(z.object(shape), added);
 
+const QUESTION = z.object({
+  id: text,
+  kind: z.catch(z.enum(QUESTION_KINDS), 'other'),
+  tool: maybeText,
+  // Never cut, since the user may approve it.
+  text: z.string().check(z.overwrite(showingInvisible)),
+  options: z.array(z.object({ key: text, label: text, means: z.catch(z.nullable(z.enum(MEANINGS)), null) })),
+});
 const ROW = {
   agent: text,
   handler: text,
@@ -53,10 +62,21 @@ const ROW = {
   pane: maybeText,
   pinned: z.boolean(),
   parent: z._default(maybeText, null),
+  question: z._default(z.nullable(QUESTION), null),
+  last_turn: z._default(maybeText, null),
+  unseen: z._default(z.boolean(), false),
 };
 const ROWS = z.array(record(ROW));
 const HITS = z.array(record({ ...ROW, snippets: z.array(text) }));
-const COUNTS = z.object({ live: count, blocked: count, working: count, idle: count, unknown: count });
+const COUNTS = z.object({
+  live: count,
+  blocked: count,
+  working: count,
+  idle: count,
+  unknown: count,
+  done: z._default(count, 0),
+  failed: z._default(count, 0),
+});
 const TOKENS = record({ input: amount, output: amount, cache_read: amount, cache_write: amount });
 const USAGE = z.object({
   rows: z.array(
@@ -100,6 +120,9 @@ function sessionOf(fields: z.infer<typeof ROWS>[number], host: Host): SessionVie
   const { agent, handler, session: id, title, cwd, repo, pinned, user, model, pids, state, where, pane } = fields;
   const live = {
     ...{ pids, state, where, pane, treePids: [], waitingFor: null, canJoin: false },
+    question: fields.question,
+    waitingSince: null,
+    isUnseen: fields.unseen,
     daemonPid: fields.daemon_pid,
     match: (['exact', 'inferred', 'loose'] as const).find((match) => match === fields.match) ?? null,
     evidence: fields.evidence ?? '',
@@ -117,6 +140,7 @@ function sessionOf(fields: z.infer<typeof ROWS>[number], host: Host): SessionVie
     branch: fields.git_branch,
     startedFrom: fields.parent,
     lastUsed: milliseconds(fields.last_used),
+    lastTurn: TURN_ENDS.find((end) => end === fields.last_turn) ?? null,
     live: fields.live ? live : null,
   };
 }

@@ -20,5 +20,6 @@ export const CLAUDE = {
   ready: /for shortcuts|manual mode/,
   asking: 'Do you want to proceed?',
   beginsAtStart: true,
+  menu: ['/model', 'Select model'],
   fresh: '/clear',
 };

@@ -18,6 +18,7 @@ const PATIENCE = 45_000;
  *   ready          what its screen shows once it takes prompts
  *   asking         what its screen shows while it waits for permission, which Enter grants
  *   beginsAtStart  true if it has a session before the first prompt
+ *   menu           a command that opens a menu, and what that shows: [command, pattern]
  *   fresh          its command for a new conversation
  *   deletes        (id) gives the arguments of its own delete command, if agentps should run that from PATH
  */

@@ -18,6 +18,10 @@ export class Terminal {
     return this.desk.tmux('send-keys', '-t', this.pane, ...keys);
   }
 
+  async resize(columns, rows) {
+    await this.desk.tmux('resize-window', '-t', this.name, '-x', `${columns}`, '-y', `${rows}`);
+  }
+
   /** Hangs up, as closing a window does. */
   async close() {
     this.desk.terminals.splice(this.desk.terminals.indexOf(this), 1);

@@ -44,6 +44,9 @@ test('every row has every key, and what is unknown is null', async ({ machine })
     pane: null,
     pinned: false,
     parent: null,
+    question: null,
+    last_turn: 'done',
+    unseen: false,
   });
   expect(live).toMatchObject({
     live: true,

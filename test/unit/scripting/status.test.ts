@@ -15,7 +15,15 @@ test('status counts the running sessions, and builds no index', async ({ machine
   await startAgent(machine, 'claude');
   expect(await line()).toBe('1 blocked, 2 working, 1 unknown\n');
   expect(await line('src/web')).toBe('1 working\n');
-  expect(await machine.json('status')).toEqual({ live: 4, blocked: 1, working: 2, idle: 0, unknown: 1 });
+  expect(await machine.json('status')).toEqual({
+    done: 0,
+    failed: 0,
+    live: 4,
+    blocked: 1,
+    working: 2,
+    idle: 0,
+    unknown: 1,
+  });
   const format = '{blocked?%F{red}{blocked}! }{idle?{idle} idle }#[fg=green]{working}/{live} #{host}';
   expect(await line('--format', format)).toBe('%F{red}1! #[fg=green]2/4 #{host}\n');
   expect(existsSync(machine.path('.cache/agentps'))).toBe(false);

@@ -73,8 +73,11 @@ async function prepareTable({
   const typed = (options.columns ?? []).map((name) =>
     oneOf('columns', name.toLowerCase().replace(/^\+/, ''), COLUMN_NAMES),
   );
-  // HOST joins the usual columns. Whoever names the columns one by one names that too.
-  const columns = columnsNamed(remote && areAdded ? [...typed, 'host'] : typed, areAdded);
+  // HOST and ASKS join the usual columns when they are called for. Whoever names each column names those too.
+  const columnsFor = (sessions: readonly SessionView[]): ReturnType<typeof columnsNamed> => {
+    const called = [...(remote ? ['host'] : []), ...(sessions.some(({ live }) => live?.question) ? ['asks'] : [])];
+    return columnsNamed(areAdded ? [...typed, ...called] : typed, areAdded);
+  };
   const overview = typed.includes('cpu') ? await platform.overview() : null;
   const window = windowOf(process.stdout);
   const context = {
@@ -86,7 +89,14 @@ async function prepareTable({
   const { limit, 'no-headers': isBare } = options;
   return (sessions) =>
     print(
-      listingLines(sessions, { columns, window, context, limit, headers: !isBare, theme: themeFor(window !== null) }),
+      listingLines(sessions, {
+        columns: columnsFor(sessions),
+        window,
+        context,
+        limit,
+        headers: !isBare,
+        theme: themeFor(window !== null),
+      }),
     );
 }
 

@@ -11,7 +11,11 @@ export default defineCommand({
   words: '[selector..]',
   completes: 'running',
   describe: 'Count the running sessions, in one line for a status bar',
-  options: { format: text('TEXT', 'Fill in {live}, {blocked}, {working}, {idle} and {unknown}'), ...HOSTS, ...FILTERS },
+  options: {
+    format: text('TEXT', 'Fill in {live}, {blocked}, {working}, {idle}, {unknown}, {done} and {failed}'),
+    ...HOSTS,
+    ...FILTERS,
+  },
   examples: [
     ["agentps status --format '{working}/{live}'", 'How many are at work'],
     ["agentps status --format '{blocked?{blocked}!}'", 'Nothing, unless one is blocked'],

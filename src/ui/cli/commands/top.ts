@@ -5,6 +5,7 @@ import { localMonitor, type Monitor } from '../../../queries/monitor.ts';
 import { duration, readOptions } from '../../options.ts';
 import { FILTERS, parseSelection } from '../../selection.ts';
 import { defineCommand, HOSTS } from '../command.ts';
+import { canDraw } from '../output.ts';
 import list from './list.ts';
 
 export default defineCommand({
@@ -16,8 +17,7 @@ export default defineCommand({
   ],
   async run(call) {
     const { options, workspace, remote } = call;
-    const canDraw = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
-    if (!canDraw || options.json)
+    if (!canDraw() || options.json)
       return list.run({ ...call, options: { ...readOptions(list.options, {}), ...options } });
 
     const local = (): Monitor => localMonitor(workspace, parseSelection(call));

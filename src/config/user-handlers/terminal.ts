@@ -1,0 +1,56 @@
+// Checks a handler's description of its agent's terminal against src/kit/terminal.ts.
+import { types } from 'node:util';
+import * as z from 'zod/mini';
+import type { DialogShape, InputBox, OptionRule, Terminal } from '../../kit/terminal.ts';
+import { MEANINGS, QUESTION_KINDS } from '../../model/question.ts';
+import { listOf, maybe, object, oneOf, truthy, word } from './schemas.ts';
+
+/** With those flags, a pattern would remember where it last matched. */
+const pattern = z.custom<RegExp>(
+  (value) => types.isRegExp(value) && !value.global && !value.sticky,
+  'a regular expression without the flags g and y',
+);
+const keys = listOf(z.custom<string>((value) => typeof value === 'string' && /^\w[\w-]*$/.test(value), "a key's name"));
+
+const input = object<InputBox>({
+  above: pattern,
+  prompt: pattern,
+  below: pattern,
+  hint: maybe(pattern),
+  unless: maybe(pattern),
+  showsCursor: truthy,
+  clear: maybe(keys),
+});
+const option = object<OptionRule>({
+  label: pattern,
+  means: maybe(oneOf(MEANINGS)),
+  keys: maybe(keys),
+  unnumbered: truthy,
+});
+const dialog = object<DialogShape>({
+  kind: oneOf(QUESTION_KINDS),
+  box: maybe(pattern),
+  top: pattern,
+  asks: maybe(pattern),
+  subject: maybe(pattern),
+  gap: z.optional(pattern),
+  tool: maybe(word),
+  foot: pattern,
+  buttons: maybe(listOf(word)),
+  list: maybe(listOf(word)),
+  described: truthy,
+  options: maybe(listOf(option)),
+  arrows: truthy,
+  typing: maybe(pattern),
+  cursorOnMark: truthy,
+});
+
+export const TERMINAL = object<Terminal>({
+  frame: maybe(pattern),
+  input,
+  dialogs: z.optional(listOf(dialog)),
+  working: maybe(pattern),
+  queued: maybe(pattern),
+  interrupt: z.optional(keys),
+  commands: maybe(pattern),
+});

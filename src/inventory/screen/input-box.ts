@@ -1,0 +1,43 @@
+// Finds an agent's input box on its screen.
+import type { Terminal } from '../../kit/terminal.ts';
+import { columnAt, matchesAll, type Screen, textOf, unwrapped } from '../../model/screen.ts';
+
+export interface Input {
+  /** What has been typed and not sent, on one line. Null while the box is empty. */
+  draft: string | null;
+  /** Null for an agent whose screen does not tell. */
+  isWorking: boolean | null;
+}
+
+/** An agent's sign of work is among this many lines before its input box, or after it. */
+const NEAR = 4;
+
+/**
+ * The box that has the cursor. Earlier prompts can be drawn alike, a reply can quote one, and a menu can leave the
+ * real one in sight, but none of those has the keyboard.
+ */
+export function findInput(screen: Screen, { input, frame, working }: Terminal): Input | null {
+  const { cursor } = screen;
+  if (input.showsCursor && !cursor.isShown) return null;
+  const drawn = textOf(screen);
+  const first = drawn.findLastIndex((line, y) => y < cursor.y && input.above.test(line)) + 1;
+  const end = drawn.findIndex((_, y) => y >= first && drawn.slice(y).join('\n').search(input.below) === 0);
+  if (first === 0 || end <= cursor.y) return null;
+
+  const lines = textOf(screen, frame);
+  const held = Array.from({ length: end - first }, (_, at) => lines[first + at] ?? '');
+  const promptY = first + held.findIndex((line, at) => line !== '' || first + at === cursor.y);
+  const promptLine = (lines[promptY] ?? '').padEnd(cursor.x + 1);
+  const prompt = input.prompt.exec(promptLine);
+  if (prompt?.index !== 0 || input.unless?.test(unwrapped(lines.slice(first)))) return null;
+
+  const start = prompt[0].length;
+  const text = unwrapped([promptLine.slice(start), ...held.slice(promptY - first + 1)]);
+  // The first character is left out, since an agent may draw a cursor of its own over it.
+  const dimmed = screen.lines[promptY]?.looks.slice(start + 1, promptLine.trimEnd().length) ?? [];
+  const isDim = dimmed.length > 0 && dimmed.every(({ dim }) => dim);
+  const isAtStart = cursor.y === promptY && cursor.x === columnAt(promptLine, start);
+  const isEmpty = isAtStart && (text === '' || isDim || (input.hint !== undefined && matchesAll(input.hint, text)));
+  const around = [...lines.slice(0, first).filter(Boolean).slice(-NEAR), ...lines.slice(end)];
+  return { draft: isEmpty ? null : text, isWorking: working?.test(around.join('\n')) ?? null };
+}

@@ -1,0 +1,112 @@
+// Finds the options of a dialog: a list, with or without numbers, or a row of buttons. They are the last such thing on the screen.
+import type { DialogShape } from '../../kit/terminal.ts';
+import { only } from '../../model/collections.ts';
+import { type Screen, unwrapped } from '../../model/screen.ts';
+
+export interface OptionsFound {
+  labels: string[];
+  /** The index of the selected one, and where its mark is. */
+  selected: number | null;
+  mark?: { x: number; y: number };
+  /** The line of the first. */
+  start: number;
+  /** All that follows the last. */
+  foot: string[];
+}
+
+export function findOptions(lines: readonly string[], shape: DialogShape, screen: Screen): OptionsFound | null {
+  if (shape.buttons) return findButtons(lines, shape.buttons, screen);
+  return shape.list ? findList(lines, shape.list) : findNumbered(lines, shape, screen.width);
+}
+
+/** The indent, and the mark of the selected option. */
+const OPENING = /^( *)([❯›●▶>→]\uFE0E? *)?/;
+const NUMBERED = new RegExp(`${OPENING.source}(\\d{1,2})\\. +(?=\\S)`);
+const indentOf = (line: string): number => line.length - line.trimStart().length;
+
+/**
+ * A label can quote a command, and so hold what looks like an option. Those lines are indented further, so only
+ * numbers that stand under each other and count up from 1 are believed.
+ */
+function findNumbered(lines: readonly string[], shape: DialogShape, width: number): OptionsFound | null {
+  const numbered = lines.flatMap((line, y) => {
+    const [opening, indent = '', mark = '', number = ''] = NUMBERED.exec(line) ?? [];
+    const dot = (indent + mark.replace('\uFE0E', '') + number).length;
+    return opening ? { y, opening, dot, number: Number(number), mark: mark ? { x: indent.length, y } : undefined } : [];
+  });
+  const last = numbered.at(-1);
+  if (!last) return null;
+  const options = numbered.filter(({ dot }) => dot === last.dot).slice(-last.number);
+  if (options.length < 2 || options.length !== last.number) return null;
+  if (options.some(({ number }, at) => number !== at + 1)) return null;
+
+  const isLabel = (line: string): boolean => indentOf(line) > last.dot;
+  const isUnnumbered = (line: string): boolean =>
+    shape.options?.some(({ label, unnumbered }) => unnumbered && label.test(line.trim())) ?? false;
+  const endOf = (fits: (line: string) => boolean, from: number): number =>
+    [...lines, ''].findIndex((line, y) => y >= from && !fits(line));
+  const numberedEnd = endOf((line) => isLabel(line) && !isUnnumbered(line), last.y + 1);
+  const end = endOf(isUnnumbered, numberedEnd);
+  const labels = options.map(({ y, opening }, at) => {
+    const own = lines.slice(y, options[at + 1]?.y ?? numberedEnd);
+    const [first = '', ...others] = shape.described ? own.slice(0, wrappedLines(own, width)) : own;
+    return unwrapped([first.slice(opening.length), ...others]);
+  });
+  const marked = only(options.filter(({ mark }) => mark));
+  return {
+    labels: [...labels, ...lines.slice(numberedEnd, end).map((line) => line.trim())],
+    selected: marked ? marked.number - 1 : null,
+    mark: marked?.mark,
+    start: options[0]?.y ?? 0,
+    foot: lines.slice(end),
+  };
+}
+
+function findList(lines: readonly string[], labels: readonly string[]): OptionsFound | null {
+  const bare = lines.map((line) => line.replace(OPENING, ''));
+  const start = bare.findLastIndex((_, y) => labels.every((label, at) => bare[y + at] === label));
+  if (start < 0) return null;
+  const marks = labels.flatMap((_, at) => {
+    const [, indent = '', mark] = OPENING.exec(lines[start + at] ?? '') ?? [];
+    return mark ? { x: indent.length, y: start + at } : [];
+  });
+  const mark = only(marks);
+  return {
+    labels: [...labels],
+    selected: mark ? mark.y - start : null,
+    mark,
+    start,
+    foot: lines.slice(start + labels.length),
+  };
+}
+
+/** An agent keeps up to this many columns free at the right. */
+const MARGIN = 3;
+
+/** How many of these lines the first one was wrapped into: each next begins with a word that had no room before. */
+function wrappedLines(lines: readonly string[], width: number): number {
+  const hadRoom = (line: string, at: number): boolean =>
+    `${line} ${lines[at + 1]?.trim().split(' ')[0] ?? ''}`.length <= width - MARGIN;
+  return lines.findIndex(hadRoom) + 1 || lines.length;
+}
+
+/** The selected button is the only one with another background than the space between the first two. */
+function findButtons(lines: readonly string[], labels: readonly string[], screen: Screen): OptionsFound | null {
+  const row = labels.join(' ');
+  const y = lines.findLastIndex((line) => `${unwrapped([line])} `.startsWith(`${row} `));
+  const line = lines[y];
+  if (line === undefined) return null;
+  let end = 0;
+  const spans = labels.map((label) => {
+    const start = line.indexOf(label, end);
+    end = start + label.length;
+    return { start, end };
+  });
+  const fillAt = (x: number): string => {
+    const look = screen.lines[y]?.looks[x];
+    return `${look?.background} ${look?.inverse}`;
+  };
+  const between = fillAt(Math.floor(((spans[0]?.end ?? 0) + (spans[1]?.start ?? 0)) / 2));
+  const selected = only(spans.flatMap(({ start }, at) => (fillAt(start) === between ? [] : at))) ?? null;
+  return { labels: [...labels], selected, start: y, foot: [line.slice(end), ...lines.slice(y + 1)] };
+}

@@ -1,0 +1,83 @@
+// How a handler describes its agent's terminal interface: what the screen shows, and which keys it takes.
+// It is all data. The core reads the screen, makes the checks and types.
+import type { Meaning, Question } from '../model/question.ts';
+
+/** Keys have tmux's names: `Enter`, `Escape`, `C-u`, `y`. */
+export type Keys = readonly string[];
+
+export interface Terminal {
+  /** Borders and scroll bars. They count as spaces, except to `above`, `below`, `box` and `top`. */
+  frame?: RegExp;
+  input: InputBox;
+  /** The questions that it asks. The first that fits counts. Leave out the menus that a user opens. */
+  dialogs?: readonly DialogShape[];
+  /** What it shows just above or anywhere below its input box while a turn runs, and at no other time. */
+  working?: RegExp;
+  /** What it shows while a prompt waits for the running turn. */
+  queued?: RegExp;
+  /** Stops the running turn. */
+  interrupt?: Keys;
+  /** The prompts that it would run as commands of its own, other than those that begin with `/` or `!`. */
+  commands?: RegExp;
+}
+
+/** Where prompts are typed. It has the keyboard only while the cursor is in it. */
+export interface InputBox {
+  /** The line before its first. */
+  above: RegExp;
+  /** How its first line begins, up to where the text goes. */
+  prompt: RegExp;
+  /** The line after its last, and as much of the rest of the screen as it takes to tell. */
+  below: RegExp;
+  /** All that it holds while it is empty. Dim text needs no mention. */
+  hint?: RegExp;
+  /** What it or the lines below it show while it takes something other than a prompt for this session. */
+  unless?: RegExp;
+  /** True when the agent shows the terminal's own cursor there, and hides it when the keyboard is elsewhere. */
+  showsCursor?: boolean;
+  /** Empties it, for an agent that puts an interrupted prompt back. */
+  clear?: Keys;
+}
+
+/** A dialog is a body, then its options, then a foot that ends the screen. */
+export interface DialogShape {
+  kind: Question['kind'];
+  /** For a dialog that is drawn over other text: its top border. All that is outside the box is left out. */
+  box?: RegExp;
+  /** The line before its body. A long body may have pushed it off the screen. No line of a command may fit it. */
+  top: RegExp;
+  /** What its body must hold. The body is given as one line, with single spaces. */
+  asks?: RegExp;
+  /** Its group is the command, path or question, from the body's own lines. It must agree with the store. */
+  subject?: RegExp;
+  /** What stands for text that the agent left out of the subject. By default `…`. */
+  gap?: RegExp;
+  /** The tool that it is about. Without a `subject`, its text is that of this tool's pending call. */
+  tool?: string;
+  /** All that follows the options, as one line. This keeps a dialog that was only printed from passing for one. */
+  foot: RegExp;
+  /** For options that stand side by side with no numbers: their labels. */
+  buttons?: readonly string[];
+  /** For options that stand under each other with no numbers: their labels. */
+  list?: readonly string[];
+  /** True when a numbered option has a description under its label. */
+  described?: boolean;
+  /** The first rule that fits a label counts. */
+  options?: readonly OptionRule[];
+  /** True when a digit does not pick a numbered option, so that it takes the arrows and Enter. */
+  arrows?: boolean;
+  /** What its options or its foot show while a text field has the keyboard. */
+  typing?: RegExp;
+  /** True when the cursor rests on the mark of the selected option, unless a text field has the keyboard. */
+  cursorOnMark?: boolean;
+}
+
+export interface OptionRule {
+  label: RegExp;
+  /** `yes` allows this once. Whatever allows more, or is remembered, is `always`. */
+  means?: Meaning;
+  /** What picks it, in the place of its digit. No keys for one that opens a text field. */
+  keys?: Keys;
+  /** True for one that follows the numbered options on a line of its own. */
+  unnumbered?: boolean;
+}
