@@ -11,7 +11,7 @@ import { unique } from '../model/collections.ts';
 import { errorMessage, Failure } from '../model/errors.ts';
 import { Refusal } from '../model/plan.ts';
 import { identityOf } from '../model/process.ts';
-import { abridge, oneLine } from '../model/text.ts';
+import { abridge, cleanText, oneLine } from '../model/text.ts';
 import { SECOND } from '../model/time.ts';
 import type { SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
@@ -44,8 +44,10 @@ interface Attempt {
 }
 
 const PAUSE = SECOND / 5;
-/** In rounds of that pause. An agent that prints an error ends within the first. Most have a session within the second. */
-const [STEADY, SESSION_WAIT, LONGEST_WAIT] = [3, 20, 60];
+/** In rounds of that pause, from an agent's first output. One that prints an error has ended by then. */
+const STEADY = 3;
+const SESSION_WAIT = 20;
+const LONGEST_WAIT = 60;
 const LONGEST_COMPLAINT = 600;
 
 /** Gives each its result, in order. One that fails does not stop the others. */
@@ -84,7 +86,7 @@ async function open(workspace: Workspace, starting: WindowStarting): Promise<Att
     throw new Refusal('live', `is already open in PID ${holdersOf(before, earlier)[0]?.pid}`);
 
   const launch = launchOf(workspace, starting);
-  const expect = await expectSession(workspace, starting);
+  const launchedBy = await expectSession(workspace, starting);
   const window = await openWindow({
     launch,
     place: starting.place ?? {
@@ -94,7 +96,7 @@ async function open(workspace: Workspace, starting: WindowStarting): Promise<Att
     serverEnv: withoutOwnSession(workspace),
     folder: `${places.state}/windows`,
   });
-  expect(window.pid);
+  launchedBy(window.pid);
 
   const table = platform.processes();
   const [script, server] = [table.get(window.pid), table.get(window.serverPid)];
@@ -134,8 +136,10 @@ async function awaitAgents(workspace: Workspace, attempts: readonly Attempt[]): 
 
 async function resultOf({ places }: Workspace, { starting, window, before, row }: Attempt): Promise<Opened | Error> {
   const status = window.ending();
+  if (status === null && !platform.processes().get(window.pid))
+    return new Error(`its window was closed as ${starting.invocation.program} started`);
   if (status === null) return { where: `tmux:${window.target}`, session: row ? viewOf(row) : null };
-  const printed = oneLine((await window.screen()).replace(/\n.* Press Enter to close this window\.\s*$/, ''));
+  const printed = oneLine(cleanText(await window.screen()));
   await window.close();
   if (starting.resumes) await replaceSighting(places, starting.resumes.row, before);
   const cause = printed ? `: ${abridge(printed, LONGEST_COMPLAINT)}` : ', and printed nothing';

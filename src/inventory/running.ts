@@ -4,7 +4,7 @@
 import { hostname } from 'node:os';
 import type { Places } from '../config/places.ts';
 import type { Awaitable } from '../kit/handler.ts';
-import { unique } from '../model/collections.ts';
+import { groupBy, memoEach, unique } from '../model/collections.ts';
 import { identityOf, type Process } from '../model/process.ts';
 import { debugError } from '../platform/debug.ts';
 import { platform } from '../platform/index.ts';
@@ -24,9 +24,13 @@ interface Look {
 }
 
 /** Within which a PID means one process. */
-export function vantageOf({ pidNamespace }: ProcessTable): Pick<Sighting, 'host' | 'boot' | 'namespace'> {
-  return { host: hostname(), boot: platform.bootId() ?? '', namespace: pidNamespace };
-}
+export const vantageOf = memoEach(
+  ({ pidNamespace }: ProcessTable): Pick<Sighting, 'host' | 'boot' | 'namespace'> => ({
+    host: hostname(),
+    boot: platform.bootId() ?? '',
+    namespace: pidNamespace,
+  }),
+);
 
 export function processCalled(identity: string, table: ProcessTable): Process | undefined {
   const found = table.get(Number.parseInt(identity, 10));
@@ -55,8 +59,12 @@ export function fateOf(sighting: Sighting, table: ProcessTable): 'unseen' | 'run
   return hasLostServer(sighting, table) ? 'lost' : 'ended';
 }
 
-export function agentOf({ live }: Row, { agents }: ProcessScan): FoundAgent | undefined {
-  return agents.find(({ processes }) => processes.some((process) => live?.processes.includes(process)));
+const agentsByProcess = memoEach(
+  ({ agents }: ProcessScan) => new Map(agents.flatMap((agent) => agent.processes.map((process) => [process, agent]))),
+);
+
+export function agentOf({ live }: Row, scan: ProcessScan): FoundAgent | undefined {
+  return live?.processes.map((process) => agentsByProcess(scan).get(process)).find(Boolean);
 }
 
 /** Only what a person had in a terminal is worth opening again. It may store its first prompt after the last look. */
@@ -68,9 +76,9 @@ function sightingOf(row: Row, scan: ProcessScan): Sighting | null {
   const { pane, processes } = live;
   const agent = agentOf(row, scan);
   const above = pane ? [] : scan.table.ancestors(first.pid);
-  const isNested = scan.agents.some(
-    (other) => other !== agent && other.role === 'agent' && above.includes(other.process),
-  );
+  const isNested = above
+    .map((process) => agentsByProcess(scan).get(process))
+    .some((other) => other !== agent && other?.role === 'agent');
   if (agent?.headless || isNested) return null;
   const server = pane && scan.table.get(pane.server.pid);
   const place = pane && { socket: pane.server.socket, session: pane.session, window: pane.window };
@@ -94,6 +102,10 @@ function revised(
   hasEndedAlone: (sighting: Sighting) => boolean,
 ): Sighting[] {
   const running = rows.filter(({ live, id }) => id !== null && live && live.processes.length > 0);
+  const [rowsById, sightingsById] = [
+    groupBy(running, ({ id }) => id),
+    groupBy(sightings, ({ session }): string | null => session),
+  ];
   const isInView = ({ handler, store }: Sighting): boolean =>
     scan.instances.some((instance) => instance.handler.name === handler) &&
     !scan.unsure.some(({ dir }) => dir === store);
@@ -101,17 +113,17 @@ function revised(
     running.some(({ live }) => live?.pane?.pid === holder.pid || live?.processes.some(({ pid }) => pid === holder.pid));
 
   const kept = sightings.flatMap((old) => {
-    const row = running.find((other) => isSightingOf(old, other));
-    const fate = fateOf(old, table);
+    const row = rowsById.get(old.session)?.find((other) => isSightingOf(old, other));
     if (row) {
       const now = sightingOf(row, scan);
       // An agent that has outlived its server, or whose server does not answer, keeps its old place.
-      return fate === 'running' && !now?.tmux ? old : (now ?? []);
+      return !now?.tmux && fateOf(old, table) === 'running' ? old : (now ?? []);
     }
+    const fate = fateOf(old, table);
     const hasMovedOn = fate === 'running' && !hasLostServer(old, table) && holdersOf(old, table).some(isInAnotherRow);
     return (hasMovedOn || (fate === 'ended' && hasEndedAlone(old))) && isInView(old) ? [] : old;
   });
-  const added = running.filter((row) => !sightings.some((old) => isSightingOf(old, row)));
+  const added = running.filter((row) => !sightingsById.get(row.id)?.some((old) => isSightingOf(old, row)));
   return [...kept, ...added.flatMap((row) => sightingOf(row, scan) ?? [])];
 }
 

@@ -40,6 +40,7 @@ export interface TmuxWindow {
   serverPid: number;
   /** The program's exit status, once it has ended. The window then stays open. */
   ending(): number | null;
+  /** What the program has printed. */
   screen(): Promise<string>;
   close(): Promise<void>;
   /** From then on, the window closes when the program ends well. */
@@ -52,6 +53,7 @@ export const SCRIPT_IS_DONE = 'program-has-ended';
 const OWN_SESSION = 'agentps';
 const PATIENCE = 20 * SECOND;
 const FORMAT = '#{pane_id}\t#{pane_pid}\t#{pid}\t#{session_name}\t#{window_index}.#{pane_index}\t#{socket_path}';
+const HOLD_NOTICE = /\n.* Press Enter to close this window\.\s*$/;
 /** A pane has its own of these. */
 const OF_THE_PANE = ['TMUX', 'TMUX_PANE', 'TERM', 'TERM_PROGRAM', 'TERM_PROGRAM_VERSION'];
 const OF_OUR_TERMINAL = ['COLUMNS', 'LINES', 'STY', 'WINDOW', 'PWD', 'OLDPWD', '_'];
@@ -135,7 +137,8 @@ export async function openWindow({ launch, place, label, serverEnv, folder }: Wi
       pid: Number(pid),
       serverPid: Number(serverPid),
       ending: () => (readOptional(ended) ? Number(readOptional(ended)) : null),
-      screen: async () => (await tmux(socket, 'capture-pane', '-p', '-J', '-S', '-', '-t', pane)).stdout,
+      screen: async () =>
+        (await tmux(socket, 'capture-pane', '-p', '-J', '-S', '-', '-t', pane)).stdout.replace(HOLD_NOTICE, ''),
       close: async () => void (await tmux(socket, 'kill-pane', '-t', pane)),
       release,
     };

@@ -176,7 +176,7 @@ describe('parent', () => {
     'of a Claude fork is the owner of its last copied reply, with %i replies of its own',
     async (own, { machine }) => {
       const session = claudeSession(machine);
-      const make = claudeRecords(session);
+      const make = claudeRecords({ ...session, at: Date.now() - 60_000 });
       const turns = (count, requestSessionId) =>
         Array.from({ length: count }, (_, at) => [
           make.user('Go on'),
@@ -255,4 +255,22 @@ test('resume --window opens each session once, and one that fails does not stop 
     stderr: `agentps: ${bad.id.slice(0, 8)}: claude ended at once with status 1: No such session\n`,
   });
   expect(JSON.parse(stdout)).toMatchObject([{ session: good.id, live: true, pane: 'agentps:1.0' }]);
+});
+
+test("a user's handler can begin and fork, and a wrong answer is named", async ({ machine }) => {
+  machine.write(
+    '.config/agentps/handlers/jotter.mjs',
+    `export const HANDLER = {
+      name: 'jotter', command: 'jotter', locate: (env) => env('HOME'),
+      discover: ({ dir }) => [{ id: 'page-one', path: dir + '/one', modified: Date.now(), stamp: '1' }],
+      summarise: (_, { dir }) => ({ cwd: dir, forkedFrom: 'page-zero' }),
+      begin: ({ prompt, args }) => ({ program: 'jotter', args: [...args, '--say=' + prompt] }),
+      fork: () => ({ copy: { program: 'jotter', args: [] } }),
+    };`,
+  );
+  expect(await argvOf(machine, 'new', 'jotter', 'hello', '--', '-x')).toEqual(['jotter', '-x', '--say=hello']);
+  expect(await machine.json('list')).toMatchObject([{ parent: 'page-zero' }]);
+  expect(await machine.agentps('resume', 'page-one', '--fork')).toMatchObject(
+    refusal(1, 'fork().idIn must be a function'),
+  );
 });
