@@ -6,7 +6,7 @@ const RULE = /^─{8}/;
 const PERMISSION: DialogShape = {
   kind: 'permission',
   top: /^[─▔]{8}/,
-  foot: /(?!.*to navigate)[^─▔]*esc to cancel[^─▔]*/i,
+  foot: /(?!.*to navigate)[^─▔]*esc to cancel( · \S+ to \w+)*/i,
   options: [
     { label: /^Yes$/, means: 'yes' },
     { label: /^Yes\b/, means: 'always' },

@@ -86,7 +86,7 @@ export function redact(text: string): string {
 }
 
 /** A value of these characters is one word to a shell, and no path or option. */
-const LITERAL = /^(?![/.~-])[\w+/=.~@%:,-]+$/;
+const LITERAL = /^(?![/.~-])[\w+/=.~@%:,!^#-]+$/;
 /** Where a shell takes the next word for a command. */
 const BEFORE_COMMAND = /(?:^|[\n;&|(`]|\.\/|\b(?:eval|exec|sudo|env|then|do|else)\s|-c\s)[\s"']*$/;
 const KEY_LINE = /^(?:[A-Za-z0-9+=]{16,76}|[A-Za-z0-9+/=]{64}|[A-Za-z0-9+/=]{70})$/gm;

@@ -48,6 +48,15 @@ export async function findPanes(
   );
 }
 
+/** Whether agentps runs in a popup: under a tmux server, and in none of its panes. */
+export async function isInPopup(): Promise<boolean> {
+  const table = platform.processes();
+  const own = table.get(process.pid);
+  if (!own || !table.ancestors(own.pid).some((ancestor) => isTmuxServer(ancestor, table))) return false;
+  const problems: Problem[] = [];
+  return (await findPanes([own], table, () => false, problems)).size === 0 && problems.length === 0;
+}
+
 const SHELL = /^-?(ba|da|z|k|fi|c|tc|a)?sh$/;
 const INTERPRETER = /^(node|python[\d.]*|perl|ruby|bun|deno)$/;
 const SCHEDULER = /^(cron|crond|anacron|atd)$/i;

@@ -12,6 +12,8 @@ import type { Selection } from '../model/selection.ts';
 import { nameOf, type SessionView } from '../model/view.ts';
 import { TranscriptPages } from './pages.ts';
 import { ActivityTracker, type Recent } from './recent.ts';
+import { lastReply } from './reply.ts';
+import { screenOf } from './screen.ts';
 
 export interface Snapshot {
   time: number;
@@ -25,6 +27,12 @@ export interface Snapshot {
   awaited?: readonly string[];
 }
 
+/** What a session has said last, and what its pane shows. */
+export interface Glimpse {
+  reply: string | null;
+  screen: readonly string[];
+}
+
 /** It is asked for one snapshot at a time, and first for a rescan. */
 export interface Monitor {
   /** Looks at what is running, and keeps the past as it was. */
@@ -32,6 +40,8 @@ export interface Monitor {
   rescan(): Promise<Snapshot>;
   /** The conversation of a session that it has given. */
   pagesOf(session: SessionView): TranscriptPages;
+  /** What cannot be read is left out. */
+  glimpseOf(session: SessionView): Promise<Glimpse>;
   /** For one that also has news between looks, until it is closed. */
   follow?(listener: (snapshot: Snapshot) => void): void;
   close?(): void;
@@ -56,6 +66,12 @@ export function localMonitor(workspace: Workspace, selection: Selection): Monito
     rowOf.set(session, row);
     return session;
   };
+  const requireRow = (session: SessionView): Row => {
+    const row = rowOf.get(session);
+    if (!row) throw new Failure(`${nameOf(session)} is not on this machine`);
+    return row;
+  };
+  let said: { version: string; reply: string | null } | undefined;
   const shownPast = memo((rows: readonly Row[]) => select(rows, selection).rows.map(show));
 
   function snapshot(problems: readonly Problem[]): Snapshot {
@@ -93,10 +109,18 @@ export function localMonitor(workspace: Workspace, selection: Selection): Monito
       const isNew = ({ message }: Problem): boolean => !storeProblems.some((known) => known.message === message);
       return snapshot([...storeProblems, ...fresh.problems.filter(isNew)]);
     },
-    pagesOf(session) {
-      const row = rowOf.get(session);
-      if (!row) throw new Failure(`${nameOf(session)} is not on this machine`);
-      return new TranscriptPages(row);
+    pagesOf: (session) => new TranscriptPages(requireRow(session)),
+    async glimpseOf(session) {
+      const row = requireRow(session);
+      const version = `${session.key} ${session.stamp}`;
+      if (said?.version !== version)
+        said = {
+          version,
+          reply: await Promise.resolve(row)
+            .then(lastReply)
+            .catch(() => null),
+        };
+      return { reply: said.reply, screen: await screenOf(row).catch(() => []) };
     },
   };
 }

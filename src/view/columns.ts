@@ -25,6 +25,8 @@ export interface Column {
   align?: 'right';
   /** On a narrow terminal, the lowest goes first. A column without one stays. */
   importance?: number;
+  /** True when it goes even to let others be wider than their least. */
+  yields?: true;
   /** It can be cut, down to this many cells, before other columns must go. */
   shrinks?: { to: number; keep: 'start' | 'end' };
   optional?: true;
@@ -75,9 +77,9 @@ function titleText({ title, lastUsed, live, pinned }: SessionView): string | nul
 const since = (time: number | null | undefined, now: number): string | null =>
   time ? formatDuration(now - time) : null;
 
-export const HOST_COLUMN: Column = { name: 'HOST', text: ({ remote }) => remote?.host ?? THIS_MACHINE, optional: true };
+const HOST_COLUMN: Column = { name: 'HOST', text: ({ remote }) => remote?.host ?? THIS_MACHINE, optional: true };
 
-export const ASKS_COLUMN: Column = {
+const ASKS_COLUMN: Column = {
   name: 'ASKS',
   text: askText,
   shrinks: { to: 24, keep: 'start' },
@@ -121,8 +123,6 @@ export const COLUMNS: readonly Column[] = [
 ];
 
 export const COLUMN_NAMES = COLUMNS.map(({ name }) => name.toLowerCase());
-
-export const USUAL_COLUMNS = COLUMNS.filter(({ optional }) => !optional);
 
 /** `a,b` means just those, and none of them is dropped to fit. `+a,b` adds them to the usual ones. */
 export function columnsNamed(names: readonly string[], areAdded: boolean): readonly Column[] {

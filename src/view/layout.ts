@@ -85,6 +85,7 @@ export class Layout {
 
 const totalWidth = (widths: readonly number[]): number => sum(widths, (width) => width + GAP.length) - GAP.length;
 const leastWidth = ({ column, width }: Slot): number => Math.min(width, column.shrinks?.to ?? width);
+const ampleWidth = ({ column, width }: Slot): number => Math.min(width, 2 * (column.shrinks?.to ?? width));
 
 /** Minor columns go, the blank ones first, until the rest fit at their least. What is left over is then shared out. */
 function fit(natural: readonly Slot[], room: number): Slot[] {
@@ -93,7 +94,7 @@ function fit(natural: readonly Slot[], room: number): Slot[] {
   const minor = natural.filter(({ column }) => column.importance !== undefined).sort((a, b) => worth(a) - worth(b));
   let kept = natural;
   for (const slot of minor) {
-    if (totalWidth(kept.map(leastWidth)) <= room && !slot.isBlank) break;
+    if (totalWidth(kept.map(slot.column.yields ? ampleWidth : leastWidth)) <= room && !slot.isBlank) break;
     kept = kept.filter((other) => other !== slot);
   }
 

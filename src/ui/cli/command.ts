@@ -2,13 +2,14 @@
 
 import { THIS_MACHINE } from '../../config/config.ts';
 import type { Workspace } from '../../config/workspace.ts';
-import { UsageError } from '../../model/errors.ts';
+import { Failure, UsageError } from '../../model/errors.ts';
 import { DAY, SECOND } from '../../model/time.ts';
-import { type Found, findOne, type Reader } from '../../queries/reader.ts';
+import { type Found, findAgain, findOne, type Reader } from '../../queries/reader.ts';
 import { duration, flag, names, type Option, type Options, text, type Values } from '../options.ts';
 import type { RemoteCall } from '../remote/queries.ts';
 import { FILTERS, parseSelector } from '../selection.ts';
-import { reportProblems } from './output.ts';
+import type { Pickable } from '../tui/state.ts';
+import { canDraw, reportProblems } from './output.ts';
 
 export const GLOBAL_OPTIONS = {
   json: flag('Print JSON, and nothing else, on standard output'),
@@ -77,13 +78,19 @@ export const defineCommand = <Declared extends Options>(command: CommandModule<D
 export const isFilter = ([name, option]: [string, Option]): boolean => (FILTERS as Options)[name] === option;
 
 /**
- * For the commands that take exactly one session. With `live`, a path means the one that runs there.
+ * For the commands that take exactly one session. With `live`, a path means the one that runs there. With `picks`, a
+ * terminal that names none is offered those sessions.
  */
 export async function theSession(
   { words, reader, workspace }: Pick<Call, 'words' | 'reader' | 'workspace'>,
-  { live = false } = {},
+  { live = false, picks }: { live?: boolean; picks?: Pickable } = {},
 ): Promise<Found> {
   const [word, ...others] = words;
+  if (word === undefined && picks && canDraw()) {
+    const picked = await (await import('../tui/app.ts')).pickSession(workspace, picks);
+    if (!picked) throw new Failure('no session was picked');
+    return findAgain(reader, picked);
+  }
   if (word === undefined || others.length > 0) throw new UsageError('give one session id, or the start of one');
   const found = await findOne(reader, parseSelector(word, workspace), { live });
   reportProblems(found.problems);

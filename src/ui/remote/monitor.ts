@@ -81,6 +81,7 @@ export function hostsMonitor(hosts: readonly Host[], words: readonly string[], l
     refresh: () => look('refresh'),
     rescan: () => look('rescan'),
     pagesOf: (session) => (here ?? local()).pagesOf(session),
+    glimpseOf: (session) => (here ?? local()).glimpseOf(session),
     follow(listener) {
       show = listener;
     },

@@ -1,11 +1,16 @@
 // The loop: messages go to the reducer, its effects are run, and its state is drawn.
 
 import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { successorsIn } from '../../config/commands.ts';
 import type { Host } from '../../config/config.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import { errorMessage } from '../../model/errors.ts';
-import type { Monitor } from '../../queries/monitor.ts';
+import { EVERYTHING, liveOnly } from '../../model/selection.ts';
+import { SECOND } from '../../model/time.ts';
+import type { SessionView } from '../../model/view.ts';
+import { localMonitor, type Monitor, type Snapshot } from '../../queries/monitor.ts';
+import { startableIn } from '../../queries/start.ts';
 import { themeFor } from '../../view/theme.ts';
 import { draw } from './draw.ts';
 import { Jobs } from './jobs.ts';
@@ -15,6 +20,7 @@ import {
   blankState,
   type Effect,
   type PageRequest,
+  type Pickable,
   type Task,
   type ViewMessage,
   type ViewState,
@@ -31,7 +37,11 @@ export interface TopOptions {
   delay: number;
   /** As the user gave it, for the child processes. */
   configPath: string | undefined;
+  /** Makes the view a picker, which ends by telling this function the user's choice. */
+  onPick?(session: SessionView): void;
 }
+
+const PASSING_TIME = 80;
 
 const statusFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
@@ -49,9 +59,17 @@ class App {
   ) {
     const { workspace, monitor, delay, configPath } = options;
     const { config, places } = workspace;
-    const successors = successorsIn(workspace);
-    const settings = { theme: themeFor(true), home: places.home, dateFormat: config.ui.date, successors };
+    const settings = {
+      theme: themeFor(true),
+      home: places.home,
+      dateFormat: config.ui.date,
+      successors: successorsIn(workspace),
+      installed: startableIn(workspace),
+      cwd: process.env.PWD ?? places.home,
+      hasWindows: Boolean(process.env.TMUX),
+    };
     this.state = blankState(settings, this.terminal.size, config.ui.sort);
+    if (options.onPick) this.state.dialog = { kind: 'prompt', purpose: 'pick', text: '' };
     this.jobs = new Jobs(configPath, (message) => this.receive(message));
     this.refresher = new Refresher(monitor, delay, (message) => this.receive(message));
   }
@@ -119,6 +137,11 @@ class App {
         return this.jobs.cancel(effect.job);
       case 'read':
         return this.read(effect.request);
+      case 'glimpse':
+        return this.glimpse(effect.row);
+      case 'picked':
+        this.options.onPick?.(effect.row);
+        return this.end(0);
       case 'task':
         return this.perform(effect.task);
     }
@@ -133,6 +156,13 @@ class App {
     if (isWanted()) this.receive(message);
   }
 
+  /** A cursor that is only passing over a row reads nothing. */
+  private async glimpse(row: SessionView): Promise<void> {
+    await sleep(PASSING_TIME);
+    if (this.isOver || this.state.pane?.key !== row.key) return;
+    this.receive({ kind: 'glimpse', key: row.key, glimpse: await this.options.monitor.glimpseOf(row) });
+  }
+
   private async perform(task: Task): Promise<void> {
     this.refresher.stop();
     const { perform } = await import('./tasks.ts');
@@ -140,7 +170,8 @@ class App {
       (error): ViewMessage => ({ kind: 'finished', notice: warning(errorMessage(error)) }),
     );
     if (this.isOver) return;
-    if (task.kind !== 'plan' && task.kind !== 'copy') await this.refresher.rescan();
+    if (task.kind === 'answer' || task.kind === 'send') await this.refresher.refresh();
+    else if (task.kind !== 'plan' && task.kind !== 'copy' && message.kind !== 'left') await this.refresher.rescan();
     if (this.isOver) return;
     this.refresher.start();
     this.receive(message);
@@ -153,4 +184,15 @@ export function runTop(options: TopOptions): Promise<number> {
     const app = new App(options, (ending) => (typeof ending === 'number' ? resolve(ending) : reject(ending)));
     app.start().catch((error: Error) => app.end(error));
   });
+}
+
+/** Lets the user pick a session, by typing a filter and moving with the arrows. Null if they leave without one. */
+export async function pickSession(workspace: Workspace, offered: Pickable): Promise<SessionView | null> {
+  const all = localMonitor(workspace, offered === 'live' ? liveOnly(EVERYTHING) : EVERYTHING);
+  const narrowed = (snapshot: Snapshot): Snapshot => (offered === 'past' ? { ...snapshot, live: [] } : snapshot);
+  const monitor = { ...all, refresh: () => all.refresh().then(narrowed), rescan: () => all.rescan().then(narrowed) };
+  const picked: SessionView[] = [];
+  const delay = workspace.config.ui.delay * SECOND;
+  await runTop({ workspace, monitor, hosts: [], delay, configPath: undefined, onPick: (row) => picked.push(row) });
+  return picked[0] ?? null;
 }

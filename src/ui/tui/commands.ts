@@ -7,7 +7,7 @@ import { focusOf, membersOf, targetsOf } from './items.ts';
 import type { Dialog, RemoteCommand, ShownProposal, StateChange, Task, Viewer, ViewState } from './state.ts';
 import { findNext, jump } from './viewer.ts';
 
-export type KeyAction = (state: ViewState) => StateChange | string;
+export type KeyAction = (state: ViewState, key?: string) => StateChange | string;
 
 const NO_ROW = 'there is no session here';
 /** Further than any list is long. */
@@ -75,20 +75,71 @@ function toggled(set: ReadonlySet<string>, keys: readonly string[]): Set<string>
   return result;
 }
 
-export const resumeOrExpand: KeyAction = (state) => {
-  const focus = focusOf(state);
-  if (!focus) return NO_ROW;
-  if (focus.kind === 'group') return { expanded: toggled(state.expanded, [focus.key]) };
-  const { row } = focus;
-  if (row.live && !row.live.canJoin) return `${nameOf(row)} is running already: press a to attach`;
-  return onItsHost('resume', row) ?? begin('Resuming', { kind: 'resume', row });
-};
-
 export const attach = onRow((row) =>
   row.live
     ? (onItsHost('attach', row) ?? begin('Attaching', { kind: 'attach', row }))
     : `${nameOf(row)} is not running: press Enter to resume it`,
 );
+
+/** The marked rows that fit, where each can have a window of its own. */
+function markedForWindows(state: ViewState, fits: (row: SessionView) => boolean): SessionView[] {
+  const marked = state.settings.hasWindows && state.marks.size > 0 ? targetsOf(state) : [];
+  return marked.filter((row) => !row.remote && fits(row));
+}
+
+export const markedPast = (state: ViewState): SessionView[] => markedForWindows(state, ({ live }) => !live);
+
+export const enter: KeyAction = (state) => {
+  const focus = focusOf(state);
+  if (!focus) return NO_ROW;
+  if (focus.kind === 'group') return { expanded: toggled(state.expanded, [focus.key]) };
+  const [{ row }, marked] = [focus, markedPast(state)];
+  if (marked.length > 0) return begin('Resuming', { kind: 'resume', rows: marked });
+  return row.live ? attach(state) : (onItsHost('resume', row) ?? begin('Resuming', { kind: 'resume', rows: [row] }));
+};
+
+export const prompt = onRow((row) => {
+  if (!row.live) return `${nameOf(row)} is not running: press Enter to resume it`;
+  if (row.live.status === 'blocked') return `${nameOf(row)} is asking something: answer that first`;
+  if (!row.live.pane) return `${nameOf(row)} has no tmux pane to type into`;
+  return open({ kind: 'prompt', purpose: 'send', text: '', row });
+});
+
+/** It starts in the directory of the focused row or group. */
+export const chooseNewAgent: KeyAction = (state) => {
+  const { installed, cwd } = state.settings;
+  const focus = focusOf(state);
+  const row = focus && membersOf(focus)[0]?.row;
+  const startIn = (row && !row.remote && !row.cwdMissing && row.cwd) || cwd;
+  const at = Math.max(
+    0,
+    installed.findIndex(({ name }) => name === row?.agent),
+  );
+  return installed.length > 0
+    ? open({ kind: 'choice', agents: installed, at, use: { startIn } })
+    : 'no agent is on PATH';
+};
+
+export const chooseSuccessor: KeyAction = (state) => {
+  const { successors } = state.settings;
+  const offer = (handOff: readonly SessionView[]): StateChange | string =>
+    successors.length > 0
+      ? open({ kind: 'choice', agents: successors, at: 0, use: { handOff } })
+      : 'no agent that can take it is on PATH';
+  const marked = markedForWindows(state, ({ lastUsed }) => lastUsed !== null);
+  return marked.length > 0 ? offer(marked) : onSession((row) => isElsewhere('handoff', row) ?? offer([row]))(state);
+};
+
+export const takeChoice: KeyAction = ({ dialog }) => {
+  const instance = dialog?.kind === 'choice' && dialog.agents[dialog.at];
+  if (!instance) return 'there is no agent to choose';
+  if ('handOff' in dialog.use)
+    return begin('Handing off', { kind: 'hand off', rows: dialog.use.handOff, successor: instance });
+  const start = { instance, cwd: dialog.use.startIn };
+  return instance.handler.begin
+    ? open({ kind: 'prompt', purpose: 'start', text: '', ...start })
+    : begin('Starting', { kind: 'start', prompt: '', ...start });
+};
 
 export const mark: KeyAction = (state) => {
   const focus = focusOf(state);
@@ -127,11 +178,6 @@ export const undo: KeyAction = ({ deleted }) =>
     ? begin('Restoring', { kind: 'undo', trashIds: deleted })
     : 'this view has no delete to undo: "agentps restore" brings back older ones';
 
-export const handOff: KeyAction = ({ dialog, settings }) => {
-  const successor = dialog?.kind === 'choice' && settings.successors[dialog.at];
-  return successor ? begin('Handing off', { kind: 'hand off', row: dialog.row, successor }) : 'no agent can take it';
-};
-
 export function repeatFind(direction: 'earlier' | 'later'): KeyAction {
   return onViewer((viewer, { size }) =>
     viewer.sought ? findNext(viewer, size, direction) : 'there is nothing to find yet: press /',
@@ -158,15 +204,25 @@ export const clear: KeyAction = ({ filter, search, marks }) => {
 export function edit({ dialog }: ViewState, change: (text: string) => string): StateChange {
   if (dialog?.kind !== 'prompt') return {};
   const text = change(dialog.text);
-  return { dialog: { ...dialog, text }, ...(dialog.purpose === 'filter' && { filter: text }) };
+  return {
+    dialog: { ...dialog, text },
+    ...((dialog.purpose === 'filter' || dialog.purpose === 'pick') && { filter: text }),
+  };
 }
 
-export const accept: KeyAction = ({ dialog, viewer, size }) => {
+export const accept: KeyAction = (state) => {
+  const { dialog, viewer, size } = state;
   if (dialog?.kind !== 'prompt') return {};
   const text = dialog.text.trim();
   switch (dialog.purpose) {
     case 'filter':
       return { dialog: null, filter: text };
+    case 'pick':
+      return onRow((row) => ({ effects: [{ kind: 'picked', row }] }))(state);
+    case 'send':
+      return text ? begin('Sending', { kind: 'send', row: dialog.row, text }) : { dialog: null };
+    case 'start':
+      return begin('Starting', { kind: 'start', instance: dialog.instance, cwd: dialog.cwd, prompt: text });
     case 'rename':
       return begin('Renaming', { kind: 'rename', row: dialog.row, name: text });
     case 'find':
@@ -183,5 +239,6 @@ export const accept: KeyAction = ({ dialog, viewer, size }) => {
 
 export const dismiss: KeyAction = ({ dialog }) => {
   const purpose = dialog?.kind === 'prompt' && dialog.purpose;
+  if (purpose === 'pick') return { effects: [{ kind: 'quit' }] };
   return { dialog: null, ...(purpose === 'filter' && { filter: '' }), ...(purpose === 'search' && NO_SEARCH) };
 };

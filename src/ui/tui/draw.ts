@@ -9,11 +9,12 @@ import { snippetLine } from '../../view/hits.ts';
 import type { Theme } from '../../view/theme.ts';
 import { paintLine, type StyledLine } from '../../view/transcript.ts';
 import { cut, fitPainted, widthOf, wrap } from '../../view/width.ts';
-import { bodyOf, splitOf } from './geometry.ts';
+import { askedLines, askerOf, detailLines } from './detail.ts';
+import { bodyOf, hasDivider, splitOf } from './geometry.ts';
 import { focusOf, shownRows } from './items.ts';
-import { bindingsFor, keyName } from './keys.ts';
+import { bindingsFor, keyNames } from './keys.ts';
 import { type Sheet, sheetOf } from './sheets.ts';
-import type { Purpose, Viewer, ViewState } from './state.ts';
+import type { Dialog, Viewer, ViewState } from './state.ts';
 import { rowTableLines, statusCounts } from './table.ts';
 import { linesOf, progressOf } from './viewer.ts';
 
@@ -30,21 +31,26 @@ function tableScreen(state: ViewState): Screen {
   const { pane, settings } = state;
   const { paint, rule, ellipsis, unicode } = settings.theme;
   const split = splitOf(state);
-  const table = filled(rowTableLines(state, split.table), split.table.rows + 1);
-  if (!pane) return { lines: [...headerLines(state), ...table] };
+  const table = filled(rowTableLines(state, split.table), split.table.rows + 1 + Number(hasDivider(state)));
+  const all = pane
+    ? detailLines(state, pane, split.pane).slice(pane.top)
+    : askedLines(askerOf(state), split.pane.columns, settings);
+  if (!pane && all.length === 0) return { lines: [...headerLines(state), ...table] };
 
-  const detail = pane.lines?.slice(pane.top, pane.top + split.pane.rows) ?? [paint.dim(`Loading${ellipsis}`)];
+  const detail = all.slice(0, split.pane.rows);
   const divider = paint.dim(unicode ? ' │ ' : ' | ');
+  const left = all.length - detail.length;
+  const note = !pane && left > 0 ? `${rule.repeat(2)} ${plural(left, 'more line')}: y shows all ` : '';
   const body = split.isBeside
     ? table.map((line, at) => fitPainted(line, split.table.columns, ellipsis) + divider + (detail[at] ?? ''))
-    : [...table, paint.dim(rule.repeat(split.pane.columns)), ...detail];
+    : [...table, paint.dim(note.padEnd(split.pane.columns, rule)), ...detail];
   return { lines: [...headerLines(state), ...body] };
 }
 
 function sheetScreen({ title, lines }: Sheet, { size, dialog, dialogTop, settings }: ViewState): Screen {
   const { paint } = settings.theme;
   const end = dialogTop + bodyOf(size).rows;
-  const heading = paint.bold(printable(title));
+  const heading = paint.bold(title);
   const more = end < lines.length ? paint.dim(`${lines.length - end} more below: j scrolls`) : '';
   return {
     lines: [heading, ...lines.slice(dialogTop, end)],
@@ -89,12 +95,32 @@ export function draw(state: ViewState): string[] {
 
 const GAP = '  ';
 const MOST_NOTICE_LINES = 4;
-const PROMPTS: Readonly<Record<Purpose, string>> = {
-  filter: 'Filter: ',
-  search: 'Search the conversations: ',
-  find: 'Find: ',
-  rename: 'New name (none resets it): ',
+const PROMPTS = {
+  filter: 'Filter',
+  search: 'Search the conversations',
+  find: 'Find',
+  pick: 'Pick a session',
+  rename: 'New name (none resets it)',
 };
+
+function promptLine(dialog: Dialog & { kind: 'prompt' }, { settings, size }: ViewState): string {
+  const { paint, ellipsis } = settings.theme;
+  const about =
+    dialog.purpose === 'send'
+      ? `To ${dialog.row.agent} ${nameOf(dialog.row)}`
+      : dialog.purpose === 'start'
+        ? `First prompt for ${dialog.instance.name} (or none)`
+        : PROMPTS[dialog.purpose];
+  const label = printable(`${about}: `);
+  const end = printable(
+    dialog.text
+      .slice(-2 * size.columns)
+      .replaceAll('\n', '\\n')
+      .replaceAll('\t', ' '),
+  );
+  const typed = cut(end, size.columns - widthOf(label) - 1, 'end', ellipsis);
+  return paint.bold(label) + typed + (paint.level > 0 ? paint.inverse(' ') : '_');
+}
 
 function headerLines(state: ViewState): string[] {
   const { snapshot, settings, marks } = state;
@@ -127,14 +153,12 @@ function tableStatus(state: ViewState): string {
   const { filter, search, isLiveOnly, order, settings, size } = state;
   const { theme } = settings;
   const focus = focusOf(state);
-  const waitingFor = focus?.kind === 'row' && focus.row.live?.waitingFor;
   const indexing = search?.progress === undefined ? '' : ` (indexing, ${Math.floor(search.progress * 100)}%)`;
   const parts = [
     filter && `filter: ${filter}`,
     search && (search.hits ? `search: ${search.query}` : `searching for ${search.query}${theme.ellipsis}${indexing}`),
     isLiveOnly && 'live only',
     order === 'path' && 'by path',
-    waitingFor && `waiting for ${waitingFor}`,
   ];
   const text = printable(parts.filter(Boolean).join(GAP));
   const [snippet] = (focus && search?.hits?.get(focus.key)) ?? [];
@@ -145,24 +169,19 @@ function tableStatus(state: ViewState): string {
 function statusLines(state: ViewState, otherwise?: string): string[] {
   const { dialog, notice, settings, size } = state;
   const { paint, ellipsis } = settings.theme;
-  if (dialog?.kind === 'prompt') {
-    const label = PROMPTS[dialog.purpose];
-    const typed = cut(printable(dialog.text), size.columns - label.length - 1, 'end', ellipsis);
-    return [paint.bold(label) + typed + (paint.level > 0 ? paint.inverse(' ') : '_')];
-  }
   if (dialog?.kind === 'busy') return [dialog.text + ellipsis];
-  if (!notice) return [otherwise ?? tableStatus(state)];
-  const lines = wrap(printable(notice.text), size.columns).slice(0, MOST_NOTICE_LINES);
-  return lines.map((line) => (notice.isWarning ? paint.red(line) : line));
+  const lines = notice ? wrap(printable(notice.text), size.columns).slice(0, MOST_NOTICE_LINES) : [];
+  const said = lines.map((line) => (notice?.isWarning ? paint.red(line) : line));
+  if (dialog?.kind === 'prompt') return [...said, promptLine(dialog, state)];
+  return notice ? said : [otherwise ?? tableStatus(state)];
 }
 
 /** The keys that can act now, as many as fit. The last two, which are help and the way out, always show. */
 function footerLine(state: ViewState): string {
-  const hints = bindingsFor(state).flatMap(({ keys: [key = ''], hint, run }) =>
-    hint && typeof run(state) !== 'string'
-      ? { key: keyName(key), word: typeof hint === 'string' ? hint : hint(state) }
-      : [],
-  );
+  const hints = bindingsFor(state).flatMap(({ keys, hint, run }) => {
+    const word = typeof hint === 'function' ? hint(state) : hint;
+    return word && typeof run(state) !== 'string' ? { key: keyNames(keys)[0] ?? '', word } : [];
+  });
   const width = (): number => sum(hints, ({ key, word }) => key.length + 1 + word.length + GAP.length) - GAP.length;
   while (hints.length > 2 && width() > state.size.columns) hints.splice(-3, 1);
   const { paint } = state.settings.theme;

@@ -1,4 +1,5 @@
 // How the screen is shared out.
+import { askedLines, askerOf } from './detail.ts';
 import type { Size, ViewState } from './state.ts';
 
 /** The header above; the status line and the footer below. */
@@ -13,16 +14,29 @@ export function bodyOf({ columns, rows }: Size): Size {
   return { columns, rows: Math.max(1, rows - FRAME_LINES) };
 }
 
-/** The table's rows do not count its heading, nor the pane's size its rule. */
-export function splitOf({ size, snapshot, pane }: ViewState): { table: Size; pane: Size; isBeside: boolean } {
+/** Between the running sessions and the past ones, while they are in that order. */
+export function hasDivider({ items, isGrouped, search }: ViewState): boolean {
+  const [first, last] = [items[0], items.at(-1)];
+  return (
+    !isGrouped && !search?.hits && first?.kind === 'row' && last?.kind === 'row' && !!first.row.live && !last.row.live
+  );
+}
+
+/**
+ * The table's rows do not count its heading and its divider, nor the pane's size its rule. While the pane is closed,
+ * its place under the table goes to the focused row's question, which takes no more than it needs.
+ */
+export function splitOf(state: ViewState): { table: Size; pane: Size; isBeside: boolean } {
+  const { size, snapshot, pane, settings } = state;
   const { columns } = size;
   const rows = bodyOf(size).rows - Number(snapshot.problems.length > 0);
-  const isBeside = columns >= WIDE;
+  const isBeside = pane !== null && columns >= WIDE;
+  const needed = pane ? Infinity : askedLines(askerOf(state), columns, settings).length;
   const paneSize = isBeside
     ? { columns: Math.floor(columns * 0.42), rows }
-    : { columns, rows: Math.max(0, Math.floor(rows * 0.6)) };
-  const table = { columns, rows: rows - 1 };
-  if (pane && isBeside) table.columns -= paneSize.columns + 3;
-  else if (pane) table.rows -= paneSize.rows + 1;
+    : { columns, rows: clamp(Math.floor(rows * 0.6), 0, needed) };
+  const table = { columns, rows: rows - 1 - Number(hasDivider(state)) };
+  if (isBeside) table.columns -= paneSize.columns + 3;
+  else if (needed > 0) table.rows -= paneSize.rows + 1;
   return { table: { ...table, rows: Math.max(1, table.rows) }, pane: paneSize, isBeside };
 }

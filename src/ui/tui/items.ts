@@ -2,7 +2,7 @@
 
 import { groupBy, memo } from '../../model/collections.ts';
 import { expandHome } from '../../model/paths.ts';
-import { type SessionView, type SortOrder, sortSessions } from '../../model/view.ts';
+import { type SessionView, type SortOrder, sortSessions, standingOf } from '../../model/view.ts';
 import type { Snapshot } from '../../queries/monitor.ts';
 import type { GroupItem, Item, RowItem, SearchState, ViewState } from './state.ts';
 
@@ -11,7 +11,7 @@ const itemOf = (row: SessionView): RowItem => ({ kind: 'row', key: row.key, row,
 function textOf(row: SessionView): string {
   const { agent, id, title, cwd, branch, live } = row;
   const texts = [title, cwd, agent, id, branch, row.remote?.host];
-  if (live) texts.push(live.status, live.where, live.pids.join(' '));
+  if (live) texts.push(live.status, standingOf(row) ?? '', live.question?.text, live.where, live.pids.join(' '));
   return texts.join('\n').toLowerCase();
 }
 

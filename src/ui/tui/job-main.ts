@@ -1,6 +1,7 @@
 // The program of the view's child process. It does one job, and tells the view in messages.
 
 import { constants, getPriority, setPriority } from 'node:os';
+import { markSeen } from '../../actions/seen.ts';
 import { openWorkspace, type Workspace } from '../../config/workspace.ts';
 import { errorMessage } from '../../model/errors.ts';
 import { EVERYTHING } from '../../model/selection.ts';
@@ -21,7 +22,9 @@ async function describe(workspace: Workspace, row: SessionView, width: number): 
     return tell({ kind: 'detail', key: row.key, lines, isPartial: isCounting });
   };
   const reader = directReader(workspace);
-  const { value } = await inspect(reader, await findAgain(reader, row), (early) => show(early, true));
+  const found = await findAgain(reader, row);
+  markSeen(workspace, row);
+  const { value } = await inspect(reader, found, (early) => show(early, true));
   await show(value, false);
 }
 

@@ -11,6 +11,8 @@ const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
 const PASTE_PATIENCE = 1000;
 /** Nobody types this much between two reads. */
 const LONGEST_BURST = 256;
+/** More than a prompt may be, so that one that was cut here is refused. */
+const LONGEST_PASTE = 2 ** 17;
 const ALIASES: Readonly<Record<string, string>> = { ' ': 'SPACE', KP_ENTER: 'ENTER' };
 
 export class Keyboard {
@@ -53,7 +55,10 @@ export class Keyboard {
   private readPasted(text: string): void {
     const end = text.indexOf(PASTE_END);
     // Only the start is of use, and enough of the rest to see an end that is split between reads.
-    const kept = text.length > 2 * LONGEST_BURST ? text.slice(0, LONGEST_BURST) + text.slice(-LONGEST_BURST) : text;
+    const kept =
+      text.length > LONGEST_PASTE
+        ? text.slice(0, LONGEST_PASTE) + text.slice(LONGEST_PASTE).slice(-LONGEST_BURST)
+        : text;
     this.paste = end < 0 ? { text: kept, at: Date.now() } : null;
     if (end >= 0) this.receive({ kind: 'paste', text: text.slice(0, end) });
   }

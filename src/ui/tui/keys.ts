@@ -1,31 +1,37 @@
 // The one table of keys, for dispatch, the footer and help.
 import { nameOf } from '../../model/view.ts';
+import { answerKey, toNextQuestion } from './answering.ts';
 import {
   accept,
   attach,
   begin,
+  chooseNewAgent,
+  chooseSuccessor,
   clear,
   confirm,
   dismiss,
   edit,
-  handOff,
+  enter,
   isElsewhere,
   type KeyAction,
   mark,
+  markedPast,
   move,
   onItsHost,
   onRow,
   onSession,
   open,
   planKey,
+  prompt,
   repeatFind,
-  resumeOrExpand,
   scrollPane,
   startSearch,
+  takeChoice,
   undo,
 } from './commands.ts';
+import { askerOf } from './detail.ts';
 import { focusOf } from './items.ts';
-import { type Dialog, type Effect, type StateChange, say, type ViewState } from './state.ts';
+import { BLANK_PANE, type Dialog, type Effect, type StateChange, say, type ViewState } from './state.ts';
 import { openViewer } from './viewer.ts';
 
 export type Context = 'table' | 'viewer' | Dialog['kind'];
@@ -37,7 +43,7 @@ export interface Binding {
   run: KeyAction;
   help?: string;
   /** Its word in the footer, where it shows while it can act. The footer is filled in the order of this table. */
-  hint?: string | ((state: ViewState) => string);
+  hint?: string | ((state: ViewState) => string | undefined);
   /** True when it has effects outside the view, so that pasted text must not set it off. */
   acts?: true;
   moves?: true;
@@ -50,14 +56,12 @@ function bind(context: Context | Context[], keys: string, run: KeyAction, about:
 const cause =
   (kind: (Effect & { kind: 'quit' | 'interrupt' | 'suspend' | 'redraw' })['kind']): KeyAction =>
   () => ({ effects: [{ kind }] });
-const SCROLLING: Context[] = ['table', 'viewer', 'choice', 'plan', 'report', 'help'];
+const SCROLLING: Context[] = ['table', 'viewer', 'choice', 'plan', 'report', 'help', 'question'];
 const EVERYWHERE: Context[] = [...SCROLLING, 'prompt', 'busy'];
 const [acts, moves] = [true, true] as const;
 
 const togglePane = ({ pane }: ViewState): StateChange =>
-  pane
-    ? { pane: null, effects: [{ kind: 'cancel', job: 'detail' }] }
-    : { pane: { key: null, version: '', lines: null, top: 0 } };
+  pane ? { pane: null, effects: [{ kind: 'cancel', job: 'detail' }] } : { pane: BLANK_PANE };
 
 const rename = onRow((row) =>
   row.id === null
@@ -76,6 +80,18 @@ const showProblems: KeyAction = ({ snapshot: { problems } }) =>
       })
     : 'every store was read';
 
+function enterHint(state: ViewState): string {
+  const [focus, { length }] = [focusOf(state), markedPast(state)];
+  if (focus?.kind === 'group') return 'open/close';
+  return length > 0 ? `resume ${length}` : focus?.row.live ? 'attach' : 'resume';
+}
+
+const ASKING: Context[] = ['table', 'question'];
+const isAsked = (state: ViewState): boolean => state.dialog !== null || askerOf(state) !== undefined;
+const canAnswer = (state: ViewState): boolean =>
+  state.dialog !== null || Boolean(askerOf(state)?.live?.question?.options.length);
+const DIGITS = [...'123456789'];
+
 export const KEYS: readonly Binding[] = [
   bind(SCROLLING, 'j DOWN', move(1, 'line'), { moves, help: 'Move down' }),
   bind(SCROLLING, 'k UP', move(-1, 'line'), { moves, help: 'Move up' }),
@@ -87,12 +103,29 @@ export const KEYS: readonly Binding[] = [
   bind(SCROLLING, 'END G', move(1, 'end'), { moves, help: 'Go to the end' }),
 
   bind('table', 'ESCAPE', clear, { hint: 'clear', help: 'Clear the filter, else the search, else the marks' }),
-  bind('table', 'ENTER o', resumeOrExpand, {
+  bind(ASKING, 'y', (state) => (!canAnswer(state) && toNextQuestion(state)) || answerKey('yes')(state), {
     acts,
-    hint: (state) => (focusOf(state)?.kind === 'group' ? 'open/close' : 'resume'),
-    help: 'Resume the session, or open or close the group',
+    hint: (state) => (canAnswer(state) ? 'yes' : 'to the question'),
+    help: 'Allow what it asks, this once. On another row, go to a question',
   }),
-  bind('table', 'a', attach, { acts, hint: 'attach', help: "Go to a running session's terminal" }),
+  bind(ASKING, 'n', (state) => (isAsked(state) ? answerKey('no') : rename)(state), {
+    acts,
+    hint: (state) => (isAsked(state) ? 'no' : undefined),
+    help: 'Refuse what it asks. On another row, rename',
+  }),
+  bind(ASKING, DIGITS.join(' '), (state, key = '1') => answerKey(key)(state), {
+    acts,
+    hint: 'pick',
+    help: 'Pick that option',
+  }),
+  bind('table', 'ENTER o', enter, {
+    acts,
+    hint: enterHint,
+    help: 'Attach if it runs, else resume. Open or close a group',
+  }),
+  bind('table', 'a', attach, { acts, help: "Go to a running session's terminal" }),
+  bind('table', 'p', prompt, { acts, hint: 'prompt', help: 'Send it a prompt' }),
+  bind('table', '+', chooseNewAgent, { acts, hint: 'new', help: "Start an agent in this row's directory" }),
   bind('table', 'u', undo, { acts, hint: 'undo', help: "Undo this view's last delete" }),
   bind('table', 'K', planKey('stop'), { acts, hint: 'stop', help: 'Stop the marked rows, else this one' }),
   bind('table', 'd', planKey('delete'), {
@@ -125,19 +158,8 @@ export const KEYS: readonly Binding[] = [
     onSession((row) => onItsHost('copy', row) ?? begin('Copying', { kind: 'copy', row })),
     { acts, hint: 'copy', help: 'Copy the resume command' },
   ),
-  bind('table', 'n', rename, { acts, hint: 'rename', help: 'Rename the session' }),
-  bind(
-    'table',
-    'H',
-    onSession(
-      (row, { settings }) =>
-        isElsewhere('handoff', row) ??
-        (settings.successors.length > 0
-          ? open({ kind: 'choice', row, at: 0 })
-          : 'no agent that can take it is on PATH'),
-    ),
-    { acts, hint: 'hand off', help: 'Hand the session off to an agent' },
-  ),
+  bind('table', 'R', rename, { acts, hint: 'rename', help: 'Rename the session' }),
+  bind('table', 'H', chooseSuccessor, { acts, hint: 'hand off', help: 'Hand the session off to an agent' }),
   bind('table', 'r', () => ({ notice: say('Refreshed.'), effects: [{ kind: 'rescan' }] }), {
     help: 'Refresh everything now',
   }),
@@ -153,7 +175,9 @@ export const KEYS: readonly Binding[] = [
 
   bind('plan', 'y', confirm, { acts, hint: 'yes' }),
   bind('plan', 'n N q ESCAPE ENTER', () => ({ dialog: null, notice: say('Nothing was done.') }), { hint: 'no' }),
-  bind('choice', 'ENTER', handOff, { acts, hint: 'hand off' }),
+  bind('choice', 'ENTER', takeChoice, { acts, hint: 'choose' }),
+  bind('question', 'SPACE', move(1, 'page'), { moves, hint: 'next page' }),
+  bind('question', 'q ESCAPE', dismiss, { hint: 'back' }),
   bind(['choice', 'report', 'help'], 'q ESCAPE ENTER ? h', dismiss, { hint: 'back' }),
   bind('prompt', 'ENTER', accept, { hint: 'accept' }),
   bind('prompt', 'ESCAPE', dismiss, { hint: 'cancel' }),
@@ -175,7 +199,9 @@ export function bindingsFor({ dialog, viewer }: ViewState): Binding[] {
 
 const SHORT_NAMES: Readonly<Record<string, string>> = { ESCAPE: 'Esc', PAGE_UP: 'PgUp', PAGE_DOWN: 'PgDn' };
 
+export const keyNames = (keys: readonly string[]): string[] => (keys[0] === DIGITS[0] ? ['1-9'] : keys.map(keyName));
+
 /** `Enter`, `Ctrl-C` */
-export function keyName(key: string): string {
+function keyName(key: string): string {
   return SHORT_NAMES[key] ?? key.replace(/(?<=[A-Z])[A-Z]+/g, (rest) => rest.toLowerCase()).replace('_', '-');
 }

@@ -46,6 +46,10 @@ export class Refresher {
     return this.look('rescan');
   }
 
+  refresh(): Promise<void> {
+    return this.look('refresh');
+  }
+
   private look(depth: 'refresh' | 'rescan'): Promise<void> {
     clearTimeout(this.timer);
     this.queue = this.queue.then(async () => {

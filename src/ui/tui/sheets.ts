@@ -1,14 +1,17 @@
-// The dialogs that fill the screen: help, a plan, a report and the choice of an agent.
+// The dialogs that fill the screen: help, a plan, a report, a long question and the choice of an agent.
 
 import { memo } from '../../model/collections.ts';
+import { abbreviateHome } from '../../model/paths.ts';
 import type { Plan } from '../../model/plan.ts';
 import { printable } from '../../model/text.ts';
 import { nameOf } from '../../model/view.ts';
 import { countTargets, planLines, refusalText } from '../../view/plans.ts';
 import { wrap } from '../../view/width.ts';
-import { type Binding, KEYS, keyName } from './keys.ts';
+import { askedLines } from './detail.ts';
+import { type Binding, KEYS, keyNames } from './keys.ts';
 import type { Dialog, ViewSettings, ViewState } from './state.ts';
 
+/** Both are safe to print. */
 export interface Sheet {
   title: string;
   lines: readonly string[];
@@ -21,7 +24,7 @@ function helpLines({ theme: { paint } }: ViewSettings): string[] {
     '',
     paint.bold(title),
     ...KEYS.filter(({ help, contexts }) => help && belongs(contexts)).map(
-      ({ keys, help }) => `  ${paint.cyan(keys.map(keyName).join(' ').padEnd(KEY_WIDTH))}${help}`,
+      ({ keys, help }) => `  ${paint.cyan(keyNames(keys).join(' ').padEnd(KEY_WIDTH))}${help}`,
     ),
   ];
   return [
@@ -40,13 +43,13 @@ export function complaintsOf({ skipped, failed, problems }: Plan): string[] {
 }
 
 const sheetFor = memo((dialog: Dialog, width: number, settings: ViewSettings): Sheet | null => {
-  const { theme, home, successors } = settings;
+  const { theme, home } = settings;
   const complaints = (plan: Plan): string[] => complaintsOf(plan).flatMap((text) => wrap(printable(text), width));
   switch (dialog.kind) {
     case 'help':
       return { title: 'Keys', lines: helpLines(settings) };
     case 'report':
-      return { title: dialog.title, lines: ['', ...complaints(dialog.outcome)] };
+      return { title: printable(dialog.title), lines: ['', ...complaints(dialog.outcome)] };
     case 'plan': {
       const { action, plan } = dialog.proposal;
       const count = countTargets(plan.planned);
@@ -55,10 +58,20 @@ const sheetFor = memo((dialog: Dialog, width: number, settings: ViewSettings): S
         lines: ['', ...planLines(plan.planned, home, { width, theme }), '', ...complaints(plan)],
       };
     }
+    case 'question': {
+      const [title = '', ...lines] = askedLines(dialog.row, width, settings);
+      return { title, lines };
+    }
     case 'choice':
       return {
-        title: `Hand ${nameOf(dialog.row)} off to which agent?`,
-        lines: successors.map(({ name }, at) => (at === dialog.at ? theme.paint.inverse(`> ${name} `) : `  ${name}`)),
+        title: printable(
+          'startIn' in dialog.use
+            ? `Start which agent in ${abbreviateHome(dialog.use.startIn, home)}?`
+            : `Hand ${dialog.use.handOff.map(nameOf).join(', ')} off to which agent?`,
+        ),
+        lines: dialog.agents.map(({ name }, at) =>
+          at === dialog.at ? theme.paint.inverse(`> ${name} `) : `  ${name}`,
+        ),
       };
     default:
       return null;

@@ -3,8 +3,9 @@
 import type { Proposal } from '../../actions/runner.ts';
 import type { Instance } from '../../config/instances.ts';
 import type { Outcome, Plan } from '../../model/plan.ts';
+import type { Reply } from '../../model/question.ts';
 import type { SessionView, SortOrder } from '../../model/view.ts';
-import type { Snapshot } from '../../queries/monitor.ts';
+import type { Glimpse, Snapshot } from '../../queries/monitor.ts';
 import type { Direction, Span } from '../../queries/pages.ts';
 import type { Snippet } from '../../queries/terms.ts';
 import type { Theme } from '../../view/theme.ts';
@@ -16,6 +17,11 @@ export interface ViewSettings {
   dateFormat: string;
   /** The agents that a session can be handed to. */
   successors: readonly Instance[];
+  /** The agents that are installed, and where one starts unless a row says otherwise. */
+  installed: readonly Instance[];
+  cwd: string;
+  /** Inside tmux, agents open in windows, and so several can at once. */
+  hasWindows: boolean;
 }
 
 export interface Size {
@@ -29,16 +35,27 @@ export type GroupItem = { kind: 'group'; key: string; cwd: string | null; member
 /** A line of the table that the cursor can be on. */
 export type Item = RowItem | GroupItem;
 
-export type Purpose = 'filter' | 'search' | 'find' | 'rename';
+export type Purpose = 'filter' | 'search' | 'find' | 'pick' | 'rename' | 'send' | 'start';
+
+/** Which sessions a picker offers. */
+export type Pickable = 'live' | 'past' | 'all';
 
 export type ShownProposal = Proposal & { action: 'stop' | 'delete' };
 
 /** What has the keyboard, in front of the table or the viewer. It holds its own rows, so no refresh can change them. */
 export type Dialog =
-  | { kind: 'prompt'; purpose: Exclude<Purpose, 'rename'>; text: string }
-  | { kind: 'prompt'; purpose: 'rename'; text: string; row: SessionView }
+  | { kind: 'prompt'; purpose: 'filter' | 'search' | 'find' | 'pick'; text: string }
+  | { kind: 'prompt'; purpose: 'rename' | 'send'; text: string; row: SessionView }
+  | { kind: 'prompt'; purpose: 'start'; text: string; instance: Instance; cwd: string }
   | { kind: 'busy'; text: string }
-  | { kind: 'choice'; row: SessionView; at: number }
+  | {
+      kind: 'choice';
+      agents: readonly Instance[];
+      at: number;
+      use: { handOff: readonly SessionView[] } | { startIn: string };
+    }
+  /** For a question that is too long to be shown beside the table. */
+  | { kind: 'question'; row: SessionView; linesRead: number }
   | { kind: 'plan'; proposal: ShownProposal }
   | { kind: 'report'; title: string; outcome: Plan }
   | { kind: 'help' };
@@ -81,8 +98,13 @@ export interface DetailPane {
   key: string | null;
   version: string;
   lines: readonly string[] | null;
+  glimpse: Glimpse | null;
+  /** The time of the snapshot for which the last glimpse was asked. */
+  glimpsed: number;
   top: number;
 }
+
+export const BLANK_PANE: DetailPane = { key: null, version: '', lines: null, glimpse: null, glimpsed: 0, top: 0 };
 
 export interface Notice {
   text: string;
@@ -92,6 +114,8 @@ export interface Notice {
 export interface ViewState {
   settings: ViewSettings;
   size: Size;
+  /** When the last message came. */
+  now: number;
   snapshot: Snapshot;
   order: SortOrder;
   isGrouped: boolean;
@@ -110,6 +134,8 @@ export interface ViewState {
   dialog: Dialog | null;
   dialogTop: number;
   notice: Notice | null;
+  /** The question that is in sight. */
+  shown: { id: string; since: number } | null;
   /** The trash ids of this view's last delete. */
   deleted: readonly string[];
 }
@@ -118,8 +144,13 @@ export type RemoteCommand = 'resume' | 'attach' | 'kill' | 'delete' | 'show';
 
 /** Work that changes something, or takes the terminal. One runs at a time. */
 export type Task =
-  | { kind: 'resume' | 'attach' | 'copy'; row: SessionView }
-  | { kind: 'hand off'; row: SessionView; successor: Instance }
+  | { kind: 'attach'; row: SessionView }
+  | { kind: 'copy'; row: SessionView }
+  | { kind: 'resume'; rows: readonly SessionView[] }
+  | { kind: 'hand off'; rows: readonly SessionView[]; successor: Instance }
+  | { kind: 'start'; instance: Instance; cwd: string; prompt: string }
+  | { kind: 'answer'; row: SessionView; reply: Reply }
+  | { kind: 'send'; row: SessionView; text: string }
   | { kind: 'rename'; row: SessionView; name: string }
   | { kind: 'plan'; action: ShownProposal['action']; rows: readonly SessionView[] }
   | { kind: 'apply'; proposal: ShownProposal }
@@ -131,6 +162,7 @@ export type BackgroundJob = { kind: 'detail'; row: SessionView; width: number } 
 export type Effect =
   | { kind: 'quit' | 'interrupt' | 'suspend' | 'redraw' | 'rescan' }
   | { kind: 'task'; task: Task }
+  | { kind: 'glimpse' | 'picked'; row: SessionView }
   | { kind: 'start'; job: BackgroundJob }
   | { kind: 'cancel'; job: BackgroundJob['kind'] }
   | { kind: 'read'; request: PageRequest };
@@ -142,12 +174,18 @@ export type ViewMessage =
   | { kind: 'size'; size: Size }
   | { kind: 'snapshot'; snapshot: Snapshot }
   | { kind: 'detail'; key: string; lines: string[]; isPartial: boolean }
+  | { kind: 'glimpse'; key: string; glimpse: Glimpse }
   | { kind: 'indexing'; query: string; progress: number }
   | { kind: 'hits'; query: string; hits: [string, Snippet[]][] }
   | { kind: 'page'; request: PageRequest; page: Page | null }
   | { kind: 'planned'; proposal: ShownProposal }
   | { kind: 'applied'; action: ShownProposal['action'] | 'restore'; outcome: Outcome }
   | { kind: 'finished'; notice: Notice | null }
+  | { kind: 'answered' | 'opened'; notice: Notice }
+  /** The prompt was not typed, so the user gets it back. */
+  | { kind: 'unsent'; row: SessionView; text: string; notice: Notice }
+  /** The user has gone to an agent, and has no use for the view. */
+  | { kind: 'left' }
   | { kind: 'failed'; work: BackgroundJob['kind'] | 'read' | 'refresh'; reason: string };
 
 /** What a key or a message does: the fields that it changes, and the work that it asks for. */
@@ -160,6 +198,7 @@ export function blankState(settings: ViewSettings, size: Size, order: SortOrder)
   return {
     settings,
     size,
+    now: 0,
     snapshot: { time: 0, live: [], past: [], recent: new Map(), problems: [] },
     order,
     isGrouped: false,
@@ -176,6 +215,7 @@ export function blankState(settings: ViewSettings, size: Size, order: SortOrder)
     dialog: null,
     dialogTop: 0,
     notice: null,
+    shown: null,
     deleted: [],
   };
 }

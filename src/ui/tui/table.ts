@@ -4,12 +4,13 @@ import { groupBy, memo } from '../../model/collections.ts';
 import { abbreviateHome } from '../../model/paths.ts';
 import { STATUSES } from '../../model/session.ts';
 import { plural, printable } from '../../model/text.ts';
-import { isOrphan, type SessionView, type SortOrder } from '../../model/view.ts';
+import { isOrphan, type SessionView, type SortOrder, type Standing, standingOf } from '../../model/view.ts';
 import type { Snapshot } from '../../queries/monitor.ts';
-import { type Column, HOST_COLUMN, statusStyle, USUAL_COLUMNS } from '../../view/columns.ts';
+import { COLUMNS, type Column, statusStyle } from '../../view/columns.ts';
 import { Layout } from '../../view/layout.ts';
 import { sparkline, type Theme } from '../../view/theme.ts';
 import { cut, fitPainted } from '../../view/width.ts';
+import { hasDivider } from './geometry.ts';
 import { membersOf, sortedPast } from './items.ts';
 import type { GroupItem, Item, RowItem, Size, ViewSettings, ViewState } from './state.ts';
 
@@ -17,30 +18,53 @@ import type { GroupItem, Item, RowItem, Size, ViewSettings, ViewState } from './
 const GUTTER = 2;
 const ROWS_MEASURED = 60;
 
-/** The columns of `list`, with what only this view knows. */
-function columnsFor({ recent }: Snapshot, rows: readonly SessionView[], width: number, theme: Theme): Column[] {
+/** Narrower than this, the branch has to make room too. */
+const ROOM_FOR_BRANCH = 70;
+
+/** The columns of `list`, with what only this view knows. The width goes to those that people act on. */
+function columnsFor({ recent, live }: Snapshot, rows: readonly SessionView[], width: number, theme: Theme): Column[] {
+  const column = (name: string, changes: Partial<Column> = {}): Column[] =>
+    COLUMNS.flatMap((known) => (known.name === name ? { ...known, ...changes } : []));
+  const saying = (known: Column, text: Column['text']): Column => ({
+    ...known,
+    text: (row, context) => text(row, context) ?? known.text(row, context),
+  });
+  const share = (part: number, keep: 'start' | 'end' = 'start'): Partial<Column> => ({
+    shrinks: { to: Math.floor(width * part), keep },
+  });
   const chart: Column = {
     name: 'RECENT',
     text(row) {
       const counts = recent.get(row.key)?.counts;
       return counts && sparkline(counts, theme).replaceAll(' ', theme.unicode ? '·' : '_');
     },
-    importance: 3.5,
-    style: ({ live }, paint) => statusStyle(live?.status, paint),
+    importance: 5,
+    yields: true,
+    style: (row, paint) => statusStyle(standingOf(row), paint),
   };
-  const columns = rows.some(({ remote }) => remote) ? [HOST_COLUMN, ...USUAL_COLUMNS] : USUAL_COLUMNS;
-  return columns.flatMap((column): Column[] => {
-    const saying = (text: Column['text']): Column => ({
-      ...column,
-      text: (row, context) => text(row, context) ?? column.text(row, context),
-    });
-    if (column.name === 'STATUS')
-      return [saying((row) => (row.live?.status === 'working' ? recent.get(row.key)?.doing : null))];
-    // A view that stays open is read by its titles, so they get a quarter of it before the minor columns get any.
-    if (column.name === 'TITLE') return [{ ...column, shrinks: { to: Math.floor(width / 4), keep: 'start' } }];
-    if (column.name !== 'CWD') return [column];
-    return [chart, saying((row, context) => (isOrphan(row) ? `${column.text(row, context)} (gone)` : null))];
-  });
+  const keepsBranch = width >= ROOM_FOR_BRANCH && live.some(({ branch }) => branch);
+  return [
+    ...(rows.some(({ remote }) => remote) ? column('HOST') : []),
+    ...column('AGENT'),
+    ...column('PID', { importance: 4.5, yields: true }),
+    ...column('S', { yields: true }),
+    ...column('STATUS').map((known) =>
+      saying(known, (row) => (row.live?.status === 'working' ? recent.get(row.key)?.doing : null)),
+    ),
+    ...(live.some((row) => row.live?.question) ? column('ASKS', share(0.3)) : []),
+    ...['USER', 'LAST_USED', 'AGE'].flatMap((name) => column(name, { yields: true })),
+    ...column('IDLE'),
+    chart,
+    ...(rows.some(({ branch }) => branch)
+      ? column('BRANCH', { ...share(0.12), importance: keepsBranch ? undefined : 5.5 })
+      : []),
+    ...column('CWD', share(0.15, 'end')).map((known) =>
+      saying(known, (row, context) => (isOrphan(row) ? `${known.text(row, context)} (gone)` : null)),
+    ),
+    ...column('SESSION', { importance: 8 }),
+    ...column('WHERE', { importance: 6 }),
+    ...column('TITLE', share(0.25)),
+  ];
 }
 
 /** Rows that call for much the same widths as all would. Scrolling and filtering then move no column. */
@@ -69,13 +93,19 @@ const layoutFor = memo((snapshot: Snapshot, order: SortOrder, width: number, set
   );
 });
 
-/** `1 blocked`, `2 working`: the statuses in `always`, and any other that occurs. */
+/** `1 blocked`, `3 idle (2 done)`: the statuses in `always`, and any other that occurs. */
 export function statusCounts(rows: readonly SessionView[], { paint }: Theme, always: readonly string[] = []): string[] {
+  const counted = (standing: Standing, { length }: readonly SessionView[]): string =>
+    ((length > 0 && statusStyle(standing, paint)) || paint)(`${length} ${standing}`);
   const byStatus = groupBy(rows, ({ live }) => live?.status);
   return STATUSES.flatMap((status) => {
-    const count = byStatus.get(status)?.length ?? 0;
-    const style = (count > 0 && statusStyle(status, paint)) || paint;
-    return count > 0 || always.includes(status) ? style(`${count} ${status}`) : [];
+    const own = byStatus.get(status) ?? [];
+    const parts = (['failed', 'done'] as const).flatMap((standing) => {
+      const some = own.filter((row) => standingOf(row) === standing);
+      return some.length > 0 ? counted(standing, some) : [];
+    });
+    const text = counted(status, own) + (parts.length > 0 ? ` (${parts.join(', ')})` : '');
+    return own.length > 0 || always.includes(status) ? text : [];
   });
 }
 
@@ -109,7 +139,7 @@ function emptyText({ snapshot, filter, search }: ViewState): string {
 /** The heading, and a line for each item in sight. */
 export function rowTableLines(state: ViewState, { columns, rows }: Size): string[] {
   const { items, top, cursor, marks, settings, snapshot } = state;
-  const { paint, ellipsis } = settings.theme;
+  const { paint, ellipsis, rule } = settings.theme;
   if (items.length === 0) return ['', `  ${emptyText(state)}`];
   const layout = layoutFor(snapshot, state.order, columns - GUTTER, settings);
   const lines = items.slice(top, top + rows).map((item, at) => {
@@ -118,5 +148,8 @@ export function rowTableLines(state: ViewState, { columns, rows }: Size): string
     const line = `${isFocused ? '>' : ' '}${paint.bold(markOf(item, marks))}${text}`;
     return isFocused ? paint.inverse(fitPainted(line, columns, ellipsis)) : line;
   });
+  const firstPast = items.slice(top, top + rows).findIndex((item) => item.kind === 'row' && !item.row.live);
+  if (hasDivider(state) && firstPast >= 0)
+    lines.splice(firstPast, 0, paint.dim(`${rule.repeat(GUTTER)} not running `.padEnd(columns, rule)));
   return [' '.repeat(GUTTER) + layout.header(), ...lines];
 }

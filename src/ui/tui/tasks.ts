@@ -1,24 +1,26 @@
 // Carrying out what the keys ask for, through the same plans as the commands.
 
+import { answer, refusalUnderAgent } from '../../actions/answer.ts';
 import { deleteAction } from '../../actions/delete.ts';
 import { planDeleteOf } from '../../actions/delete-plan.ts';
 import { killAction } from '../../actions/kill.ts';
-import { backUp, planHandoff } from '../../actions/open.ts';
 import { rename } from '../../actions/rename.ts';
 import { restoreAction } from '../../actions/restore.ts';
 import { type Action, propose } from '../../actions/runner.ts';
+import { cleanPrompt, send } from '../../actions/send.ts';
 import { chooseShown } from '../../actions/targets.ts';
-import { type Invocation, requireLaunch } from '../../config/commands.ts';
+import { requireLaunch } from '../../config/commands.ts';
 import type { Host } from '../../config/config.ts';
 import type { Workspace } from '../../config/workspace.ts';
-import { Failure } from '../../model/errors.ts';
-import { printable } from '../../model/text.ts';
+import { errorMessage, Failure } from '../../model/errors.ts';
+import { MINUTE } from '../../model/time.ts';
 import { nameOf, type SessionView } from '../../model/view.ts';
-import { handoffDocument } from '../../queries/handoff.ts';
 import { directReader, type Found, findAgain } from '../../queries/reader.ts';
-import { offeredResume, planAttach, planResume, pruningNotice } from '../../queries/resume.ts';
+import { offeredResume } from '../../queries/resume.ts';
 import { shellLine } from '../../view/shell.ts';
+import { ask } from '../remote/ask.ts';
 import { sshInvocation } from '../remote/ssh.ts';
+import { howItEnded, performOpening } from './opening.ts';
 import { type Notice, type ShownProposal, say, type Task, type ViewMessage, warning } from './state.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -33,19 +35,33 @@ function actionFor(workspace: Workspace, action: ShownProposal['action'], shown:
   );
 }
 
-async function launch(
-  terminal: Terminal,
-  invocation: Invocation,
-  warnings: readonly string[] = [],
-): Promise<ViewMessage> {
-  const ending = await terminal.lend(
-    requireLaunch(invocation),
-    warnings.map((text) => `agentps: ${printable(text)}`),
-  );
-  const how = 'code' in ending ? ending.code !== 0 && `status ${ending.code}` : ending.signal;
-  const notes = how ? [`${invocation.program} ended with ${how}`, ...warnings] : warnings;
-  return finished(notes.length > 0 ? warning(notes.join('; ')) : null);
+/** Answers or sends on the session's own machine. Gives what went wrong, and whether anything was typed. */
+async function typeInto(
+  task: Task & { kind: 'answer' | 'send' },
+  workspace: Workspace,
+  host: Host | undefined,
+): Promise<{ reason: string; wasTyped: boolean } | undefined> {
+  const { row } = task;
+  const expect = row.live?.question?.id ?? '';
+  const own = host && task.kind === 'answer' ? await refusalUnderAgent(workspace) : null;
+  if (host && !own) {
+    const words =
+      task.kind === 'answer'
+        ? ['answer', `--expect=${expect}`, '--', selectorOf(row), task.reply]
+        : ['send', '--', selectorOf(row), cleanPrompt(task.text)];
+    const { status, notes } = await ask({ ...host, timeout: MINUTE }, { words, read: () => true });
+    return status === 0 ? undefined : { reason: `${host.name}: ${notes.join('; ')}`, wasTyped: true };
+  }
+  const { skipped, failed } =
+    own ??
+    (task.kind === 'answer'
+      ? await answer(workspace, row, { reply: task.reply, expect })
+      : (await send(workspace, row, { text: task.text })).outcome);
+  const [refusal] = [...failed, ...skipped];
+  return refusal && { reason: `${nameOf(row)} ${refusal.reason}`, wasTyped: failed.length > 0 };
 }
+
+const selectorOf = (row: SessionView): string => (row.id === null ? nameOf(row) : `${row.agent}:${row.id}`);
 
 export async function perform(
   task: Task,
@@ -53,28 +69,33 @@ export async function perform(
   terminal: Terminal,
 ): Promise<ViewMessage> {
   const lookAgain = (row: SessionView): Promise<Found> => findAgain(directReader(workspace), row);
+  const hostOf = (row: SessionView): Host | undefined => hosts.find(({ name }) => name === row.remote?.host);
   switch (task.kind) {
-    case 'resume': {
-      const found = await lookAgain(task.row);
-      const opening = await planResume(found);
-      if (opening.needsBackup) await backUp(workspace, found);
-      return launch(terminal, opening.invocation, [
-        ...opening.warnings,
-        ...(opening.needsBackup ? [pruningNotice(opening)] : []),
-      ]);
-    }
     case 'attach':
-      return launch(terminal, (await planAttach(await lookAgain(task.row))).invocation);
+    case 'resume':
+    case 'hand off':
+    case 'start':
+      return performOpening(task, workspace, terminal);
+    case 'answer': {
+      const failure = await typeInto(task, workspace, hostOf(task.row));
+      const option = task.row.live?.question?.options.find(({ key, means }) => [key, means].includes(task.reply));
+      const notice = failure ? warning(failure.reason) : say(`Answered ${nameOf(task.row)}: ${option?.label}`);
+      return { kind: 'answered', notice };
+    }
+    case 'send': {
+      const { row, text } = task;
+      const failure = await typeInto(task, workspace, hostOf(row)).catch((error) => ({
+        reason: errorMessage(error),
+        wasTyped: false,
+      }));
+      if (failure && !failure.wasTyped) return { kind: 'unsent', row, text, notice: warning(failure.reason) };
+      return finished(failure ? warning(failure.reason) : say(`Sent to ${nameOf(row)}.`));
+    }
     case 'copy': {
       const resume = await offeredResume(workspace, await lookAgain(task.row));
       if (!resume) throw new Failure(`${task.row.agent} cannot resume a session`);
       await terminal.copy(shellLine(resume));
       return finished(say(`Copied: ${shellLine(resume)}`));
-    }
-    case 'hand off': {
-      const found = await lookAgain(task.row);
-      const document = handoffDocument(found, workspace.config.handoffBudget);
-      return launch(terminal, await planHandoff(workspace, found, document, task.successor));
     }
     case 'rename':
       await rename(workspace, await lookAgain(task.row), task.name);
@@ -95,7 +116,7 @@ export async function perform(
       };
     }
     case 'remote': {
-      const host = hosts.find(({ name }) => name === task.row.remote?.host);
+      const host = hostOf(task.row);
       return finished(host ? await performRemotely(task, host, terminal) : null);
     }
     case 'undo': {
@@ -119,9 +140,12 @@ async function performRemotely(
   host: Host,
   terminal: Terminal,
 ): Promise<Notice | null> {
-  const selector = row.id === null ? nameOf(row) : `${row.agent}:${row.id}`;
   const options = command === 'show' ? ['--transcript'] : [];
-  const ssh = sshInvocation(host, [command === 'copy' ? 'resume' : command, ...options, '--', selector], 'terminal');
+  const ssh = sshInvocation(
+    host,
+    [command === 'copy' ? 'resume' : command, ...options, '--', selectorOf(row)],
+    'terminal',
+  );
   if (command === 'copy') {
     await terminal.copy(shellLine(ssh));
     return say(`Copied: ${shellLine(ssh)}`);
@@ -130,7 +154,7 @@ async function performRemotely(
   const quietStatus = command === 'resume' || command === 'attach' ? '0' : 'none';
   const args = ['-c', THEN_PAUSE, quietStatus, requireLaunch(ssh).path, ...ssh.args];
   const ending = await terminal.lend({ path: '/bin/sh', args }, [`On ${host.name}:`]);
-  const how = 'code' in ending ? ending.code !== 0 && `status ${ending.code}` : ending.signal;
+  const how = howItEnded(ending);
   if (how) return warning(`${command} on ${host.name} ended with ${how}`);
   return command === 'delete' ? say(`"agentps restore --last --host ${host.name}" undoes this.`) : null;
 }

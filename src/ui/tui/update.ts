@@ -4,12 +4,14 @@ import type { Plan } from '../../model/plan.ts';
 import { firstCharacters, printable } from '../../model/text.ts';
 import type { Snapshot } from '../../queries/monitor.ts';
 import { countTargets } from '../../view/plans.ts';
+import { receiveAnswer, settleQuestion } from './answering.ts';
 import { edit, open } from './commands.ts';
+import { detailLines } from './detail.ts';
 import { bodyOf, clamp, splitOf } from './geometry.ts';
 import { allRows, focusOf, itemsOf, positionOf } from './items.ts';
 import { type Binding, bindingsFor } from './keys.ts';
 import { complaintsOf, sheetOf } from './sheets.ts';
-import { type Effect, type StateChange, say, type ViewMessage, type ViewState, warning } from './state.ts';
+import { BLANK_PANE, type Effect, type StateChange, say, type ViewMessage, type ViewState, warning } from './state.ts';
 import { isAtEnd, jump, receivePage, settleViewer } from './viewer.ts';
 
 export interface Transition {
@@ -28,19 +30,22 @@ function apply(step: Transition, change: StateChange): Transition {
   return SETTLING.reduce((next, settle) => merge(next, settle(next.state)), merge(step, change));
 }
 
-export function update(state: ViewState, message: ViewMessage): Transition {
-  const step = { state, effects: [] };
+export function update(state: ViewState, message: ViewMessage, now = Date.now()): Transition {
+  const step = { state: { ...state, now }, effects: [] };
   return message.kind === 'keys' ? press(step, message.keys) : apply(step, receive(state, message));
 }
 
 function type(state: ViewState, text: string): StateChange {
+  const purpose = state.dialog?.kind === 'prompt' && state.dialog.purpose;
+  // A prompt for an agent keeps its lines, and is refused if it is too long, and never cut.
+  if (purpose === 'send' || purpose === 'start') return edit(state, (typed) => typed + text.replace(/\r\n?/g, '\n'));
   return edit(state, (typed) => firstCharacters(typed + printable(text.replace(/\s+/g, ' ')), LONGEST_INPUT));
 }
 
-function changeBy(bindings: readonly Binding[], state: ViewState): StateChange {
+function changeBy(bindings: readonly Binding[], state: ViewState, key: string): StateChange {
   let reason = '';
   for (const { run } of bindings) {
-    const result = run(state);
+    const result = run(state, key);
     if (typeof result !== 'string') return result;
     reason ||= result;
   }
@@ -61,7 +66,7 @@ function press(start: Transition, keys: readonly string[]): Transition {
     const isDeliberate = hasOnlyMoved && at === keys.length - 1;
     if (character && state.dialog?.kind === 'prompt') step = apply(step, type(state, character));
     else if (bindings.length === 0 || (bindings.some(({ acts }) => acts) && !isDeliberate)) break;
-    else step = apply(step, changeBy(bindings, state));
+    else step = apply(step, changeBy(bindings, state, key));
     hasOnlyMoved &&= bindings[0]?.moves === true;
   }
   return step;
@@ -79,6 +84,8 @@ function receive(state: ViewState, message: Exclude<ViewMessage, { kind: 'keys' 
     case 'detail':
       if (pane?.key !== message.key || (message.isPartial && pane.lines)) return {};
       return { pane: { ...pane, lines: message.lines } };
+    case 'glimpse':
+      return pane?.key === message.key ? { pane: { ...pane, glimpse: message.glimpse } } : {};
     case 'indexing':
       return search?.query === message.query ? { search: { ...search, progress: message.progress } } : {};
     case 'hits':
@@ -97,6 +104,17 @@ function receive(state: ViewState, message: Exclude<ViewMessage, { kind: 'keys' 
       return receiveOutcome(state, message);
     case 'finished':
       return { dialog: null, notice: message.notice };
+    case 'answered':
+      return receiveAnswer(state, message.notice);
+    case 'opened':
+      return { dialog: null, notice: message.notice, marks: new Set() };
+    case 'unsent':
+      return {
+        ...open({ kind: 'prompt', purpose: 'send', row: message.row, text: message.text }),
+        notice: message.notice,
+      };
+    case 'left':
+      return { effects: [{ kind: 'quit' }] };
     case 'failed':
       if (message.work === 'detail') return { pane: pane && { ...pane, lines: [printable(message.reason)] } };
       return {
@@ -149,27 +167,30 @@ function table(state: ViewState): StateChange {
   const followed = items === state.items || !focus ? state.cursor : positionOf(focus, items);
   // When its row has gone the cursor stays put, unless a filter took the row.
   const cursor = clamp(followed ?? (state.dialog?.kind === 'prompt' ? 0 : state.cursor), 0, items.length - 1);
-  return { items, cursor, top: keepInSight(cursor, state.top, splitOf(state).table.rows, items.length) };
+  const { rows } = splitOf({ ...state, items, cursor }).table;
+  return { items, cursor, top: keepInSight(cursor, state.top, rows, items.length) };
 }
 
 function pane(state: ViewState): StateChange {
-  const { pane } = state;
-  if (!pane) return {};
+  if (!state.pane) return {};
   const focus = focusOf(state);
-  if (focus?.kind !== 'row') return { pane: { key: null, version: '', lines: [], top: 0 } };
+  if (focus?.kind !== 'row') return { pane: { ...BLANK_PANE, lines: [] } };
   const { key, row } = focus;
-  if (row.remote) {
-    const lines = [printable(`This session is on ${row.remote.host}. v reads it there.`)];
-    return { pane: { key: null, version: '', lines, top: 0 } };
-  }
-  const { columns: width, rows } = splitOf(state).pane;
-  const version = [width, row.title, row.live?.status, Math.floor((row.lastUsed ?? 0) / DETAIL_LIFE)].join();
-  if (key === pane.key && version === pane.version)
-    return { pane: { ...pane, top: clamp(pane.top, 0, (pane.lines?.length ?? 0) - rows) } };
-  return {
-    pane: key === pane.key ? { ...pane, version } : { key, version, lines: null, top: 0 },
-    effects: [{ kind: 'start', job: { kind: 'detail', row, width } }],
-  };
+  const known = key === state.pane.key ? state.pane : { ...BLANK_PANE, key };
+  const size = splitOf(state).pane;
+  // A new question is shown from its start.
+  const isNewQuestion = !state.dialog && row.live?.question && row.live.question.id !== state.shown?.id;
+  const top = isNewQuestion ? 0 : clamp(known.top, 0, detailLines(state, known, size).length - size.rows);
+  if (row.remote)
+    return { pane: { ...known, top, lines: [printable(`This session is on ${row.remote.host}. v reads it there.`)] } };
+
+  const age = Math.floor((row.lastUsed ?? 0) / DETAIL_LIFE);
+  const version = [size.columns, row.title, row.live?.status, row.live?.isUnseen, age].join();
+  const glimpsed = row.live ? state.snapshot.time : (row.lastUsed ?? 0);
+  const effects: Effect[] = [];
+  if (version !== known.version) effects.push({ kind: 'start', job: { kind: 'detail', row, width: size.columns } });
+  if (glimpsed !== known.glimpsed) effects.push({ kind: 'glimpse', row });
+  return { pane: { ...known, version, glimpsed, top }, effects };
 }
 
 function sheet(state: ViewState): StateChange {
@@ -184,5 +205,6 @@ const SETTLING: readonly ((state: ViewState) => StateChange)[] = [
   table,
   pane,
   sheet,
+  settleQuestion,
   ({ viewer, size }) => (viewer ? settleViewer(viewer, size) : {}),
 ];

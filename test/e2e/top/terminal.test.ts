@@ -86,7 +86,7 @@ describe.skipIf(!hasTmux)('in tmux', () => {
     const [running, past] = [claudeSession(machine, { prompt: 'Running' }), claudeSession(machine, { prompt: 'Past' })];
     machine.install('claude', '#!/usr/bin/env node\nconsole.log("Claude is here"); setInterval(() => {}, 1e6);');
     const codex = machine.install('codex', '');
-    const { press, shows, tmux } = await openTop(machine, 'agentps top -d 0.3s');
+    const { press, shows, tmux } = await openTop(machine, 'env -u TMUX agentps top -d 0.3s');
     const agent = await tmux.open('exec claude', running.cwd);
     await tmux.shows(agent.pane, 'Claude is here');
     await registerClaude(machine, agent.pid, running, { status: 'busy' });
@@ -129,16 +129,40 @@ describe.skipIf(!hasTmux)('in tmux', () => {
     expect(existsSync(past.path)).toBe(true);
 
     await press('Home', focused('Running'));
-    const outer = await startTmux(machine, { socket: 'outer', columns: 100, rows: 41 });
-    await outer.open('env -u TMUX tmux -L default attach -t work:0');
-    const clients = () => tmux.run('list-clients', '-F', '#{pane_id}');
-    await eventually(clients).not.toBe('');
-    await press('a', 'AGENT');
-    await eventually(clients).toBe(agent.pane);
-    await shows('K stop');
     await press('K', /Stop 1 session\?.*Running/s);
     await press('y', /0 working.*Stopped 1 session/s);
     expect(await machine.isAlive(agent.pid)).toBe(false);
+  });
+
+  test('agents open in windows, Enter attaches, a popup then closes, and show offers a picker', async ({ machine }) => {
+    const sessions = ['One', 'Two'].map((prompt) => claudeSession(machine, { prompt }));
+    machine.install('claude', '#!/usr/bin/env node\nconsole.log(process.argv.join(" ")); setInterval(() => {}, 1e6);');
+    const { press, enter, shows, tmux } = await openTop(machine, 'agentps top -d 0.3s');
+    await press(['Space', 'j', 'Space'], '2 marked');
+    await press('Enter', 'Opened 2 windows');
+    const rows = await machine.json('list', '--live');
+    expect(rows.map(({ session }) => session).sort()).toEqual(sessions.map(({ id }) => id).sort());
+
+    const outer = await startTmux(machine, { socket: 'outer', columns: 100, rows: 41 });
+    const { pane } = await outer.open('env -u TMUX tmux -L default attach -t work:0');
+    const shown = () => tmux.run('list-clients', '-F', '#{session_name}:#{window_index}.#{pane_index}');
+    await eventually(shown).toBe('work:0.0');
+    await press('Home', focused(rows[0].title));
+    await press('Enter', 'AGENT');
+    await eventually(shown).toBe(rows[0].pane);
+    await shows('K stop');
+
+    await tmux.run('bind', '-n', 'F5', 'display-popup', '-E', '-w', '90%', '-h', '80%', 'agentps top');
+    await outer.run('send-keys', '-t', pane, 'F5');
+    await outer.shows(pane, 'q quit');
+    await outer.run('send-keys', '-t', pane, 'j', 'Enter');
+    await eventually(shown).toBe(rows[1].pane);
+    await eventually(() => outer.screen(pane)).not.toContain('q quit');
+
+    await press('q', '$');
+    await enter('agentps show', 'Pick a session');
+    await press('two', '1 of 2 sessions');
+    await press('Enter', `Session      ${sessions[1].id}`);
   });
 
   test('pastes and stray bytes do nothing, and every way out gives the terminal back', async ({ machine }) => {

@@ -24,25 +24,33 @@ describe('drawing', () => {
     const recent = new Map([[working.key, { counts: [0, 1, 8], doing: 'writing' }]]);
     const problems = [{ agent: 'codex', message: 'cannot read /x', incomplete: true }];
     const view = new View(ROWS, { columns: 160, recent, problems });
-    expect(view.lines.slice(0, 8)).toEqual([
+    expect(view.lines.slice(0, 9)).toEqual([
       '1 blocked  1 working  0 idle  200M memory  5 sessions',
       'codex failed (press !): cannot read /x',
       expect.stringMatching(/^ {2}AGENT .* RECENT .* TITLE$/),
       expect.stringMatching(/^> claude +11 .* blocked .* Migrate$/),
       expect.stringMatching(/ writing .* ·▁█ .* Refactor$/),
+      expect.stringMatching(/^── not running ─+$/),
       expect.stringMatching(/ Changelog$/),
       expect.stringMatching(/ Benchmark$/),
       expect.stringMatching(/ ~\/old \(gone\) .* Spike$/),
     ]);
-    expect(view.painted[7]).toContain('\x1b[2m');
-    expect(view.lines.at(-1)).toMatch(/^a attach {2}K stop {2}\/ filter .* \? help {2}q quit$/);
+    expect(view.painted[8]).toContain('\x1b[2m');
+    expect(view.lines.at(-1)).toMatch(/^Enter attach {2}\+ new {2}K stop {2}\/ filter .* \? help {2}q quit$/);
     view.press('END');
-    expect(view.lines.at(-1)).toMatch(/^Enter resume {2}d delete /);
+    expect(view.lines.at(-1)).toMatch(/^Enter resume {2}\+ new {2}d delete /);
   });
 
   test('every screen fills any size exactly, and holds no control but colours', () => {
-    for (const keys of [[], ['TAB'], ['g', 'ENTER'], ['?'], ['H'], ['/', '請'], ['v'], ['u']]) {
-      const view = new View([...ROWS, ...wide]);
+    for (const keys of [[], ['TAB'], ['g', 'ENTER'], ['?'], ['H'], ['/', '請'], ['v'], ['u'], ['+'], ['y']]) {
+      const question = {
+        id: '1',
+        tool: 'Evil\x1b[2J',
+        text: wide[0].title.repeat(9),
+        options: [{ key: '1', label: '\x1b[2J', means: 'yes' }],
+      };
+      const view = new View([row('Asks', { status: 'blocked', question }), ...ROWS, ...wide]);
+      view.now += 1000;
       view.press(...keys);
       for (const [columns, rows] of [
         [1, 1],
@@ -125,7 +133,8 @@ describe('keys', () => {
   });
 
   test.for([
-    [['ENTER'], 'is running already: press a to attach'],
+    [['p'], 'is asking something'],
+    [['END', 'y'], 'is not asking anything'],
     [['d'], 'is running: stop it first'],
     [['END', 'a'], 'is not running: press Enter'],
     [['END', 'K'], 'is not running'],

@@ -8,7 +8,19 @@ import { update } from '../../../src/ui/tui/update.ts';
 
 export const NOW = Date.UTC(2026, 0, 15, 12);
 
-export function row(title, { status, minutes = 5, cwd = '/home/dev/app', gone = false, pid = 4242, ...rest } = {}) {
+export function row(
+  title,
+  {
+    status,
+    minutes = 5,
+    cwd = '/home/dev/app',
+    gone = false,
+    pid = 4242,
+    question = null,
+    isUnseen = false,
+    ...rest
+  } = {},
+) {
   const id = `id-${title.replace(/\W/g, '').padEnd(8, '0')}`;
   const process = { pids: [pid], state: 'S', started: NOW - 3_600_000, rssBytes: 100 * 2 ** 20 };
   return {
@@ -22,19 +34,32 @@ export function row(title, { status, minutes = 5, cwd = '/home/dev/app', gone = 
     cwdMissing: gone,
     repo: null,
     user: null,
-    live: status ? { status, ...process, where: 'tmux:work:1.0', canJoin: false } : null,
+    live: status
+      ? { status, ...process, question, isUnseen, where: 'tmux:work:1.0', pane: 'work:1.0', canJoin: false }
+      : null,
     ...rest,
   };
 }
 
+const AGENTS = [
+  { name: 'claude', handler: { begin: () => {} } },
+  { name: 'codex', handler: {} },
+];
+
 export class View {
-  constructor(rows, { columns = 80, height = 24, unicode = true, level = 1, ...snapshot } = {}) {
+  /** The view's clock. A test moves it on. */
+  now = NOW;
+
+  constructor(rows, { columns = 80, height = 24, unicode = true, level = 1, hasWindows = false, ...snapshot } = {}) {
     const theme = { paint: new Chalk({ level }), unicode, ellipsis: unicode ? '…' : '..', rule: unicode ? '─' : '-' };
     const settings = {
       theme,
       home: '/home/dev',
       dateFormat: '%F %R',
-      successors: [{ name: 'claude' }, { name: 'codex' }],
+      successors: AGENTS,
+      installed: AGENTS,
+      cwd: '/home/dev',
+      hasWindows,
     };
     this.state = blankState(settings, { columns, rows: height }, 'date');
     this.refresh(rows, snapshot);
@@ -42,7 +67,7 @@ export class View {
 
   /** Returns the effects. */
   send(message) {
-    const { state, effects } = update(this.state, message);
+    const { state, effects } = update(this.state, message, this.now);
     this.state = state;
     return effects;
   }

@@ -38,7 +38,7 @@ export default defineCommand({
   ],
   async run(call) {
     const { next, json, print } = call.options;
-    const found = await (next ? longestWaiting(call) : theSession(call, { live: true }));
+    const found = await (next ? longestWaiting(call) : theSession(call, { live: true, picks: 'live' }));
     const { invocation } = await planAttach(found);
     if (!json && !print) markSeen(call.workspace, found.session);
     return launchOrPrint(invocation, call.options, { agent: found.session.agent, session: found.session.id });

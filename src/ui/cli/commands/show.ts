@@ -82,7 +82,7 @@ export default defineCommand({
     const isTranscript = transcript || follow || tail !== undefined;
     if (screen && isTranscript)
       throw new UsageError('--screen shows the pane, and not the conversation: give it alone');
-    const found = await theSession(call, { live: screen });
+    const found = await theSession(call, { live: screen, picks: screen ? 'live' : 'all' });
     markSeen(call.workspace, found.session);
     if (isTranscript) return showTranscript(call, found);
     if (screen) {
