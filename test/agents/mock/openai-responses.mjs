@@ -21,11 +21,17 @@ function message(text) {
   return { type: 'message', id: newId('msg'), role: 'assistant', phase: 'final_answer', content };
 }
 
+/** A sub-agent's task comes as a message from its parent. */
+function withTaskAsPrompt(item) {
+  const task = item.type === 'agent_message' && item.content.find((part) => part.encrypted_content);
+  return task ? { role: 'user', content: task.encrypted_content } : item;
+}
+
 export const openaiResponses = {
   route: /\/responses$/,
 
   read: (request) => ({
-    ...lastTurn(request.input, ({ type }) => type?.endsWith('_call')),
+    ...lastTurn(request.input.map(withTaskAsPrompt), ({ type }) => type?.endsWith('_call')),
     isErrand: wantsTitle(request),
   }),
 
