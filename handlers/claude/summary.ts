@@ -1,5 +1,6 @@
 // Summarises a transcript from its two ends. A listing does this for thousands, so most lines are passed over unparsed.
 
+import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import * as kit from '../../src/kit/index.ts';
 import {
@@ -37,6 +38,8 @@ interface Findings {
   messages: number;
 }
 
+/** No fork is made this soon after a first prompt. */
+const FIRST_WRITE_DELAY = kit.SECOND / 2;
 /** How a step of the conversation begins. Titles are records apart. */
 const STEP = '{"parentUuid":';
 const REPLY = /"role":"assistant"/;
@@ -76,16 +79,26 @@ export function summarise(source: ClaudeSource): Summary {
       lastUsed: found.lastUsed,
       lastTurn: found.lastTurn ?? undefined,
       turnEnded: found.lastTurn && found.turnEnded !== found.lastUsed ? found.turnEnded : undefined,
-      forkedFrom: kit.lastCopiedFrom(file, (line) => ownerOfReply(line, source.id)),
+      forkedFrom: mayBeCopy(source, found)
+        ? kit.lastCopiedFrom(file, (line) => ownerOfReply(line, source.id))
+        : undefined,
       hidden: empty ? 'empty' : undefined,
     };
   });
 }
 
+/** A fork's file is younger than its first record. Any other is spared the search for its first reply. */
+function mayBeCopy({ path }: ClaudeSource, { began = 0 }: Findings): boolean {
+  const born = statSync(path).birthtimeMs;
+  return born === 0 || born - began > FIRST_WRITE_DELAY;
+}
+
 /** A reply that a fork has copied names the session that asked for it. /branch names the one that it was copied from. */
 function ownerOfReply(line: Line, session: string): string | null | undefined {
   const { opening } = line;
-  if (!REPLY.test(opening) || opening.includes('"model":"<synthetic>"')) return undefined;
+  if (BOILERPLATE.test(opening) || TOOL_RESULT.test(opening)) return undefined;
+  // Older versions put the message late in its line.
+  if (!line.includes('"role":"assistant"') || line.includes('"model":"<synthetic>"')) return undefined;
   if (!line.includes('"requestSessionId"') && !line.includes('"forkedFrom"')) return null;
   const { forkedFrom, requestSessionId } = line.record() ?? {};
   const owner = asText(kit.asObject(forkedFrom).sessionId) ?? asText(requestSessionId) ?? session;

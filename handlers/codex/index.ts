@@ -1,5 +1,5 @@
 // The handler for OpenAI's Codex CLI, which reads rollouts back to 0.20, and the commands that it gives Codex.
-import type { Fields, Handler, ResumeOptions, Resumption, Session, Store } from '../../src/kit/index.ts';
+import type { Fields, Handler, ResumeOptions, Resumption, Session } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
@@ -52,10 +52,10 @@ function resume(session: Session<CodexSource>, options: ResumeOptions): Promise<
   return open('resume', session, lastTurn, options);
 }
 
-/** A fork would take its permissions from the configuration. */
-function fork(session: Session<CodexSource>, options: ResumeOptions, store: Store): Promise<Resumption> {
-  const turns = lineage(session.source, store).map(({ path }) => kit.withLines(path, lastTurnContext));
-  return open('fork', session, turns.findLast(Boolean), options);
+/** A fork would take its permissions from the configuration. Where no turn of its own records any, it gets the least. */
+function fork(session: Session<CodexSource>, options: ResumeOptions): Promise<Resumption> {
+  const least = { approval_policy: 'on-request', sandbox_policy: { type: 'read-only' } };
+  return open('fork', session, kit.withLines(session.source.path, lastTurnContext) ?? least, options);
 }
 
 async function open(

@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import * as kit from '../../src/kit/index.ts';
 import { type Agent, asObject, asObjects, type Command, type Program } from '../../src/kit/index.ts';
-import type { OpencodeSource, Product } from './store.ts';
+import { type OpencodeSource, PLACEHOLDER_TITLE, type Product } from './store.ts';
 
 const VALUE_OPTIONS = '-s --session -m --model --agent --prompt --port --hostname --log-level --server';
 const FLAGS = '--print-logs --pure --auto --mini --mdns --standalone -c --continue --fork';
@@ -66,6 +66,8 @@ export function toClient({ titlePrefix, untitled }: Product, agent: Agent): Clie
   // A headless run sets no title, so that its terminal's may be left from an earlier program.
   const title = isHeadless(agent) ? '' : (agent.title ?? '');
   const shownTitle = title.startsWith(titlePrefix) ? title.slice(titlePrefix.length) : undefined;
+  // The fork of a session that has no title shows the placeholder.
+  if (PLACEHOLDER_TITLE.test(shownTitle ?? '')) return { ...agent, shownTitle: undefined, showsUntitled: true };
   return { ...agent, shownTitle, showsUntitled: title === untitled };
 }
 

@@ -29,7 +29,7 @@ export interface OpencodeSource extends Source {
 
 export const SESSION_TABLES = { 1: 'session', 2: 'session_v2' } as const;
 const LISTED_COLUMNS = 'id project_id parent_id fork_session_id directory title time_updated time_archived time_idle';
-const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT/;
+export const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT/;
 
 /** The usual one first. */
 export function databasesOf(product: Product, store: Store): SessionDatabase[] {
