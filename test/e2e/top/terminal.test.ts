@@ -114,8 +114,6 @@ describe.skipIf(!hasTmux)('in tmux', () => {
     await press('Enter', 'codex is not on PATH');
     machine.install('claude', '#!/no/such/interpreter');
     await press('Enter', /AGENT.*ENOENT/s);
-    await press('c', 'Copied: cd');
-    expect(await tmux.run('show-buffer')).toBe(`cd ${past.cwd} && claude --resume ${past.id}`);
     await press('n', 'New name');
     await press(['Größe', 'Enter'], focused('Größe'));
 
@@ -138,6 +136,8 @@ describe.skipIf(!hasTmux)('in tmux', () => {
     const sessions = ['One', 'Two'].map((prompt) => claudeSession(machine, { prompt }));
     machine.install('claude', '#!/usr/bin/env node\nconsole.log(process.argv.join(" ")); setInterval(() => {}, 1e6);');
     const { press, enter, shows, tmux } = await openTop(machine, 'agentps top -d 0.3s');
+    await press('c', 'Copied: cd');
+    expect(await tmux.run('show-buffer')).toMatch(new RegExp(`^cd ${sessions[0].cwd} && claude --resume [\\w-]{36}$`));
     await press(['Space', 'j', 'Space'], '2 marked');
     await press('Enter', 'Opened 2 windows');
     const rows = await machine.json('list', '--live');

@@ -31,7 +31,7 @@ async function latestSession({ words, reader, workspace }: Call<typeof OPTIONS>)
 async function chosenSessions(call: Call<typeof OPTIONS>): Promise<Found[]> {
   const { words, options } = call;
   if (options.last) return [await latestSession(call)];
-  if (words.length <= 1) return [await theSession(call)];
+  if (words.length <= 1) return [await theSession(call, { picks: options.fork ? 'all' : 'past' })];
   if (!options.window) throw new UsageError('give one session id, or add --window to open each in a window');
   if (options.name) throw new UsageError('--name is for one session: give one id');
   const found = new Map<string, Found>();
