@@ -21,7 +21,7 @@ export async function applyAttention(
   const running = rows.filter(({ live }) => live);
   // An agent that has stored nothing may be asking whether to trust its directory.
   const isUnsure = ({ live, session }: Row): boolean =>
-    live?.status === 'unknown' || (live?.status === 'idle' && session === null);
+    live?.status === 'unknown' || live?.isGuess === true || (live?.status === 'idle' && session === null);
   const sights = await sightsOf(
     running.filter((row) => isUnsure(row) || (withQuestions && row.live?.status === 'blocked')),
     scan,
@@ -31,6 +31,7 @@ export async function applyAttention(
     if (!live) continue;
     const sight = sights.get(row);
     if (sight && isUnsure(row)) live.status = statusBy(sight) ?? live.status;
+    if (live.status !== 'blocked') live.waitingFor = null;
     live.isUnseen = isUnseen(row, live, places);
     if (withQuestions && live.status === 'blocked')
       live.question = (await import('./questions.ts')).questionOf(row, live, sight?.dialog ?? null, places);

@@ -40,11 +40,14 @@ export function pendingCalls(row: Row, since: number): Pending {
     lastSteps(row, transcript, (steps) => unanswered(steps).length > 0 || steps.some(({ type }) => type === 'prompt'));
   const callsIn = (steps: readonly Step[]): ToolCall[] =>
     unanswered(steps).filter(({ time = Infinity, activity }) => time >= since && activity !== 'delegating');
+  // A database's file does not tell when one of its sessions was written.
+  const writtenOf = ({ subagent, path }: Transcript): number =>
+    session.subagents.find(({ id }) => id === subagent)?.source.modified ?? statSync(path).mtimeMs;
   try {
     const store = strictStoreOf(instance);
     const steps = lineageOf(instance, session, store).slice(-1).flatMap(stepsIn);
     const subagents = transcriptsOf(instance, session, store)
-      .flatMap((transcript) => (transcript.subagent ? { transcript, written: statSync(transcript.path).mtimeMs } : []))
+      .flatMap((transcript) => (transcript.subagent ? { transcript, written: writtenOf(transcript) } : []))
       .filter(({ written }) => written >= since)
       .sort((a, b) => a.written - b.written)
       .slice(-MOST_SUBAGENTS);

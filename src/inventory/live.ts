@@ -158,6 +158,7 @@ function mergeClaims(
     match: weakest.session === null ? null : weakest.match,
     evidence: weakest.evidence,
     status: urgent.status,
+    isGuess: urgent.isGuess,
     waitingFor: urgent.status === 'blocked' ? (toLabel(urgent.waitingFor) ?? null) : null,
     asked: { askedCall: urgent.askedCall, askedAt: urgent.askedAt },
     question: null,

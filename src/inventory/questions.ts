@@ -68,7 +68,9 @@ function shownBy({ shape, pieces }: Dialog, pending: Pending, { cwd }: Row, { ho
   const calls = [...pending.own, ...pending.delegated];
   const matches = shape.subject
     ? callsShown(calls, pieces, { cwd, home, isChoice: shape.kind === 'choice' })
-    : calls.flatMap((call) => (call.name === shape.tool && call.subject ? { call, text: call.subject } : []));
+    : shape.aboutCall
+      ? calls.map((call) => ({ call, text: textOfCall(call) }))
+      : calls.flatMap((call) => (call.name === shape.tool && call.subject ? { call, text: call.subject } : []));
   return only(unique(matches.map(({ text }) => text))) === undefined ? undefined : matches[0];
 }
 

@@ -45,6 +45,8 @@ export interface Live {
   match: 'exact' | 'inferred' | 'loose' | null;
   evidence: string;
   status: Status;
+  /** True when the screen may overrule the status. */
+  isGuess?: boolean;
   waitingFor: string | null;
   asked: Pick<Claim, 'askedCall' | 'askedAt'>;
   /** Null also where the inventory was not asked for questions. */

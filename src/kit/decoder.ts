@@ -10,7 +10,7 @@ import { findRecord, LatestTime, type Line, type LineFile, requireRecords, SUMMA
 import { isAfterStart } from './pairing.ts';
 
 /** What a running session is doing. */
-export type State = Pick<Claim, 'status' | 'waitingFor' | 'askedCall' | 'askedAt'>;
+export type State = Pick<Claim, 'status' | 'isGuess' | 'waitingFor' | 'askedCall' | 'askedAt'>;
 
 /** What one record says of the turn that it is in. */
 export interface TurnProgress {

@@ -232,6 +232,8 @@ export interface Claim {
   /** What ties process to session, in a few words. */
   evidence: string;
   status: Status;
+  /** True when the records only suggest this status. The agent's screen then overrules it, where that can be read. */
+  isGuess?: boolean;
   /** What a blocked session waits for. */
   waitingFor?: string;
   /** The id of the call that it asks about, and when it began to ask. Either tells a question from the one before. */

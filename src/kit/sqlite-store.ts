@@ -3,7 +3,7 @@
 
 import type { Stats } from 'node:fs';
 import type { Event, Facts } from '../model/event.ts';
-import type { Session, Source, Summary } from '../model/session.ts';
+import type { Session, Source, Summary, TurnEnd } from '../model/session.ts';
 import { statFile } from './files.ts';
 import type { Awaitable, Belongings, Store, Transcript, Wanted } from './handler.ts';
 import type { Fields } from './json.ts';
@@ -27,6 +27,8 @@ export interface StoredMessage {
   /** When it was last written. Leave it out for a row that is no use of the session. */
   time?: number;
   model?: string;
+  /** As a decoder's `turnEnd`. The last message that tells counts. */
+  turnEnd?(): TurnEnd | null | undefined;
   /** Called only when they are wanted, since they may take further queries. */
   events(): Iterable<Event>;
 }
@@ -120,7 +122,9 @@ function listSessions<S extends Source>(
     for (const source of databaseSources<S>(store, database.path, () => layout.sessions(database))) {
       const rival = sources.get(source.id);
       const isPreferred = !rival || (layout.prefer === 'latest' && source.modified > rival.modified);
-      if (isPreferred && wanted(source.id)) sources.set(source.id, source);
+      // A sub-agent comes with its parent, since it may be the one that asks.
+      const parent = source.known?.parent;
+      if (isPreferred && (wanted(source.id) || (parent && wanted(parent)))) sources.set(source.id, source);
     }
   }
   return [...sources.values()];
@@ -130,13 +134,15 @@ function listSessions<S extends Source>(
 function summarise<S extends Source>({ messages, facts }: SqliteLayout<S>, source: S): Summary {
   const summary: Summary = {};
   const used = new LatestTime(facts?.(source).began);
+  let lastTurn: TurnEnd | null | undefined;
   for (const message of latestMessages(messages, source)) {
+    if (lastTurn === undefined) lastTurn = message.turnEnd?.();
     used.note(message.time);
     summary.model ??= message.model;
     if (message.role === 'user') summary.title ??= promptIn(message);
     if (summary.model && (summary.title ?? source.known?.title) && used.isSettled) break;
   }
-  return { ...summary, lastUsed: used.time };
+  return { ...summary, lastUsed: used.time, lastTurn: lastTurn ?? undefined };
 }
 
 function promptIn(message: StoredMessage): string | undefined {

@@ -8,6 +8,8 @@ export type Keys = readonly string[];
 export interface Terminal {
   /** Borders and scroll bars. They count as spaces, except to `above`, `below`, `box` and `top`. */
   frame?: RegExp;
+  /** The width of a side bar that it may draw at the right. That is left out while a blank strip sets it apart. */
+  sideBar?: number;
   input: InputBox;
   /** The questions that it asks. The first that fits counts. Leave out the menus that a user opens. */
   dialogs?: readonly DialogShape[];
@@ -29,6 +31,8 @@ export interface InputBox {
   prompt: RegExp;
   /** The line after its last, and as much of the rest of the screen as it takes to tell. */
   below: RegExp;
+  /** How each of its lines begins, frame and all. */
+  side?: RegExp;
   /** All that it holds while it is empty. Dim text needs no mention. */
   hint?: RegExp;
   /** What it or the lines below it show while it takes something other than a prompt for this session. */
@@ -52,6 +56,10 @@ export interface DialogShape {
   subject?: RegExp;
   /** What stands for text that the agent left out of the subject. By default `…`. */
   gap?: RegExp;
+  /** True when it may leave out the end of its subject or body, and show no sign of that. */
+  scrolls?: boolean;
+  /** True when it is about a pending call and has no `subject`. Its text is that call's, if there is just one. */
+  aboutCall?: boolean;
   /** The tool that it is about. Without a `subject`, its text is that of this tool's pending call. */
   tool?: string;
   /** All that follows the options, as one line. This keeps a dialog that was only printed from passing for one. */

@@ -107,6 +107,7 @@ const claim = object<Claim>({
   evidence: text,
   status: oneOf(STATUSES),
   daemonPid: maybe(number),
+  isGuess: truthy,
   waitingFor: maybe(text),
   askedCall: maybe(text),
   askedAt: maybe(time),

@@ -3,7 +3,7 @@ import { types } from 'node:util';
 import * as z from 'zod/mini';
 import type { DialogShape, InputBox, OptionRule, Terminal } from '../../kit/terminal.ts';
 import { MEANINGS, QUESTION_KINDS } from '../../model/question.ts';
-import { listOf, maybe, object, oneOf, truthy, word } from './schemas.ts';
+import { listOf, maybe, number, object, oneOf, truthy, word } from './schemas.ts';
 
 /** With those flags, a pattern would remember where it last matched. */
 const pattern = z.custom<RegExp>(
@@ -16,6 +16,7 @@ const input = object<InputBox>({
   above: pattern,
   prompt: pattern,
   below: pattern,
+  side: maybe(pattern),
   hint: maybe(pattern),
   unless: maybe(pattern),
   showsCursor: truthy,
@@ -34,6 +35,8 @@ const dialog = object<DialogShape>({
   asks: maybe(pattern),
   subject: maybe(pattern),
   gap: z.optional(pattern),
+  scrolls: truthy,
+  aboutCall: truthy,
   tool: maybe(word),
   foot: pattern,
   buttons: maybe(listOf(word)),
@@ -47,6 +50,7 @@ const dialog = object<DialogShape>({
 
 export const TERMINAL = object<Terminal>({
   frame: maybe(pattern),
+  sideBar: maybe(number),
   input,
   dialogs: z.optional(listOf(dialog)),
   working: maybe(pattern),

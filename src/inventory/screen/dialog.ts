@@ -65,7 +65,7 @@ function readAs(shape: DialogShape, screen: Screen, frame: RegExp | undefined): 
   };
 }
 
-function piecesOf({ subject, gap = /…/ }: DialogShape, body: string, hasLostTop: boolean): string[] | null {
+function piecesOf({ subject, gap = /…/, scrolls }: DialogShape, body: string, hasLostTop: boolean): string[] | null {
   const shown = subject ? subject.exec(body)?.[1] : body;
   if (shown === undefined) return null;
   const lines = shown.split('\n').filter((line) => (subject ? line : line.replace(DRAWING, '')).trim() !== '');
@@ -74,7 +74,7 @@ function piecesOf({ subject, gap = /…/ }: DialogShape, body: string, hasLostTo
     .join('\n')
     .split(gap);
   // Without the top, a heading may be a line of some longer command, and the subject any part of that.
-  return hasLostTop ? ['', ...pieces, ''] : pieces;
+  return hasLostTop ? ['', ...pieces, ''] : scrolls ? [...pieces, ''] : pieces;
 }
 
 function optionsOf(shape: DialogShape, { labels }: OptionsFound): Dialog['options'] {

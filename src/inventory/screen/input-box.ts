@@ -23,6 +23,7 @@ export function findInput(screen: Screen, { input, frame, working }: Terminal): 
   const first = drawn.findLastIndex((line, y) => y < cursor.y && input.above.test(line)) + 1;
   const end = drawn.findIndex((_, y) => y >= first && drawn.slice(y).join('\n').search(input.below) === 0);
   if (first === 0 || end <= cursor.y) return null;
+  if (drawn.slice(first, end).some((line) => input.side?.test(line) === false)) return null;
 
   const lines = textOf(screen, frame);
   const held = Array.from({ length: end - first }, (_, at) => lines[first + at] ?? '');
