@@ -12,6 +12,7 @@ const SUITES = {
   top: ['everyday', '`top` on them'],
   serve: ['everyday', '`serve` on them'],
   housekeeping: ['everyday', 'Housekeeping on them'],
+  fleet: ['fleet', '20 agents in tmux, five of them blocked'],
   actions: ['actions', 'Actions on 3,000 sessions, against 300'],
   compact: ['scale', '`compact` of a 1 GB transcript'],
   many: ['scale', '50,000 short sessions, against 5,000'],

@@ -97,10 +97,16 @@ async function withView(setting, args, measure) {
   }
 }
 
-async function measureUse(view) {
+async function measureIdle(view) {
   const before = view.cpuSeconds();
   await sleep(IDLE_SECONDS * 1000);
-  const idleCpuPercent = (100 * (view.cpuSeconds() - before)) / IDLE_SECONDS;
+  return (100 * (view.cpuSeconds() - before)) / IDLE_SECONDS;
+}
+
+export const measureIdleTop = (setting) => withView(setting, [], measureIdle);
+
+async function measureUse(view) {
+  const idleCpuPercent = await measureIdle(view);
   const plainKeyMs = await view.timeKeys(DOWN.repeat(20) + UP.repeat(20));
   await view.press('/', /Filter/);
   const filterKeyMs = await view.timeKeys(`src e${BACKSPACE.repeat(5)}`.repeat(4));

@@ -66,7 +66,7 @@ class History {
     writeFileSync(path, text);
     utimesSync(path, time, time);
     this.truth.bytes += text.length;
-    this.truth.sessions.push({ id, agent, cwd });
+    this.truth.sessions.push({ id, agent, cwd, path });
   }
 }
 
