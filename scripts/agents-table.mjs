@@ -3,22 +3,14 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { loadSource } from './load-source.mjs';
 
 const { BUILT_IN_HANDLERS } = await loadSource('handlers/index.ts');
-const ABILITIES = {
-  Live: 'claims',
-  Resume: 'resume',
-  History: 'events',
-  'Handoff to': 'start',
-  Delete: 'owns',
-  mv: 'move',
-  compact: 'compact',
-};
+const { ABILITY_NAMES, abilitiesOf } = await loadSource('src/config/abilities.ts');
 
 const rows = [
-  ['Agent', 'Default store', ...Object.keys(ABILITIES), 'Checked with'],
+  ['Agent', 'Default store', ...ABILITY_NAMES.map((name) => `\`${name}\``), 'Checked with'],
   ...BUILT_IN_HANDLERS.map((handler) => [
     handler.name,
     `\`${handler.locate((name) => (name === 'HOME' ? '~' : undefined))}\``,
-    ...Object.values(ABILITIES).map((ability) => (handler[ability] ? 'yes' : '-')),
+    ...ABILITY_NAMES.map((name) => (abilitiesOf(handler).includes(name) ? 'yes' : '-')),
     handler.checked.version + (handler.checked.how === 'format' ? ', format only' : ''),
   ]),
 ];

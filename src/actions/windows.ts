@@ -8,7 +8,7 @@ import { labelOf, type Row, viewOf } from '../inventory/row.ts';
 import { fateOf, holdersOf, lastSighting, replaceSighting, vantageOf } from '../inventory/running.ts';
 import { isLaunchedBy } from '../inventory/starts.ts';
 import { unique } from '../model/collections.ts';
-import { errorMessage, Failure } from '../model/errors.ts';
+import { errorMessage } from '../model/errors.ts';
 import { Refusal } from '../model/plan.ts';
 import { identityOf } from '../model/process.ts';
 import { abridge, cleanText, oneLine } from '../model/text.ts';
@@ -144,13 +144,6 @@ async function resultOf({ places }: Workspace, { starting, window, before, row }
   if (starting.resumes) await replaceSighting(places, starting.resumes.row, before);
   const cause = printed ? `: ${abridge(printed, LONGEST_COMPLAINT)}` : ', and printed nothing';
   return new Error(`${starting.invocation.program} ended at once with status ${status}${cause}`);
-}
-
-/** For one agent. Throws where it did not start. */
-export async function openInWindow(workspace: Workspace, starting: WindowStarting): Promise<Opened> {
-  const [result] = await openInWindows(workspace, [starting]);
-  if (!result || result instanceof Error) throw new Failure(whyNotOpened(starting, result));
-  return result;
 }
 
 export function whyNotOpened({ resumes }: Starting, error: unknown): string {

@@ -52,7 +52,7 @@ export async function findLosses(workspace: Workspace): Promise<Losses> {
     const row = rows.find((one) => isSightingOf(sighting, one));
     // An agent that was given no prompt has nothing to come back to.
     if (!row?.session || row.session.hidden === 'empty') return [];
-    const { isCut, prompted } = lastTurnOf(row);
+    const { isCut, prompted } = howItStopped(row);
     // With a prompt since the reboot, it has been resumed and closed between two looks.
     if (fate === 'lost' && sighting.boot !== platform.bootId() && prompted > platform.bootTime()) return [];
     return { row, sighting, isUnseen: fate === 'unseen', isCut: isCut && !row.live };
@@ -99,13 +99,13 @@ function inferAmong(rows: readonly Row[], problems: Problem[]): Revivable[] {
     }
     return own.flatMap((row): Revivable | [] => {
       if (!registered.has(row.id) && lastUsedOf(row) < latest - DAY) return [];
-      const { isCut, isHeadless } = lastTurnOf(row);
+      const { isCut, isHeadless } = howItStopped(row);
       return (isCut || registered.has(row.id)) && !isHeadless ? { row, sighting: null, isUnseen: false, isCut } : [];
     });
   });
 }
 
-function lastTurnOf(row: Row): { isCut: boolean; isHeadless: boolean; prompted: number } {
+function howItStopped(row: Row): { isCut: boolean; isHeadless: boolean; prompted: number } {
   const found = { isCut: false, isHeadless: false, prompted: 0 };
   try {
     for (const event of eventsOf(row, requireLineage(row), false)) {

@@ -1,5 +1,6 @@
 // The report of `doctor`.
 
+import { ABILITY_NAMES, abilitiesOf } from '../config/abilities.ts';
 import { redact } from '../model/redact.ts';
 import { plural, printable } from '../model/text.ts';
 import { type JsonObject, nameOf } from '../model/view.ts';
@@ -30,6 +31,7 @@ export function diagnosisJson({ versions, stores, own }: Versioned): JsonObject 
       program,
       version,
       checked_version: instance.handler.checked?.version ?? null,
+      abilities: abilitiesOf(instance.handler),
       running: running.map(({ session, why }) => ({
         pids: session.live?.pids ?? [],
         session: session.id,
@@ -57,9 +59,12 @@ function reportLines(report: StoreReport, theme: Theme): string[] {
   const { command, checked } = instance.handler;
   const contents = plural(sessions, 'session') + (unlisted > 0 ? `, and ${unlisted} archived or empty` : '');
   const basis = checked?.how === 'format' ? 'written from the format of' : 'checked with';
+  const abilities = abilitiesOf(instance.handler);
+  const lacking = ABILITY_NAMES.filter((name) => !abilities.includes(name));
   const facts = [
     `store: ${instance.dir} (${state === 'present' ? contents : state})`,
     `command: ${program ? `${program}, version ${version ?? 'unknown'}` : `${command} is not on PATH`}${checked ? `; the handler was ${basis} ${checked.version}` : ''}`,
+    `works with: ${abilities.join(', ') || 'list alone'}${lacking.length > 0 ? `; not with: ${lacking.join(', ')}` : ''}`,
     ...running.map(({ session, why }) => {
       const holder =
         (session.live?.pids ?? []).length > 0
