@@ -130,7 +130,8 @@ const PASTE_REST = 200;
 
 async function submit(keyboard: Keyboard, text: string, isCommand: boolean): Promise<void> {
   emptyBox(await keyboard.look());
-  await keyboard.type({ text: OPEN_ENDED.test(text.slice(-1000)) ? `${text} ` : text });
+  const isPicked = keyboard.terminal.picksCommands && /^\/\S+$/.test(text);
+  await keyboard.type({ text: !isPicked && OPEN_ENDED.test(text.slice(-1000)) ? `${text} ` : text });
   const cursorLine = ({ screen }: Sight): string =>
     squeezed(textOf(screen, keyboard.terminal.frame)[screen.cursor.y] ?? '');
   // A command can give the box another look, as a shell mode does.

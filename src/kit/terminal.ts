@@ -21,6 +21,8 @@ export interface Terminal {
   interrupt?: Keys;
   /** The prompts that it would run as commands of its own, other than those that begin with `/` or `!`. */
   commands?: RegExp;
+  /** True when it runs a `/command` only from its list of completions, which a space would close. */
+  picksCommands?: boolean;
 }
 
 /** Where prompts are typed. It has the keyboard only while the cursor is in it. */

@@ -57,4 +57,5 @@ export const TERMINAL = object<Terminal>({
   queued: maybe(pattern),
   interrupt: z.optional(keys),
   commands: maybe(pattern),
+  picksCommands: truthy,
 });

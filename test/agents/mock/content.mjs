@@ -12,5 +12,7 @@ export function typedText(content = []) {
 export function lastTurn(messages, isToolCall) {
   const typed = messages.map(({ role, content, parts }) => role === 'user' && typedText(content ?? parts));
   const at = typed.findLastIndex(Boolean);
-  return { prompt: typed[at], hasCalledTool: messages.slice(at + 1).some(isToolCall) };
+  // Kimi joins a prompt that got no answer with the next.
+  const prompt = typed[at]?.split(/\n\n(?=topic-)/).at(-1);
+  return { prompt, hasCalledTool: messages.slice(at + 1).some(isToolCall) };
 }
