@@ -2,7 +2,7 @@
 
 import type { Agent, Awaitable, Claim, Fields, Hold, Running, Source, State, Store } from '../../src/kit/index.ts';
 import { agentWith, asObject, asTime, fileSource, isAfterStart, SECOND } from '../../src/kit/index.ts';
-import { lastMessage, type OpencodeMessage } from './messages.ts';
+import { isTurnedDown, lastMessage, type OpencodeMessage } from './messages.ts';
 import { type Run, readLog, type Shown, shownSessions } from './pairing.ts';
 import { hasOpen, isServer, isService, serviceCommand, toClient } from './processes.ts';
 import { type OpencodeSource, type Product, sessionRow } from './store.ts';
@@ -76,7 +76,7 @@ function inProcessClaims(
   const onScreens = new Set(Array.from(shown.values(), ({ source }) => source));
   const stillBusy = sessions
     .filter((source) => run?.sessions.includes(source.id) && !onScreens.has(source))
-    .map((source) => claim({ source, evidence: 'run log' }))
+    .map((source) => ({ ...claim({ source, evidence: 'run log' }), offScreen: true }))
     .filter(({ status }) => status !== 'idle');
   return current?.source.generation === 1 ? [claim(current), ...stillBusy] : stillBusy;
 }
@@ -139,8 +139,9 @@ function controlsOf({ id }: OpencodeSource, server: Agent): Pick<Claim, 'attach'
 }
 
 const IDLE: State = { status: 'idle' };
-const WORKING: State = { status: 'working' };
-const NEEDS_PERMISSION: State = { status: 'blocked', waitingFor: 'permission' };
+// The records cannot tell for certain whether an open turn waits for permission.
+const WORKING: State = { status: 'working', isGuess: true };
+const NEEDS_PERMISSION: State = { status: 'blocked', waitingFor: 'permission', isGuess: true };
 const NEEDS_ANSWER: State = { status: 'blocked', waitingFor: 'an answer' };
 /** Tools that are done in a moment once they are allowed. */
 const INSTANT_TOOLS = new Set<unknown>(['read', 'write', 'edit', 'multiedit', 'patch', 'apply_patch']);
@@ -157,8 +158,13 @@ function hasStalled(tool: Fields): boolean {
   return began !== undefined && Date.now() - began > MOMENT;
 }
 
-function leavesTurnOpen({ role, data: { time, finish, error } }: OpencodeMessage): boolean {
-  return role === 'user' || !asObject(time).completed || (finish === 'tool-calls' && !error);
+const leavesTurnOpen = (last: OpencodeMessage): boolean => last.turnEnd?.() === null;
+
+/** 2.x. Despite its name, the column is set for as long as a turn runs. 2.2.5 leaves it set after a refusal. */
+function isBusy(source: OpencodeSource): boolean {
+  if (!sessionRow(source).time_suspended) return false;
+  const last = lastMessage(source);
+  return !last || !isTurnedDown(last);
 }
 
 /** Whether a server that started at this time may be running a turn. That of 2.x takes up older turns too. */
@@ -187,8 +193,7 @@ function stateInProcess(source: OpencodeSource, agent: Agent, run: Run | undefin
  * command with no process, or an instant tool that does not end, can be nothing else.
  */
 function stateInServer(sources: readonly OpencodeSource[], server: Agent, running: Running): State {
-  // Despite its name, this column is set for as long as a turn runs.
-  const busy = sources.filter((source) => sessionRow(source).time_suspended);
+  const busy = sources.filter(isBusy);
   const withShell = new Set(running.children(server.process.pid).map((child) => child.env('OPENCODE_SESSION_ID')));
   for (const source of busy) {
     const tools = runningTools(source);

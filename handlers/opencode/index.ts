@@ -8,6 +8,7 @@ import { completeSummary, events, MESSAGES } from './messages.ts';
 import { programOf, serviceCommand, serviceOf } from './processes.ts';
 import { move } from './rewrites.ts';
 import { databasesOf, type OpencodeSource, type Product, sessionRow, sessionsIn, sideFilesOf } from './store.ts';
+import { terminal } from './terminal.ts';
 
 export type OpencodeHandler = Handler<OpencodeSource, SqliteTranscript<OpencodeSource>>;
 
@@ -37,6 +38,7 @@ export function handlerFor(product: Product): OpencodeHandler {
     owns: (session, store) => ({ ...reader.owns(session), paths: sideFilesOf(session, store) }),
     recognise: program(programOf(product)),
     claims: (running, store) => claims(product, running, store, () => reader.discover(store, () => true)),
+    terminal,
     move: (session, options) => move(product, session, options),
     begin: ({ prompt, args }) => ({ program: name, args: prompt ? [...args, `--prompt=${prompt}`] : [...args] }),
     start: ({ prompt }) => ({ program: name, args: ['--prompt', prompt()] }),

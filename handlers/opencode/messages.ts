@@ -33,12 +33,42 @@ export const MESSAGES: MessageTable<OpencodeMessage, OpencodeSource> = {
       model: role === 'assistant' ? (asText(data.modelID) ?? asText(asObject(data.model).id)) : undefined,
       parts: () => (generation === 2 ? asObjects(data.content) : partRows().map((part) => kit.parseObject(part.data))),
       events: () => eventsOf(item, generation),
+      turnEnd: () => turnEndOf(item),
     };
     return item;
   },
 };
 
 const isConversation = (role: unknown): boolean => role === 'user' || role === 'assistant';
+
+const OUTCOMES = new Map<unknown, kit.TurnEnd>([
+  ['succeeded', 'done'],
+  ['failed', 'failed'],
+  ['interrupted', 'interrupted'],
+]);
+
+function turnEndOf(item: OpencodeMessage): kit.TurnEnd | null | undefined {
+  const { outcome, time, finish, error } = item.data;
+  if (item.role === 'idle') return OUTCOMES.get(outcome);
+  if (item.role !== 'assistant') return item.role === 'user' ? null : undefined;
+  if (!asObject(time).completed) return null;
+  const { name, type } = asObject(error);
+  if (error) return name === 'MessageAbortedError' || type === 'aborted' ? 'interrupted' : 'failed';
+  if (finish !== 'tool-calls') return 'done';
+  return isTurnedDown(item) ? 'interrupted' : null;
+}
+
+/** A refusal that comes with feedback is worded otherwise, and the turn then goes on. */
+const REFUSAL =
+  /^The user (rejected permission to use this specific tool call\.|declined this tool call|dismissed this question)$/;
+
+/** Whether the user has refused a call of this message. That ends the turn, and only the call records it. */
+export function isTurnedDown({ role, data, parts }: OpencodeMessage): boolean {
+  if (role !== 'assistant' || !asObject(data.time).completed) return false;
+  return parts().some(({ state }) => REFUSAL.test(errorOf(asObject(state)) ?? ''));
+}
+
+const errorOf = ({ error }: Fields): string | undefined => asText(error) ?? asText(asObject(error).message);
 
 /** The last message of the user or the assistant. */
 export function lastMessage(source: OpencodeSource): OpencodeMessage | undefined {
@@ -74,11 +104,11 @@ function* eventsOf({ role, data, created: time, parts }: OpencodeMessage, genera
   for (const part of parts()) {
     if (isText(part)) yield* kit.message('reply', time, asText(part.text));
     if (part.type !== 'tool') continue;
-    const { status, input, output, content, error, metadata } = asObject(part.state);
+    const { status, input, output, content, metadata } = asObject(part.state);
     const call = asText(part.callID) ?? asText(part.id);
     yield kit.toolCall(part.tool ?? part.name, input, time, call);
     if (status !== 'completed' && status !== 'error') continue;
-    const text = asText(error) ?? asText(asObject(error).message) ?? asText(output) ?? kit.textOf(content);
+    const text = errorOf(asObject(part.state)) ?? asText(output) ?? kit.textOf(content);
     const failed = status === 'error' || (asNumber(asObject(metadata).exit) ?? 0) !== 0;
     yield kit.toolResult(call, text, failed, time);
   }

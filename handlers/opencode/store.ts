@@ -29,6 +29,9 @@ export interface OpencodeSource extends Source {
 
 export const SESSION_TABLES = { 1: 'session', 2: 'session_v2' } as const;
 const LISTED_COLUMNS = 'id project_id parent_id fork_session_id directory title time_updated time_archived time_idle';
+/** 1.x ends a turn in its last message, without touching the session's row. */
+const LAST_SIZE = `SELECT octet_length(data) FROM message WHERE session_id = session.id
+  ORDER BY time_created DESC, id DESC LIMIT 1`;
 export const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT/;
 
 /** The usual one first. */
@@ -54,13 +57,14 @@ export function sessionsIn({ path }: SessionDatabase): SessionRow<OpencodeSource
   const repos = reposOf(path);
   return generationsOf(path).flatMap((generation) => {
     const table = SESSION_TABLES[generation];
+    const columns = kit.selectList(path, table, kit.wordsOf(LISTED_COLUMNS));
     return kit
-      .query(path, `SELECT ${kit.selectList(path, table, kit.wordsOf(LISTED_COLUMNS))} FROM ${table}`)
+      .query(path, `SELECT ${columns} ${generation === 1 ? `, (${LAST_SIZE}) AS last_size` : ''} FROM ${table}`)
       .map((row) => ({
         id: asText(row.id) ?? '',
         generation,
         modified: asTime(row.time_updated) ?? 0,
-        stamp: `${row.time_updated}:${row.time_idle}`,
+        stamp: `${row.time_updated}:${row.time_idle ?? row.last_size}`,
         known: {
           cwd: asText(row.directory),
           repo: repos.get(row.project_id),

@@ -6,7 +6,7 @@ const SETTINGS = {
   enabled_providers: ['mock'],
   autoupdate: false,
   share: 'disabled',
-  permission: { bash: 'ask' },
+  permission: { bash: 'ask', edit: 'ask', webfetch: 'ask' },
   provider: {
     mock: {
       npm: '@ai-sdk/openai-compatible',
@@ -31,4 +31,5 @@ export const OPENCODE = {
   ready: 'Mock Large',
   asking: 'Permission required',
   fresh: '/new',
+  menu: ['/models', 'Select model'],
 };
