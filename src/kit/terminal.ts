@@ -13,7 +13,7 @@ export interface Terminal {
   input: InputBox;
   /** The questions that it asks. The first that fits counts. Leave out the menus that a user opens. */
   dialogs?: readonly DialogShape[];
-  /** What it shows just above or anywhere below its input box while a turn runs, and at no other time. */
+  /** What it shows just above its input box, as its hint, or anywhere below it while a turn runs, and at no other time. */
   working?: RegExp;
   /** What it shows while a prompt waits for the running turn. */
   queued?: RegExp;
@@ -70,7 +70,7 @@ export interface DialogShape {
   buttons?: readonly string[];
   /** For options that stand under each other with no numbers: their labels. */
   list?: readonly string[];
-  /** True when a numbered option has a description under its label. */
+  /** True when an option has a description under its label. */
   described?: boolean;
   /** The first rule that fits a label counts. */
   options?: readonly OptionRule[];

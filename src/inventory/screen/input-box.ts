@@ -39,6 +39,6 @@ export function findInput(screen: Screen, { input, frame, working }: Terminal): 
   const isDim = dimmed.length > 0 && dimmed.every(({ dim }) => dim);
   const isAtStart = cursor.y === promptY && cursor.x === columnAt(promptLine, start);
   const isEmpty = isAtStart && (text === '' || isDim || (input.hint !== undefined && matchesAll(input.hint, text)));
-  const around = [...lines.slice(0, first).filter(Boolean).slice(-NEAR), ...lines.slice(end)];
+  const around = [...lines.slice(0, first).filter(Boolean).slice(-NEAR), isEmpty ? text : '', ...lines.slice(end)];
   return { draft: isEmpty ? null : text, isWorking: working?.test(around.join('\n')) ?? null };
 }

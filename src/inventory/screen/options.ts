@@ -16,12 +16,12 @@ export interface OptionsFound {
 
 export function findOptions(lines: readonly string[], shape: DialogShape, screen: Screen): OptionsFound | null {
   if (shape.buttons) return findButtons(lines, shape.buttons, screen);
-  return shape.list ? findList(lines, shape.list) : findNumbered(lines, shape, screen.width);
+  return shape.list ? findList(lines, shape.list, shape.described) : findNumbered(lines, shape, screen.width);
 }
 
 /** The indent, and the mark of the selected option. */
 const OPENING = /^( *)([❯›●▶>→]\uFE0E? *)?/;
-const NUMBERED = new RegExp(`${OPENING.source}(\\d{1,2})\\. +(?=\\S)`);
+const NUMBERED = new RegExp(`${OPENING.source}(\\[?\\d{1,2})[.\\]] +(?=\\S)`);
 const indentOf = (line: string): number => line.length - line.trimStart().length;
 
 /**
@@ -32,7 +32,9 @@ function findNumbered(lines: readonly string[], shape: DialogShape, width: numbe
   const numbered = lines.flatMap((line, y) => {
     const [opening, indent = '', mark = '', number = ''] = NUMBERED.exec(line) ?? [];
     const dot = (indent + mark.replace('\uFE0E', '') + number).length;
-    return opening ? { y, opening, dot, number: Number(number), mark: mark ? { x: indent.length, y } : undefined } : [];
+    return opening
+      ? { y, opening, dot, number: Number(number.replace('[', '')), mark: mark ? { x: indent.length, y } : undefined }
+      : [];
   });
   const last = numbered.at(-1);
   if (!last) return null;
@@ -62,21 +64,25 @@ function findNumbered(lines: readonly string[], shape: DialogShape, width: numbe
   };
 }
 
-function findList(lines: readonly string[], labels: readonly string[]): OptionsFound | null {
+function findList(lines: readonly string[], labels: readonly string[], described = false): OptionsFound | null {
   const bare = lines.map((line) => line.replace(OPENING, ''));
-  const start = bare.findLastIndex((_, y) => labels.every((label, at) => bare[y + at] === label));
-  if (start < 0) return null;
-  const marks = labels.flatMap((_, at) => {
-    const [, indent = '', mark] = OPENING.exec(lines[start + at] ?? '') ?? [];
-    return mark ? { x: indent.length, y: start + at } : [];
+  // A label may go on with a detail of its own, such as a path.
+  const withDetail = (label: string): number => bare.findLastIndex((line) => line.startsWith(`${label} (`));
+  const rows = labels.map((label) => (bare.includes(label) ? bare.lastIndexOf(label) : withDetail(label)));
+  const [start = -1] = rows;
+  const follows = (y: number, at: number): boolean => (described ? y > (rows[at - 1] ?? -1) : y === start + at);
+  if (start < 0 || !rows.every(follows)) return null;
+  const marks = rows.flatMap((y) => {
+    const [, indent = '', mark] = OPENING.exec(lines[y] ?? '') ?? [];
+    return mark ? { x: indent.length, y } : [];
   });
   const mark = only(marks);
   return {
     labels: [...labels],
-    selected: mark ? mark.y - start : null,
+    selected: mark ? rows.indexOf(mark.y) : null,
     mark,
     start,
-    foot: lines.slice(start + labels.length),
+    foot: lines.slice(Math.max(...rows) + 1),
   };
 }
 

@@ -228,6 +228,9 @@ export function leavesShellAlone(desk, run) {
     const { pids, session } = await agent.terminal.listed({ session: expect.any(String) });
     for (const pid of pids) await desk.machine.signal(pid, 'SIGKILL');
     await desk.eventually(() => agent.terminal.rows()).toEqual([]);
+    const inFront = () => desk.tmux('display-message', '-p', '-t', agent.terminal.pane, '#{pane_current_command}');
+    await desk.eventually(inFront).toBe('sh\n');
+    await agent.terminal.rows();
     const before = await agent.terminal.screen();
     for (const args of [
       ['answer', session, 'yes', '--expect', id],
