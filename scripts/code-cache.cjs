@@ -15,7 +15,16 @@ function makeHome() {
   const records = {
     [`.claude/projects/home/${ID}.jsonl`]: { type: 'user', cwd: home, message: { content: 'Hello' } },
     // This process stands in for a running agent.
-    [`.claude/sessions/${process.pid}.json`]: { pid: process.pid, sessionId: LIVE, status: 'idle' },
+    [`.claude/sessions/${process.pid}.json`]: { pid: process.pid, sessionId: LIVE, status: 'waiting' },
+    [`.claude/projects/home/${LIVE}.jsonl`]: {
+      type: 'assistant',
+      cwd: home,
+      message: {
+        role: 'assistant',
+        model: 'm',
+        content: [{ type: 'tool_use', name: 'Bash', input: { command: 'ls' } }],
+      },
+    },
     [`.codex/sessions/rollout-0-${ID.replace('0', '1')}.jsonl`]: {
       type: 'session_meta',
       payload: { cwd: `${home}/gone` },

@@ -1,4 +1,5 @@
 // Twenty stand-ins for Claude in tmux, five of them with a dialog on the screen and its call in their transcript.
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeHistory } from '../history/write.mjs';
@@ -27,8 +28,9 @@ function startFleet(home, sessions) {
     const isBlocked = at < BLOCKED;
     const command = ['bash', '-c', `exec -a claude bash ${home.path}/stand-in ${isBlocked ? 'ask' : 'rest'}`];
     const window = ['new-session', '-d', '-x', '120', '-y', '40', '-P', '-F', '#{pane_pid}'];
-    const pid = Number(home.run(['tmux', '-u', '-f', '/dev/null', ...window, ...command]).stdout);
-    const procStart = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ')[21];
+    const env = { ...process.env, HOME: home.path };
+    const pid = Number(execFileSync('tmux', ['-u', '-f', '/dev/null', ...window, ...command], { env }));
+    const procStart = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ')[19];
     const entry = { pid, sessionId: id, cwd, procStart, kind: 'interactive', status: isBlocked ? 'waiting' : 'idle' };
     writeFileSync(`${home.path}/.claude/sessions/${pid}.json`, JSON.stringify(entry));
     const call = { type: 'tool_use', id: `call-${at}`, name: 'Bash', input: { command: COMMAND } };

@@ -82,7 +82,7 @@ async function readInventory(
       instance,
       workspace.places.cache,
       problems,
-      isWanted && { id: isWanted },
+      isWanted && { id: isWanted, isRunning: wanted === LIVE_ONLY },
     )) {
       if (isWanted && !isWanted(session.id)) continue;
       const live = running.size > 0 ? liveIn(session, running) : undefined;

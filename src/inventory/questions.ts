@@ -1,9 +1,9 @@
 // Works out what a blocked session asks, from its store and from the dialog on its screen.
 import type { Places } from '../config/places.ts';
-import { newHash } from '../kit/hash.ts';
 import { only, unique } from '../model/collections.ts';
 import { identityOf } from '../model/process.ts';
 import { type Question, toApprove } from '../model/question.ts';
+import { quickHash } from '../model/text.ts';
 import { SECOND } from '../model/time.ts';
 import { lastAnswered } from '../storage/notes.ts';
 import { callsShown, likeliest, type Match, type Pending, pendingCalls, textOfCall } from './calls.ts';
@@ -26,10 +26,12 @@ export interface Asking extends Question {
 }
 
 const ASKS_USER = /ask_?user|question|user_?input/i;
-const ID_LENGTH = 12;
 
-const hashOf = (...parts: unknown[]): string =>
-  newHash().update(JSON.stringify(parts)).digest('hex').slice(0, ID_LENGTH);
+/** 48 bits, without the time that node:crypto takes to load. */
+function hashOf(...parts: unknown[]): string {
+  const half = (order: unknown[]): string => quickHash(JSON.stringify(order)).toString(16).padStart(8, '0').slice(0, 6);
+  return half(parts) + half(parts.toReversed());
+}
 
 export function questionOf(row: Row, live: Live, dialog: Dialog | null, places: Places): Asking {
   const started = live.processes[0]?.started ?? 0;

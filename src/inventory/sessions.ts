@@ -14,10 +14,14 @@ import { SummaryCache } from '../storage/summaries.ts';
 export interface Part {
   id?: Wanted;
   writtenSince?: number;
+  /** True when `id` accepts the running sessions, and no others. */
+  isRunning?: boolean;
 }
 
 /** Up to this many transcripts are read in less time than a large cache. */
 const FEW = 8;
+/** And this many in less time than it takes to keep a small one. */
+const FEW_RUNNING = 2;
 
 export function exactly(ids: readonly string[]): Wanted {
   const accepted = new Set(ids);
@@ -37,8 +41,7 @@ export async function readSessions(
   if (!discovered) return [];
   const since = part?.writtenSince;
   const sources = since === undefined ? discovered : discovered.filter(({ modified }) => modified >= since);
-  const cache =
-    part && sources.length <= Math.max(FEW, part.id?.only?.length ?? 0) ? null : new SummaryCache(cacheDir, instance);
+  const cache = cacheFor(instance, cacheDir, sources.length, part);
 
   const sessions: Session[] = [];
   for (const source of sources) {
@@ -57,10 +60,17 @@ export async function readSessions(
     }
     sessions.push(toSession(source, summary));
   }
-  if (!part && !problems.slice(problemsBefore).some(({ incomplete }) => incomplete)) cache?.keepOnly(sources);
+  const isAllOfCache = !part || part.isRunning;
+  if (isAllOfCache && !problems.slice(problemsBefore).some(({ incomplete }) => incomplete)) cache?.keepOnly(sources);
   cache?.save();
   debugCost(`${instance.name}: found ${sources.length} in ${instance.dir}, and opened ${summarised}`, began);
   return foldSubagents(sessions);
+}
+
+function cacheFor(instance: Instance, cacheDir: string, count: number, part: Part | undefined): SummaryCache | null {
+  if (part?.isRunning) return count > FEW_RUNNING ? new SummaryCache(cacheDir, instance, 'running') : null;
+  const isFew = part && count <= Math.max(FEW, part.id?.only?.length ?? 0);
+  return isFew ? null : new SummaryCache(cacheDir, instance, 'all');
 }
 
 /** Linux opens no longer path. */

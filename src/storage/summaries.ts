@@ -1,5 +1,5 @@
 // Caches the summaries of a store's sessions, so that a listing opens no transcript that has not changed.
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import type { Instance } from '../config/instances.ts';
 import { asList, asNumber, asText, asTexts, parseObject } from '../kit/json.ts';
 import { type Source, type Summary, TURN_ENDS } from '../model/session.ts';
@@ -71,19 +71,26 @@ function decode(entry: Entry, { all }: SharedTexts): StoredSummary {
   };
 }
 
-/** The summaries of one store. Any trouble with the file costs speed, and nothing else. */
+/**
+ * The summaries of one store: of all its sessions, or in a small file of those that are running. Any trouble with a
+ * file costs speed, and nothing else.
+ */
 export class SummaryCache {
   private readonly path: string;
+  private readonly pathOfRunning: string;
   private readonly entries = new Map<unknown, Entry>();
   private readonly texts = new SharedTexts();
   private changed = false;
+  private hasDropped = false;
 
   constructor(
     cacheDir: string,
     private readonly instance: Instance,
+    of: 'all' | 'running',
   ) {
-    const tag = quickHash(instance.dir);
-    this.path = `${cacheDir}/summaries/${instance.handler.name}-${tag.toString(16)}.json`;
+    const name = `${cacheDir}/summaries/${instance.handler.name}-${quickHash(instance.dir).toString(16)}`;
+    this.pathOfRunning = `${name}-running.json`;
+    this.path = of === 'all' ? `${name}.json` : this.pathOfRunning;
     try {
       const { build, dir, shared, entries } = parseObject(readFileSync(this.path, 'utf8'));
       if (build !== BUILD_ID || dir !== instance.dir) return;
@@ -108,12 +115,14 @@ export class SummaryCache {
   keepOnly(sources: readonly Source[]): void {
     if (this.entries.size === sources.length && !this.changed) return;
     const ids = new Set<unknown>(sources.map(({ id }) => id));
-    for (const id of this.entries.keys()) if (!ids.has(id)) this.changed = this.entries.delete(id);
+    for (const id of this.entries.keys()) if (!ids.has(id)) this.hasDropped = this.entries.delete(id);
   }
 
   save(): void {
-    if (!this.changed) return;
+    if (!this.changed && !this.hasDropped) return;
     try {
+      // The title of a deleted session must not stay behind there.
+      if (this.hasDropped) rmSync(this.pathOfRunning, { force: true });
       // With a new table, the texts of deleted sessions go too.
       const texts = new SharedTexts();
       const entries = Array.from(this.entries, ([id, entry]) => encode(id, entry[1], decode(entry, this.texts), texts));
