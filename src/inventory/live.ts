@@ -160,7 +160,7 @@ function mergeClaims(
     status: urgent.status,
     isGuess: urgent.isGuess,
     waitingFor: urgent.status === 'blocked' ? (toLabel(urgent.waitingFor) ?? null) : null,
-    asked: { askedCall: urgent.askedCall, askedAt: urgent.askedAt },
+    asked: { askedCall: urgent.askedCall, askedAt: urgent.askedAt, openCalls: urgent.openCalls },
     question: null,
     isUnseen: false,
     isShown: !claims.some(({ offScreen }) => offScreen),

@@ -36,7 +36,8 @@ function hashOf(...parts: unknown[]): string {
 export function questionOf(row: Row, live: Live, dialog: Dialog | null, places: Places): Asking {
   const started = live.processes[0]?.started ?? 0;
   // A session that a service runs can be older than its terminal. Some stores count in whole seconds.
-  const pending = pendingCalls(row, live.daemonPid === null ? started - SECOND : 0);
+  const recorded = pendingCalls(row, live.daemonPid === null ? started - SECOND : 0);
+  const pending = { ...recorded, delegated: [...(live.asked.openCalls ?? []), ...recorded.delegated] };
   const match = dialog ? shownBy(dialog, pending, row, places) : guessed(pending, live);
   const { call } = match ?? {};
   const text = match?.text ?? dialog?.pieces.join('…') ?? live.waitingFor ?? '';

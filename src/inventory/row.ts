@@ -48,7 +48,7 @@ export interface Live {
   /** True when the screen may overrule the status. */
   isGuess?: boolean;
   waitingFor: string | null;
-  asked: Pick<Claim, 'askedCall' | 'askedAt'>;
+  asked: Pick<Claim, 'askedCall' | 'askedAt' | 'openCalls'>;
   /** Null also where the inventory was not asked for questions. */
   question: Asking | null;
   isUnseen: boolean;

@@ -16,8 +16,8 @@ export type State = Pick<Claim, 'status' | 'isGuess' | 'waitingFor' | 'askedCall
 export interface TurnProgress {
   /** The status from this record on. */
   status?: State['status'];
-  /** A question to the user. The session is blocked until a record `answers` it. */
-  asks?: { id?: unknown; waitingFor?: string };
+  /** A question to the user. The session is blocked until a record `answers` it. By default its id is its call's. */
+  asks?: { id?: unknown; call?: unknown; waitingFor?: string };
   /** One without an id answers the last question that has none. */
   answers?: { id?: unknown };
 }
@@ -177,7 +177,12 @@ export function lastState(path: string, reader: ProgressReader, agent: Agent): S
       const { status, asks, answers } = progress ?? {};
       if (answers) answered.push(answers.id);
       if (asks && !answered.includes(asks.id))
-        return { status: 'blocked', waitingFor: asks.waitingFor, askedCall: asText(asks.id), askedAt: time };
+        return {
+          status: 'blocked',
+          waitingFor: asks.waitingFor,
+          askedCall: asText(asks.call ?? asks.id),
+          askedAt: time,
+        };
       if (asks && asks.id === undefined) answered.splice(answered.indexOf(undefined), 1);
       if (status) return { status };
     }

@@ -1,5 +1,5 @@
 // The contract between agentps and a handler. A handler describes: it never prints, prompts, signals or removes.
-import type { Event, Facts } from '../model/event.ts';
+import type { Event, Facts, ToolCall } from '../model/event.ts';
 import type { Environment, Process } from '../model/process.ts';
 import type { Session, Source, Status, Summary } from '../model/session.ts';
 import type { Rewrite } from './rewrite.ts';
@@ -239,6 +239,8 @@ export interface Claim {
   /** The id of the call that it asks about, and when it began to ask. Either tells a question from the one before. */
   askedCall?: string;
   askedAt?: number;
+  /** Calls that it may be asking about, and that its events may lack, such as a sub-agent's. */
+  openCalls?: readonly ToolCall[];
   /** True when its process has it open, and shows something else. */
   offScreen?: boolean;
   /** Used until the session's own record has one. */

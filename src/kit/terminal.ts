@@ -10,6 +10,8 @@ export interface Terminal {
   frame?: RegExp;
   /** The width of a side bar that it may draw at the right. That is left out while a blank strip sets it apart. */
   sideBar?: number;
+  /** The character that it draws from top to bottom after a side bar at the left. That side bar is left out. */
+  divider?: string;
   input: InputBox;
   /** The questions that it asks. The first that fits counts. Leave out the menus that a user opens. */
   dialogs?: readonly DialogShape[];
@@ -52,6 +54,8 @@ export interface DialogShape {
   box?: RegExp;
   /** The line before its body. A long body may have pushed it off the screen. No line of a command may fit it. */
   top: RegExp;
+  /** True when its top line is the first of its body. */
+  titled?: boolean;
   /** What its body must hold. The body is given as one line, with single spaces. */
   asks?: RegExp;
   /** Its group is the command, path or question, from the body's own lines. It must agree with the store. */
@@ -72,6 +76,10 @@ export interface DialogShape {
   list?: readonly string[];
   /** True when an option has a description under its label. */
   described?: boolean;
+  /** For options with no numbers and with any labels: the line before the first. Each takes one line. */
+  listAfter?: RegExp;
+  /** True when numbers and wrapped labels do not line up. Blank lines must then set the options apart. */
+  ragged?: boolean;
   /** The first rule that fits a label counts. */
   options?: readonly OptionRule[];
   /** True when a digit does not pick a numbered option, so that it takes the arrows and Enter. */
@@ -80,6 +88,8 @@ export interface DialogShape {
   typing?: RegExp;
   /** True when the cursor rests on the mark of the selected option, unless a text field has the keyboard. */
   cursorOnMark?: boolean;
+  /** True when the cursor is hidden, unless a text field has the keyboard. */
+  hidesCursor?: boolean;
 }
 
 export interface OptionRule {

@@ -20,7 +20,15 @@ import type {
 } from '../../kit/handler.ts';
 import { asObject } from '../../kit/json.ts';
 import type { Columns, FileChange, Marker, RecordEdit, Rewrite, RowChange } from '../../kit/rewrite.ts';
-import { ACTIVITIES, type Event, type Facts, type Origin, type QuotaWindow, type Tokens } from '../../model/event.ts';
+import {
+  ACTIVITIES,
+  type Event,
+  type Facts,
+  type Origin,
+  type QuotaWindow,
+  type Tokens,
+  type ToolCall,
+} from '../../model/event.ts';
 import { type Source, STATUSES, type Summary, TURN_ENDS } from '../../model/session.ts';
 import { INSTANCE_NAME } from '../values.ts';
 import {
@@ -98,6 +106,14 @@ const recognition = object<Recognition>({
   restrictions: maybe(texts),
 });
 
+const TOOL_MEMBERS = {
+  name: text,
+  call: maybe(text),
+  activity: maybe(oneOf(ACTIVITIES)),
+  subject: maybe(text),
+  paths: maybe(texts),
+};
+
 const stopByRequest = object<Extract<Stop, { request: unknown }>>({ request: callable, endsProcesses: truthy });
 const stopByCommand = object<Exclude<Stop, { request: unknown }>>({ command, endsProcesses: truthy });
 const claim = object<Claim>({
@@ -111,6 +127,7 @@ const claim = object<Claim>({
   waitingFor: maybe(text),
   askedCall: maybe(text),
   askedAt: maybe(time),
+  openCalls: maybe(listOf(object<ToolCall>({ type: oneOf(['tool']), time: maybe(time), ...TOOL_MEMBERS }))),
   offScreen: truthy,
   cwd: maybe(path),
   job: maybe(text),
@@ -179,13 +196,7 @@ const quotaWindow = object<QuotaWindow>({
 const EVENT_MEMBERS: { [Type in Event['type']]: Members<Omit<Event & { type: Type }, 'type' | 'time'>> } = {
   prompt: { text },
   reply: { text },
-  tool: {
-    name: text,
-    call: maybe(text),
-    activity: maybe(oneOf(ACTIVITIES)),
-    subject: maybe(text),
-    paths: maybe(texts),
-  },
+  tool: TOOL_MEMBERS,
   result: { text, failed: flag, call: maybe(text) },
   usage: {
     request: word,

@@ -32,6 +32,7 @@ const dialog = object<DialogShape>({
   kind: oneOf(QUESTION_KINDS),
   box: maybe(pattern),
   top: pattern,
+  titled: truthy,
   asks: maybe(pattern),
   subject: maybe(pattern),
   gap: z.optional(pattern),
@@ -42,15 +43,19 @@ const dialog = object<DialogShape>({
   buttons: maybe(listOf(word)),
   list: maybe(listOf(word)),
   described: truthy,
+  listAfter: maybe(pattern),
+  ragged: truthy,
   options: maybe(listOf(option)),
   arrows: truthy,
   typing: maybe(pattern),
   cursorOnMark: truthy,
+  hidesCursor: truthy,
 });
 
 export const TERMINAL = object<Terminal>({
   frame: maybe(pattern),
   sideBar: maybe(number),
+  divider: maybe(word),
   input,
   dialogs: z.optional(listOf(dialog)),
   working: maybe(pattern),

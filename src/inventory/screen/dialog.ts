@@ -46,21 +46,22 @@ function readAs(shape: DialogShape, screen: Screen, frame: RegExp | undefined): 
   const found = findOptions(lines, shape, screen);
   if (!found || !matchesAll(shape.foot, unwrapped(found.foot))) return null;
   const top = textOf(screen).findLastIndex((line, y) => y < found.start && shape.top.test(line));
-  const body = lines.slice(top + 1, found.start);
+  const body = lines.slice(shape.titled && top >= 0 ? top : top + 1, found.start);
   if (shape.asks && !shape.asks.test(unwrapped(body))) return null;
   const pieces = piecesOf(shape, body.join('\n'), top < 0);
   const options = optionsOf(shape, found);
   // A menu can look much like a request, but has no option that allows or refuses.
   if (!pieces || (shape.kind === 'permission' && options.every(({ means }) => means === null))) return null;
 
-  const { x, y } = screen.cursor;
+  const { x, y, isShown } = screen.cursor;
+  const showsField = shape.typing?.test(unwrapped(lines.slice(found.start))) ?? false;
   const isOffMark = shape.cursorOnMark === true && (found.mark?.x !== x || found.mark.y !== y);
   return {
     shape,
     pieces,
     options,
     selected: found.selected,
-    isTyping: isOffMark || (shape.typing?.test(unwrapped(lines.slice(found.start))) ?? false),
+    isTyping: isOffMark || showsField || (shape.hidesCursor === true && isShown),
     fingerprint: squeezed([...body, ...found.labels].join('').replace(DRAWING, '')),
   };
 }
@@ -81,7 +82,7 @@ function optionsOf(shape: DialogShape, { labels }: OptionsFound): Dialog['option
   return labels.map((label, at) => {
     const key = String(at + 1);
     const rule = shape.options?.find((option) => option.label.test(label));
-    const takesDigit = !shape.buttons && !shape.list && !shape.arrows && at < HIGHEST_DIGIT;
+    const takesDigit = !shape.buttons && !shape.list && !shape.listAfter && !shape.arrows && at < HIGHEST_DIGIT;
     return { key, label, means: rule?.means ?? null, keys: rule?.keys ?? (takesDigit ? [key] : undefined) };
   });
 }

@@ -15,6 +15,8 @@ export interface OptionsFound {
 }
 
 export function findOptions(lines: readonly string[], shape: DialogShape, screen: Screen): OptionsFound | null {
+  if (shape.listAfter) return findListAfter(lines, shape.listAfter);
+  if (shape.ragged) return findRagged(lines);
   if (shape.buttons) return findButtons(lines, shape.buttons, screen);
   return shape.list ? findList(lines, shape.list, shape.described) : findNumbered(lines, shape, screen.width);
 }
@@ -84,6 +86,38 @@ function findList(lines: readonly string[], labels: readonly string[], described
     start,
     foot: lines.slice(Math.max(...rows) + 1),
   };
+}
+
+/** The line after the last of a run that has no blank one. */
+const endOfRun = (lines: readonly string[], from: number): number => [...lines, ''].indexOf('', from);
+
+/** Options that each begin on one of these rows, and last until the next. */
+function optionsAt(lines: readonly string[], rows: readonly number[], opening: RegExp): OptionsFound | null {
+  const [start = 0] = rows;
+  const end = endOfRun(lines, start);
+  const marked = only(rows.filter((y) => OPENING.exec(lines[y] ?? '')?.[2]));
+  if (rows.length < 2 || marked === undefined) return null;
+  return {
+    labels: rows.map((y, at) => unwrapped(lines.slice(y, rows[at + 1] ?? end)).replace(opening, '')),
+    selected: rows.indexOf(marked),
+    start,
+    foot: lines.slice(end),
+  };
+}
+
+function findListAfter(lines: readonly string[], before: RegExp): OptionsFound | null {
+  const start = lines.findLastIndex((line) => before.test(line)) + 1;
+  const rows = Array.from({ length: endOfRun(lines, start) - start }, (_, at) => start + at);
+  return start > 0 ? optionsAt(lines, rows, OPENING) : null;
+}
+
+/** No indent tells a quoted number from an option's, so all the numbers of the run have to count up from 1. */
+function findRagged(lines: readonly string[]): OptionsFound | null {
+  const last = lines.findLastIndex((line) => NUMBERED.test(line));
+  const start = lines.lastIndexOf('', last) + 1;
+  const rows = lines.flatMap((line, y) => (y >= start && NUMBERED.test(line) ? y : []));
+  const counts = rows.every((y, at) => NUMBERED.exec(lines[y] ?? '')?.[3] === String(at + 1));
+  return counts && rows[0] === start ? optionsAt(lines, rows, NUMBERED) : null;
 }
 
 /** An agent keeps up to this many columns free at the right. */

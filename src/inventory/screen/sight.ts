@@ -1,6 +1,6 @@
 // What an agent's screen shows: its input box, a dialog, or nothing that its handler knows.
 import type { Terminal } from '../../kit/terminal.ts';
-import { crop, type Screen, textOf } from '../../model/screen.ts';
+import { columnAt, crop, type Screen, textOf } from '../../model/screen.ts';
 import { type Dialog, findDialog } from './dialog.ts';
 import { findInput, type Input } from './input-box.ts';
 
@@ -12,7 +12,8 @@ export interface Sight {
 
 /** While the input box has the keyboard, whatever looks like a dialog was only printed. */
 export function sightOf(whole: Screen, terminal: Terminal): Sight {
-  const screen = terminal.sideBar ? withoutSideBar(whole, terminal.sideBar) : whole;
+  const main = terminal.divider ? afterDivider(whole, terminal.divider) : whole;
+  const screen = terminal.sideBar ? withoutSideBar(main, terminal.sideBar) : main;
   const input = findInput(screen, terminal);
   return { screen, input, dialog: input ? null : findDialog(screen, terminal) };
 }
@@ -24,4 +25,12 @@ function withoutSideBar(screen: Screen, width: number): Screen {
   const edge = screen.width - width;
   const isThere = edge > width && textOf(crop(screen, [edge - PADDING, 1], [edge + PADDING, Infinity])).length === 0;
   return isThere ? crop(screen, [0, 0], [edge, Infinity]) : screen;
+}
+
+function afterDivider(screen: Screen, divider: string): Screen {
+  const first = screen.lines[0]?.text ?? '';
+  if (!first.includes(divider)) return screen;
+  const x = columnAt(first, first.indexOf(divider));
+  const isThere = x > 0 && crop(screen, [x, 0], [x + 1, Infinity]).lines.every(({ text }) => text === divider);
+  return isThere ? crop(screen, [x + 1, 0], [screen.width, Infinity]) : screen;
 }
