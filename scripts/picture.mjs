@@ -5,14 +5,27 @@ import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { screenSvg } from './screen-svg.mjs';
 
-const [COLUMNS, ROWS] = [124, 15];
+const [COLUMNS, ROWS] = [124, 21];
 const [MINUTE, HOUR] = [60_000, 3_600_000];
 
 const RUNNING = [
-  { cwd: 'src/billing', prompt: 'Move the invoices to the new queue', status: 'waiting', tool: 'Bash', quiet: 3 },
-  { cwd: 'src/shop', prompt: 'Fix the flaky checkout test', status: 'busy', tool: 'Bash', quiet: 0 },
-  { cwd: 'src/docs', prompt: 'Rewrite the install guide', status: 'busy', tool: 'Edit', quiet: 0 },
-  { cwd: 'src/shop', prompt: 'Review the cart refactoring', status: 'idle', tool: 'Read', quiet: 6 },
+  {
+    cwd: 'src/billing',
+    branch: 'queue',
+    prompt: 'Move the invoices to the new queue',
+    asks: 'npm run migrate -- --env staging',
+    quiet: 3,
+  },
+  {
+    cwd: 'src/shop',
+    branch: 'deps',
+    prompt: 'Upgrade the test runner',
+    asks: 'rm -rf node_modules && npm ci',
+    quiet: 1,
+  },
+  { cwd: 'src/shop', branch: 'fix/flaky', prompt: 'Fix the flaky checkout test', tool: 'Bash', quiet: 0 },
+  { cwd: 'src/docs', branch: 'main', prompt: 'Rewrite the install guide', tool: 'Edit', quiet: 0 },
+  { cwd: 'src/shop', branch: 'cart', prompt: 'Review the cart refactoring', quiet: 0 },
 ];
 const PAST = [
   ['codexSession', 'src/billing', 'Why does the VAT round twice?', 2],
@@ -23,6 +36,13 @@ const PAST = [
   ['claudeSession', 'src/spike', 'Try the new bundler', 400, true],
 ];
 
+function dialogFor(command) {
+  const [rule, dashes] = ['─', '╌'].map((char) => char.repeat(COLUMNS));
+  const options = [' ❯ 1. Yes', "   2. Yes, and don't ask again for this command", '   3. No'];
+  const lines = [rule, ' Bash command', dashes, ` ${command}`, dashes, ' Do you want to proceed?', ...options];
+  return [...lines, '', ' esc to cancel'].join('\n');
+}
+
 async function takePicture({ machine }) {
   const stores = await import('../test/support/stores.ts');
   const { registerClaude, startTmux } = await import('../test/support/stand-ins.ts');
@@ -31,25 +51,32 @@ async function takePicture({ machine }) {
   for (const [writer, cwd, prompt, hours, gone] of PAST)
     stores[writer](machine, { cwd, prompt, gone, at: now - hours * HOUR });
 
-  machine.install('claude', '#!/usr/bin/env node\nconsole.log("ready"); setInterval(() => {}, 1e6);');
-  for (const [n, { cwd, prompt, status, tool, quiet }] of RUNNING.entries()) {
+  machine.install(
+    'claude',
+    '#!/usr/bin/env node\nprocess.stdout.write(process.env.SCREEN); setInterval(() => {}, 1e6);',
+  );
+  for (const [n, { cwd, branch, prompt, asks, tool, quiet }] of RUNNING.entries()) {
     const session = stores.claudeSession(machine, { cwd, prompt });
-    for (let minutes = 18 - 3 * n; minutes >= quiet; minutes--) {
-      const make = stores.claudeRecords({ ...session, at: now - minutes * MINUTE });
+    const recordsAt = (at) => stores.claudeRecords({ ...session, at });
+    const add = (records) =>
       stores.append(
         session.path,
-        Array.from({ length: 1 + ((minutes * minutes + n) % 7) }, () => make.tool(tool, {})),
+        records.map((record) => ({ ...record, gitBranch: branch })),
       );
+    for (let minutes = 18 - 3 * n; minutes > quiet; minutes--) {
+      const make = recordsAt(now - minutes * MINUTE);
+      add(Array.from({ length: 1 + ((minutes * minutes + n) % 7) }, () => make.assistant('Still at it.')));
     }
-    const { pane, pid } = await tmux.open('exec claude', cwd);
-    await tmux.shows(pane, 'ready');
-    await registerClaude(machine, pid, session, { status, waitingFor: 'permission to run a command' });
+    const screen = machine.write(`../screen-${n}`, asks ? dialogFor(asks) : 'ready');
+    const { pane, pid } = await tmux.open(`SCREEN=$(cat ${screen}) exec claude`, cwd);
+    await tmux.shows(pane, asks ?? 'ready');
+    const make = recordsAt(Date.now());
+    add([asks || tool ? make.tool(tool ?? 'Bash', { command: asks }) : make.assistant('It looks right.')]);
+    await registerClaude(machine, pid, session, { status: asks ? 'waiting' : tool ? 'busy' : 'idle' });
   }
 
   const { pane } = await tmux.open('agentps');
-  await tmux.shows(pane, 'q quit');
-  await tmux.run('send-keys', '-t', pane, 'j');
-  await tmux.shows(pane, '\n\na attach');
+  await tmux.shows(pane, 'y yes');
   const capture = await tmux.run('capture-pane', '-p', '-e', '-N', '-t', pane);
   writeFileSync(new URL('../docs/top.svg', import.meta.url), screenSvg(capture, COLUMNS, 'dark'));
 }
