@@ -68,7 +68,9 @@ export async function readSessions(
 }
 
 function cacheFor(instance: Instance, cacheDir: string, count: number, part: Part | undefined): SummaryCache | null {
-  if (part?.isRunning) return count > FEW_RUNNING ? new SummaryCache(cacheDir, instance, 'running') : null;
+  // A status bar alone leaves no cache behind.
+  if (part?.isRunning)
+    return count > FEW_RUNNING && existsSync(cacheDir) ? new SummaryCache(cacheDir, instance, 'running') : null;
   const isFew = part && count <= Math.max(FEW, part.id?.only?.length ?? 0);
   return isFew ? null : new SummaryCache(cacheDir, instance, 'all');
 }

@@ -60,6 +60,9 @@ async function list(call: Call<typeof OPTIONS>): Promise<number> {
   return finish(answer, json);
 }
 
+/** In a narrower window, neither a question nor a title could be read. */
+const ROOM_FOR_ASKS = 60;
+
 async function prepareTable({
   options,
   workspace,
@@ -73,13 +76,17 @@ async function prepareTable({
   const typed = (options.columns ?? []).map((name) =>
     oneOf('columns', name.toLowerCase().replace(/^\+/, ''), COLUMN_NAMES),
   );
+  const window = windowOf(process.stdout);
+  const hasRoom = (window?.columns ?? Infinity) >= ROOM_FOR_ASKS;
   // HOST and ASKS join the usual columns when they are called for. Whoever names each column names those too.
   const columnsFor = (sessions: readonly SessionView[]): ReturnType<typeof columnsNamed> => {
-    const called = [...(remote ? ['host'] : []), ...(sessions.some(({ live }) => live?.question) ? ['asks'] : [])];
+    const called = [
+      ...(remote ? ['host'] : []),
+      ...(hasRoom && sessions.some(({ live }) => live?.question) ? ['asks'] : []),
+    ];
     return columnsNamed(areAdded ? [...typed, ...called] : typed, areAdded);
   };
   const overview = typed.includes('cpu') ? await platform.overview() : null;
-  const window = windowOf(process.stdout);
   const context = {
     now: Date.now(),
     dateFormat: workspace.config.ui.date,
