@@ -19,6 +19,8 @@ export interface Terminal {
   working?: RegExp;
   /** What it shows while a prompt waits for the running turn. */
   queued?: RegExp;
+  /** What it records in the place of a long prompt, which it keeps in a file. */
+  attached?: RegExp;
   /** Stops the running turn. */
   interrupt?: Keys;
   /** The prompts that it would run as commands of its own, other than those that begin with `/` or `!`. */

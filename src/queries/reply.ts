@@ -32,7 +32,11 @@ export function stepsSince(row: Row, sent: Sent): Step[] | null {
   const start = squeezed(sent.text).slice(0, COMPARED);
   // Some stores count in whole seconds.
   const isNew = ({ time = Infinity }: Step): boolean => time >= sent.time - (time % SECOND === 0 ? SECOND : 0);
-  const isOurs = (step: Step): boolean => step.type === 'prompt' && isNew(step) && squeezed(step.text).includes(start);
+  const { attached } = row.instance.handler.terminal ?? {};
+  const isOurs = (step: Step): boolean =>
+    step.type === 'prompt' &&
+    isNew(step) &&
+    (squeezed(step.text).includes(start) || attached?.test(step.text) === true);
   const steps = latestSteps(row, (read) => read.some((step) => isOurs(step) || !isNew(step)));
   const at = steps.findLastIndex(isOurs);
   return at < 0 ? null : steps.slice(at + 1);

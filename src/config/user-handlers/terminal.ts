@@ -60,6 +60,7 @@ export const TERMINAL = object<Terminal>({
   dialogs: z.optional(listOf(dialog)),
   working: maybe(pattern),
   queued: maybe(pattern),
+  attached: maybe(pattern),
   interrupt: z.optional(keys),
   commands: maybe(pattern),
   picksCommands: truthy,

@@ -64,6 +64,8 @@ const squeezed = (text) => text.replace(/\s/g, '');
  *   asking: undefined   it never asks for permission
  *   asks                the command that starts it so that it asks, if that is not its plain one
  *   wraps: true         its store lacks a pending command, so a narrow screen gives that in pieces
+ *   attaches            (request) gives the file in which it keeps a long prompt, which the model is only told of
+ *   hasLauncher: true   its shell waits for another process, and so does not see it stop
  */
 export function typing(desk) {
   const run = {};
@@ -82,8 +84,9 @@ export function typing(desk) {
   test('a long prompt arrives whole, and a turn that ends unseen is done until it is shown', async () => {
     const prompt = `topic-long ${Array.from({ length: 2000 }, (_, at) => `line ${at} of the prompt`).join('\n')}`;
     await run.agent.does('send', '-', { input: `${prompt}\n` });
-    expect(await desk.model.receives('topic-long')).toContain(JSON.stringify(prompt).slice(1, -1));
     await run.agent.rests({ last_turn: 'done' });
+    if (desk.agent.attaches) expect(desk.machine.read(desk.agent.attaches(desk.model.requests().at(-1)))).toBe(prompt);
+    else expect(await desk.model.receives('topic-long')).toContain(JSON.stringify(prompt).slice(1, -1));
     await run.agent.does('send', 'topic-brief hold: unseen');
     await desk.model.receives('hold: unseen');
     desk.model.release('unseen');
@@ -141,7 +144,8 @@ export function typing(desk) {
     await terminal.press('-X', 'cancel');
     for (const pid of pids) await desk.machine.signal(pid, 'SIGSTOP');
     await agent.refuses('not_foreground', 'send', 'topic-never hello');
-    await terminal.press('-l', 'fg\n');
+    if (desk.agent.hasLauncher) for (const pid of pids) await desk.machine.signal(pid, 'SIGCONT');
+    else await terminal.press('-l', 'fg\n');
     await terminal.resize(139, 45);
     await agent.rests();
     expect(desk.model.requests().filter(({ body }) => body.includes('topic-never'))).toEqual([]);
@@ -192,9 +196,9 @@ function permissions(desk, run) {
     await agent.refuses('not_blocked', 'answer', 'yes');
 
     desk.machine.write('src/dialog', `${dialog}\n`);
-    desk.machine.write('src/print', 'cat ../dialog; touch printed; until [ -e read ]; do sleep 0.1; done');
-    await agent.does('send', 'topic-print run: sh ../print');
-    await agent.asks({ text: 'sh ../print' });
+    desk.machine.write('src/shop/print', 'cat ../dialog; touch printed; until [ -e read ]; do sleep 0.1; done');
+    await agent.does('send', 'topic-print run: sh print');
+    await agent.asks({ text: 'sh print' });
     await agent.does('answer', 'yes');
     await desk.eventually(() => agent.made('printed')).toBe(true);
     await agent.terminal.listed({ status: 'working', question: null });
