@@ -133,10 +133,20 @@ async function press(workspace: Workspace, found: Found, keyboard: Keyboard, pic
     await afterTyping('was given its key', async () => {
       for (const key of own ?? ['Enter']) await keyboard.type({ key });
       await confirm(workspace, found, keyboard, pick);
+      if (dialog.options[at]?.means === 'no') await confirmNo(keyboard);
     });
   } finally {
     note(Number(hasTyped), false);
   }
+}
+
+async function confirmNo(keyboard: Keyboard): Promise<void> {
+  const isAsked = ({ dialog }: Sight): boolean => dialog?.shape.confirmsNo === true && !dialog.isTyping;
+  if (!keyboard.terminal.dialogs?.some(({ confirmsNo }) => confirmsNo)) return;
+  const sight = await keyboard.look();
+  if (!isAsked(sight)) return;
+  for (const key of sight.dialog?.options.find(({ means }) => means === 'no')?.keys ?? []) await keyboard.type({ key });
+  if (isAsked(await keyboard.watch((now) => !isAsked(now), EFFECT_TIME))) throw new Error('it still asks for a reason');
 }
 
 const MOVE_TIME = 2 * SECOND;

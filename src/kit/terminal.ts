@@ -84,6 +84,8 @@ export interface DialogShape {
   ragged?: boolean;
   /** The first rule that fits a label counts. */
   options?: readonly OptionRule[];
+  /** True when it follows a `no`, which takes effect only with this one's. `answer` then gives both. */
+  confirmsNo?: boolean;
   /** True when a digit does not pick a numbered option, so that it takes the arrows and Enter. */
   arrows?: boolean;
   /** What its options or its foot show while a text field has the keyboard. */

@@ -5,7 +5,8 @@ import { eastAsianWidth } from 'get-east-asian-width';
 export interface Look {
   dim: boolean;
   inverse: boolean;
-  /** The colour's code, or nothing for the terminal's own. */
+  /** Each is the colour's code, or nothing for the terminal's own. */
+  colour: string;
   background: string;
 }
 
@@ -21,7 +22,7 @@ export interface Screen {
   cursor: { x: number; y: number; isShown: boolean };
 }
 
-const PLAIN: Look = { dim: false, inverse: false, background: '' };
+const PLAIN: Look = { dim: false, inverse: false, colour: '', background: '' };
 // biome-ignore lint/suspicious/noControlCharactersInRegex: styles, links and the switch to line drawing
 const ESCAPE = /\x1b\[([\d;:]*)m|\x1b\].*?(?:\x1b\\|\x07)|[\x0e\x0f]/;
 /** One setting of a style. A colour takes two or four further numbers. */
@@ -33,6 +34,7 @@ function restyled(before: Look, settings: string): Look {
     if (code === '0') Object.assign(look, PLAIN);
     else if (code === '2' || code === '22') look.dim = code === '2';
     else if (code === '7' || code === '27') look.inverse = code === '7';
+    else if (/^[39]\d/.test(code)) look.colour = code === '39' ? '' : code;
     else if (/^(4|10)\d/.test(code)) look.background = code === '49' ? '' : code;
   }
   return look;

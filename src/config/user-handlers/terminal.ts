@@ -46,6 +46,7 @@ const dialog = object<DialogShape>({
   listAfter: maybe(pattern),
   ragged: truthy,
   options: maybe(listOf(option)),
+  confirmsNo: truthy,
   arrows: truthy,
   typing: maybe(pattern),
   cursorOnMark: truthy,

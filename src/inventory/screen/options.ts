@@ -18,7 +18,7 @@ export function findOptions(lines: readonly string[], shape: DialogShape, screen
   if (shape.listAfter) return findListAfter(lines, shape.listAfter);
   if (shape.ragged) return findRagged(lines);
   if (shape.buttons) return findButtons(lines, shape.buttons, screen);
-  return shape.list ? findList(lines, shape.list, shape.described) : findNumbered(lines, shape, screen.width);
+  return shape.list ? findList(lines, shape.list, shape.described) : findNumbered(lines, shape, screen);
 }
 
 /** The indent, and the mark of the selected option. */
@@ -30,7 +30,7 @@ const indentOf = (line: string): number => line.length - line.trimStart().length
  * A label can quote a command, and so hold what looks like an option. Those lines are indented further, so only
  * numbers that stand under each other and count up from 1 are believed.
  */
-function findNumbered(lines: readonly string[], shape: DialogShape, width: number): OptionsFound | null {
+function findNumbered(lines: readonly string[], shape: DialogShape, screen: Screen): OptionsFound | null {
   const numbered = lines.flatMap((line, y) => {
     const [opening, indent = '', mark = '', number = ''] = NUMBERED.exec(line) ?? [];
     const dot = (indent + mark.replace('\uFE0E', '') + number).length;
@@ -53,13 +53,19 @@ function findNumbered(lines: readonly string[], shape: DialogShape, width: numbe
   const end = endOf(isUnnumbered, numberedEnd);
   const labels = options.map(({ y, opening }, at) => {
     const own = lines.slice(y, options[at + 1]?.y ?? numberedEnd);
-    const [first = '', ...others] = shape.described ? own.slice(0, wrappedLines(own, width)) : own;
+    const [first = '', ...others] = shape.described ? own.slice(0, wrappedLines(own, screen.width)) : own;
     return unwrapped([first.slice(opening.length), ...others]);
   });
   const marked = only(options.filter(({ mark }) => mark));
+  const isHighlighted = ({ y, opening }: (typeof options)[number]): boolean =>
+    fillAt(screen, indentOf(opening), y) !== fillAt(screen, indentOf(opening) - 1, y);
+  const colours = options.map(({ y, opening }) => screen.lines[y]?.looks[indentOf(opening)]?.colour);
+  const hasOwnColour = (_: unknown, at: number): boolean => colours.filter((it) => it === colours[at]).length === 1;
+  // Without a mark, its number has a background, or a colour that no other has.
+  const selected = marked ?? only(options.filter(isHighlighted)) ?? only(options.filter(hasOwnColour));
   return {
     labels: [...labels, ...lines.slice(numberedEnd, end).map((line) => line.trim())],
-    selected: marked ? marked.number - 1 : null,
+    selected: selected ? selected.number - 1 : null,
     mark: marked?.mark,
     start: options[0]?.y ?? 0,
     foot: lines.slice(end),
@@ -130,7 +136,12 @@ function wrappedLines(lines: readonly string[], width: number): number {
   return lines.findIndex(hadRoom) + 1 || lines.length;
 }
 
-/** The selected button is the only one with another background than the space between the first two. */
+function fillAt({ lines }: Screen, x: number, y: number): string {
+  const look = lines[y]?.looks[x];
+  return `${look?.background} ${look?.inverse}`;
+}
+
+/** The selected button has a background that neither the space between the first two has, nor the frame before them. */
 function findButtons(lines: readonly string[], labels: readonly string[], screen: Screen): OptionsFound | null {
   const row = labels.join(' ');
   const y = lines.findLastIndex((line) => `${unwrapped([line])} `.startsWith(`${row} `));
@@ -142,11 +153,9 @@ function findButtons(lines: readonly string[], labels: readonly string[], screen
     end = start + label.length;
     return { start, end };
   });
-  const fillAt = (x: number): string => {
-    const look = screen.lines[y]?.looks[x];
-    return `${look?.background} ${look?.inverse}`;
-  };
-  const between = fillAt(Math.floor(((spans[0]?.end ?? 0) + (spans[1]?.start ?? 0)) / 2));
-  const selected = only(spans.flatMap(({ start }, at) => (fillAt(start) === between ? [] : at))) ?? null;
+  const between = Math.floor(((spans[0]?.end ?? 0) + (spans[1]?.start ?? 0)) / 2);
+  const frame = indentOf(screen.lines[y]?.text ?? '');
+  const plain = (frame < indentOf(line) ? [between, frame] : [between]).map((x) => fillAt(screen, x, y));
+  const selected = only(spans.flatMap(({ start }, at) => (plain.includes(fillAt(screen, start, y)) ? [] : at))) ?? null;
   return { labels: [...labels], selected, start: y, foot: [line.slice(end), ...lines.slice(y + 1)] };
 }

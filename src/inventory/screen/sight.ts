@@ -15,7 +15,10 @@ export function sightOf(whole: Screen, terminal: Terminal): Sight {
   const main = terminal.divider ? afterDivider(whole, terminal.divider) : whole;
   const screen = terminal.sideBar ? withoutSideBar(main, terminal.sideBar) : main;
   const input = findInput(screen, terminal);
-  return { screen, input, dialog: input ? null : findDialog(screen, terminal) };
+  if (input) return { screen, input, dialog: null };
+  // The strip beside a side bar can also be blank by chance, with the end of a dialog beyond it.
+  const dialog = findDialog(screen, terminal) ?? (screen === main ? null : findDialog(main, terminal));
+  return { screen, input, dialog };
 }
 
 /** So many columns are blank on each side of a side bar's edge. A row of tabs on the first line may cross them. */

@@ -131,7 +131,8 @@ export function typing(desk) {
     await agent.takesPrompts();
 
     const [command, shown] = desk.agent.menu;
-    await agent.does('send', '--raw', command);
+    // An agent without such commands names a key.
+    await (command.startsWith('/') ? agent.does('send', '--raw', command) : terminal.press(command));
     await terminal.shows(shown);
     await terminal.listed({ question: null });
     await agent.refuses('not_blocked', 'answer', '1');
