@@ -1,10 +1,10 @@
 // Decodes the records of a rollout into events. Most lines are never parsed, since indexing reads gigabytes of them.
 
-import { basename } from 'node:path';
-import type { Event, Fields, Line, Origin, Reading, ToolCall, Transcript } from '../../src/kit/index.ts';
+import type { Event, Fields, Line, Origin, Reading, Transcript } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asCount, asList, asNumber, asObject, asText, asTexts, asTime } from '../../src/kit/index.ts';
 import { typedPrompt } from './records.ts';
+import { callOf, endOfScript, noteScript, pendingCall, withoutPending } from './scripts.ts';
 
 /** Records that repeat others, or hold instructions, told by their first bytes. */
 const REDUNDANT =
@@ -127,12 +127,15 @@ function limitsOf(limits: Fields, time: number | undefined): Event[] {
 
 /** More calls than are ever open at once. */
 const CALLS_REMEMBERED = 32;
+/** The tools of the conversation itself. No item says that one has ended, and so its output has to. */
+const ITEMLESS =
+  /^(wait|sleep|update_plan|request_user_input\w*|send_\w+|followup_task|\w+_agents?|list_agent_models)$/;
 const EXIT_STATUS = /^(?:Exit code:|Process exited with code) (\d+)$/m;
 
 function rawToolEvents(item: Fields, time: number | undefined, { state }: Reading): Event[] {
   const call = asText(item.call_id);
   if (item.type === 'function_call_output' || item.type === 'custom_tool_call_output') {
-    return state.itemised ? [] : [rawResult(item.output, call, time)];
+    return state.itemised && !asList(state.itemless).includes(call) ? [] : [rawResult(item.output, call, time)];
   }
   if (item.type === 'local_shell_call') return [kit.toolCall('shell', item.action, time, call)];
   if (item.type === 'web_search_call') return [kit.toolCall('web_search', item.action, time)];
@@ -140,6 +143,8 @@ function rawToolEvents(item: Fields, time: number | undefined, { state }: Readin
   if (item.name === 'exec') return state.itemised ? [] : [kit.toolCall('exec', { command: item.input }, time, call)];
 
   state.calls = [call, ...asList(state.calls).slice(0, CALLS_REMEMBERED)];
+  if (ITEMLESS.test(asText(item.name) ?? ''))
+    state.itemless = [call, ...asList(state.itemless).slice(0, CALLS_REMEMBERED)];
   // Early versions apply a patch through the shell tool.
   const [program, patch] = item.name === 'shell' ? asTexts(kit.parseObject(item.arguments).command) : [];
   if (program === 'apply_patch') return [kit.toolCall(program, patch, time, call)];
@@ -168,91 +173,4 @@ function itemEvents(item: Fields, time: number | undefined, { state }: Reading):
   const result = kit.toolResult(item.id, text, failed, time);
   if (!asList(state.calls).includes(asText(item.id) ?? '')) return [call, result];
   return state.itemised ? [result] : [];
-}
-
-function callOf(item: Fields, time: number | undefined): ToolCall | undefined {
-  if (item.type === 'CommandExecution') return kit.toolCall('exec_command', item, time, item.id);
-  if (item.type === 'McpToolCall') return kit.toolCall(item.tool, item.arguments, time, item.id);
-  if (item.type !== 'FileChange') return undefined;
-  return { ...kit.toolCall('apply_patch', {}, time, item.id), paths: Object.keys(asObject(item.changes)) };
-}
-
-// A script for the tool `exec` is recorded at once, and each call in it only when that call completes. So what a
-// thread is running, or is asking permission for, can only be read from the script.
-
-const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
-/** The argument is captured only where it is plain data. */
-const CALL = new RegExp(String.raw`\btools\.(\w+)(?:\(((?:${STRING}|[^()"'\x60])*)\))?`, 'g');
-const STRING_OR_BARE_KEY = new RegExp(String.raw`${STRING}|(\w+)(?=\s*:)`, 'g');
-const TURN_BOUNDARY = /"type":"(task_started|task_complete|turn_aborted)"/;
-
-/** Notes where a script begins, until it ends. The notes are cached, so they hold none of its text. */
-function noteScript(payload: Fields, line: Line, { state }: Reading): void {
-  if (!state.itemised || payload.type !== 'custom_tool_call' || payload.name !== 'exec') return;
-  state.script = { offset: line.offset, call: payload.call_id };
-}
-
-/** Closes the open script if this line ends it. A call that was shown as pending, and never completed, ends too. */
-function endOfScript(line: Line, { state }: Reading): Event[] {
-  if (!state.script) return [];
-  const { opening } = line;
-  const isOutput = opening.includes('_call_output"') && line.includes(`"${asObject(state.script).call}"`);
-  // A slow script gives a first output, and runs on.
-  if (isOutput ? line.includes('"Script running') : !TURN_BOUNDARY.test(opening)) return [];
-  const { call, writes } = asObject(state.pending);
-  [state.script, state.pending] = [undefined, undefined];
-  return call ? [kit.toolResult(call, '', writes === true)] : [];
-}
-
-/** The call that the open script has reached, unless an earlier reading gave it. For the end of a rollout. */
-function pendingCall(path: string, { state, offset }: Reading): Event[] {
-  const start = asObject(state.script).offset;
-  const call = typeof start === 'number' ? unfinishedCall(path, start, offset) : undefined;
-  if (!call || asObject(state.pending).signature === signatureOf(call)) return [];
-  state.pending = { call: call.call, signature: signatureOf(call), writes: call.activity === 'writing' };
-  return [call];
-}
-
-/** An item's events, without its call where that was already given as pending. */
-function withoutPending(events: Event[], { state }: Reading): Event[] {
-  const [call, result] = events;
-  if (!state.pending || call?.type !== 'tool' || result?.type !== 'result') return events;
-  const pending = asObject(state.pending);
-  if (pending.signature !== signatureOf(call)) return events;
-  state.pending = undefined;
-  return [{ ...result, call: asText(pending.call) }];
-}
-
-/** Where it is not sure which of its calls a script has reached, this is the whole script. */
-function unfinishedCall(path: string, from: number, until: number): ToolCall | undefined {
-  const [record = {}, ...later] = kit.withLines(path, (file) =>
-    Array.from(file.head(until, from), (line) =>
-      line.offset === from || line.opening.includes('"item_completed"') ? line.record() : undefined,
-    ),
-  );
-  const { input, call_id } = asObject(record.payload);
-  const time = asTime(record.timestamp);
-  const left = Array.from(asText(input)?.matchAll(CALL) ?? [], ([, name, text = '']) => {
-    const argument = kit.parseJson(text.replace(STRING_OR_BARE_KEY, (found, key) => (key ? `"${key}"` : found)));
-    return argument === undefined ? undefined : kit.toolCall(name, argument, time, call_id);
-  });
-  const whole = kit.toolCall('exec', { command: input }, time, call_id);
-  if (left.length === 0) return whole;
-  for (const completed of later) {
-    const done = callOf(asObject(asObject(completed?.payload).item), time);
-    const at = done ? left.findIndex((call) => call && signatureOf(call) === signatureOf(done)) : -1;
-    if (at >= 0) left.splice(at, 1);
-  }
-  if (left.length === 0) return undefined;
-  const [next] = left;
-  return left.length === 1 && (next?.subject || next?.paths?.length) ? next : whole;
-}
-
-/** The same for a call in a script and for its item, whose paths are absolute. */
-function signatureOf({ name, subject, paths = [] }: ToolCall): string {
-  const names = paths.map((path) => basename(path)).sort();
-  return kit
-    .newHash()
-    .update(JSON.stringify([name, subject, names]))
-    .digest('hex');
 }

@@ -7,6 +7,7 @@ import { claims, recognise } from './processes.ts';
 import { lastTurnContext, metaOf, summarise } from './records.ts';
 import { compact, move } from './rewrites.ts';
 import { type CodexSource, dependencies, discover, lineage, owns, transcripts } from './store.ts';
+import { terminal } from './terminal.ts';
 
 const FIRST_WITH_DELETE = [0, 155, 0];
 
@@ -22,6 +23,7 @@ export const codex: Handler<CodexSource> = {
   summarise,
   recognise,
   claims,
+  terminal,
   resume,
   fork,
   owns,
@@ -29,6 +31,7 @@ export const codex: Handler<CodexSource> = {
   move,
   compact,
   events,
+  eventsVersion: 1,
   transcripts,
   lineage,
   begin: ({ prompt, args }) => ({ program: 'codex', args: prompt ? [...args, '--', prompt] : [...args] }),

@@ -4,7 +4,8 @@ import { basename, resolve } from 'node:path';
 import type { Agent, Claim, Hold, Process, Program, Recognition, Running, Store } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asNumber, isAfterStart } from '../../src/kit/index.ts';
-import { type OpenThread, stopTurns, threadsOf } from './threads.ts';
+import { storedTitles } from './store.ts';
+import { callsOf, type OpenThread, stopTurns, threadsOf } from './threads.ts';
 
 const PROGRAM: Program = {
   path: /(^|\/)codex(\.js|-(x86_64|aarch64)-[\w-]+)?$/,
@@ -38,7 +39,8 @@ export async function claims(running: Running, store: Store): Promise<(Claim | H
   const clients: Agent[] = [];
   for (const agent of running.agents) {
     const threads = await threadsOf(agent, store, false);
-    found.push(...threads.map((thread) => writerClaim(agent, thread)));
+    const shown = threads.length > 1 ? shownBy(agent, threads, store) : undefined;
+    found.push(...threads.map((thread) => ({ ...writerClaim(agent, thread), offScreen: shown && shown !== thread })));
     const ownWriter = HEADLESS.has(kit.commandOf(agent.args, PROGRAM)) || kit.hasOption(agent.args, '--no-daemon');
     if (threads.length === 0 && !ownWriter) clients.push(agent);
   }
@@ -62,22 +64,38 @@ function recordedDaemon(running: Running, store: Store): Agent | undefined {
   return { process, processes: [process], args: process.argv.slice(1), cwd: process.cwd(), title: null };
 }
 
-function writerClaim(agent: Agent, { id, status, cwd }: OpenThread): Claim {
-  // A wait for approval is not in the rollout.
-  const asking = status === 'working' && agent.title?.includes(APPROVAL_TITLE);
-  const state = asking ? ({ status: 'blocked', waitingFor: 'approval' } as const) : { status };
-  return { session: id, pids: [agent.process.pid], match: 'exact', evidence: 'holds the thread open', cwd, ...state };
+/** After /new or /side, Codex keeps the earlier thread open. Its title names the one on screen, once that has begun. */
+function shownBy(agent: Agent, threads: readonly OpenThread[], store: Store): OpenThread | undefined {
+  if (titleParts(agent).length === 1) return kit.only(threads.filter(({ rollout }) => !rollout));
+  const names = storedTitles(store, { only: threads.map(({ id }) => id) });
+  return kit.only(threads.filter((thread) => isInTitle(agent, { ...thread, name: names.get(thread.id) })));
 }
 
-function hostedClaim(server: Agent, { id, status, waitingFor, cwd }: OpenThread): Claim {
-  const state = { status, waitingFor, cwd };
+function stateOf(thread: OpenThread): Pick<Claim, 'status' | 'waitingFor' | 'cwd' | 'openCalls' | 'isGuess'> {
+  const { status, waitingFor, cwd } = thread;
+  const openCalls = callsOf(thread, status);
+  // Only the screen tells whether a plan still waits for its approval.
+  return { status, waitingFor, cwd, openCalls, isGuess: status === 'idle' && openCalls.length > 0 };
+}
+
+function writerClaim(agent: Agent, thread: OpenThread): Claim {
+  // A wait for approval is not in the rollout.
+  const isWorking = thread.status === 'working';
+  const isAsking = isWorking && agent.title?.includes(APPROVAL_TITLE);
+  const state = stateOf(isAsking ? { ...thread, status: 'blocked', waitingFor: 'approval' } : thread);
+  // The user may have turned the title off.
+  state.isGuess ||= isWorking && titleParts(agent).length < 2;
+  return { session: thread.id, pids: [agent.process.pid], match: 'exact', evidence: 'holds the thread open', ...state };
+}
+
+function hostedClaim(server: Agent, thread: OpenThread): Claim {
   return {
-    session: id,
+    session: thread.id,
     pids: [],
     daemonPid: server.process.pid,
     match: 'exact',
     evidence: 'open in the app server',
-    ...state,
+    ...stateOf(thread),
   };
 }
 

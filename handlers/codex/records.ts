@@ -1,6 +1,6 @@
 // Reads single records of a rollout, and summarises a thread from a few of them.
 // A listing does that for thousands, so most lines are passed over unparsed.
-import type { Fields, Line, LineFile, Summary } from '../../src/kit/index.ts';
+import type { Fields, Line, LineFile, Summary, ToolCall, TurnEnd } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asText, asTime, isObject } from '../../src/kit/index.ts';
 import type { CodexSource } from './store.ts';
@@ -70,6 +70,42 @@ export function lastTurnBoundary(file: LineFile): Fields | undefined {
   return undefined;
 }
 
+/** The plan that the last turn proposed. Codex then asks whether to carry it out, and records nothing of that. */
+export function proposedPlan(file: LineFile): ToolCall | undefined {
+  for (const line of file.tail()) {
+    if (line.opening.includes('"task_started"')) break;
+    const record = line.opening.includes('"item":{"type":"Plan"') ? line.record() : undefined;
+    const { id, text } = asObject(asObject(record?.payload).item);
+    if (record) return kit.toolCall('plan', { plan: text }, asTime(record.timestamp), id);
+  }
+  return undefined;
+}
+
+const MARK = /"type": ?"(task_started|task_complete|turn_aborted)"/;
+const REPLY = /"type": ?"agent_message", ?"message"|^\{"type": ?"message",.*"role": ?"assistant"/;
+const STEP = /"type": ?"(user_message|function_call|custom_tool_call|local_shell_call)"|^\{"type": ?"message"/;
+
+/** Is given a rollout's lines, last first. Early versions mark no turns, and there a last reply ends one. */
+class LastTurn {
+  end: TurnEnd | null | undefined;
+  private isSettled = false;
+
+  note(line: Line, opening: string): void {
+    if (this.isSettled) return;
+    const mark = MARK.exec(opening)?.[1];
+    if (mark === 'task_started') this.end = null;
+    if (this.end === undefined) this.end = endOf(line, opening, mark);
+    this.isSettled = mark !== undefined || this.end === null;
+  }
+}
+
+function endOf(line: Line, opening: string, mark: string | undefined): TurnEnd | null | undefined {
+  if (mark === 'turn_aborted') return 'interrupted';
+  if (mark) return line.includes('"error":') && asObject(line.record()?.payload).error ? 'failed' : 'done';
+  if (REPLY.test(opening)) return 'done';
+  return STEP.test(opening) ? null : undefined;
+}
+
 /** Records that hold neither a prompt nor the turn's settings, told by their first bytes. */
 const BULK =
   /"type":"(response_item|session_meta|world_state|compacted|token_usage_record|token_count|task_complete|AgentMessage|Reasoning|CommandExecution|FileChange)"/;
@@ -87,7 +123,9 @@ export function summarise({ files }: CodexSource): Summary {
     kit.withLines(path, (file) => {
       const meta = metaOf(file);
       if (!meta && file.size > 0) throw new kit.NotUnderstood('no line is a JSON record');
-      readTail(file, summary);
+      const lastTurn = new LastTurn();
+      readTail(file, summary, lastTurn);
+      if (path === files[0]) summary.lastTurn = lastTurn.end ?? undefined;
       // The clock was wrong for all of the tail, so the latest record may be anywhere.
       if (kit.isMisdated(summary.lastUsed, asTime(meta?.timestamp)))
         for (const line of file.tail(Infinity)) noteTime(line, summary);
@@ -98,7 +136,7 @@ export function summarise({ files }: CodexSource): Summary {
 }
 
 /** Reads to the end of the turn before the last one too, in case the clock was set back between the two. */
-function readTail(file: LineFile, summary: Summary): void {
+function readTail(file: LineFile, summary: Summary, lastTurn: LastTurn): void {
   let isInEarlierTurn = false;
   for (const line of file.tail()) {
     const complete = summary.title !== undefined && summary.model !== undefined;
@@ -106,6 +144,7 @@ function readTail(file: LineFile, summary: Summary): void {
     const { opening } = line;
     isInEarlierTurn ||= complete && TURN_END.test(opening);
     noteTime(line, summary, opening);
+    lastTurn.note(line, opening);
     const record = complete || BULK.test(opening) ? undefined : line.record();
     if (!record) continue;
     summary.title ??= typedPrompt(record);

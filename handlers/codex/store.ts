@@ -80,7 +80,7 @@ export function databasesOf(store: Store): Map<string, string> {
 const indexPathOf = (store: Store): string => `${store.dir}/session_index.jsonl`;
 
 /** Names live outside the rollouts: in the state database, else in the index. */
-function storedTitles(store: Store, { only }: Wanted): Map<unknown, string | undefined> {
+export function storedTitles(store: Store, { only }: Pick<Wanted, 'only'>): Map<unknown, string | undefined> {
   const entries = kit
     .readOptional(indexPathOf(store))
     .split('\n')

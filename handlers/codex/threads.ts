@@ -1,10 +1,11 @@
 // Finds the threads that a process has open and what each is doing, from its descriptors and from the daemon.
 
 import { statSync } from 'node:fs';
-import type { Agent, Fields, RpcPeer, Status, Store } from '../../src/kit/index.ts';
+import type { Agent, Fields, RpcPeer, Status, Store, ToolCall } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asText, asTexts, asTime, isAfterStart, SECOND } from '../../src/kit/index.ts';
-import { lastTurnBoundary, metaOf, parentOf } from './records.ts';
+import { lastTurnBoundary, metaOf, parentOf, proposedPlan } from './records.ts';
+import { openCalls } from './scripts.ts';
 import { rolloutIdOf, threadOf, timeInId } from './store.ts';
 
 interface Thread {
@@ -71,6 +72,19 @@ function readOpen(rollout: string): [meta?: Fields, boundary?: Fields] {
     return kit.withLines(rollout, (file) => [metaOf(file), lastTurnBoundary(file)]);
   } catch {
     // Listing the store reports the file. That it is open is known all the same.
+    return [];
+  }
+}
+
+/** What a thread may be asking about: the open calls of its own and of its sub-agents, or at rest its plan. */
+export function callsOf(thread: OpenThread, status: Status): ToolCall[] {
+  try {
+    if (status === 'blocked')
+      return [thread, ...thread.subagents].flatMap(({ rollout }) => (rollout ? openCalls(rollout) : []));
+    const plan = status === 'idle' && thread.rollout && kit.withLines(thread.rollout, proposedPlan);
+    return plan ? [plan] : [];
+  } catch {
+    // Listing the store reports the file.
     return [];
   }
 }

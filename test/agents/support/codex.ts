@@ -24,6 +24,7 @@ export const CODEX = {
   headless: (prompt) => ['exec', '--skip-git-repo-check', prompt],
   ready: /gpt-6\.2-sol.* · /i,
   asking: 'Would you like to run',
+  menu: ['/model', /Select Model/i],
   beginsAtStart: true,
   fresh: '/new',
   deletes: (id) => ['delete', '--force', id],

@@ -1,0 +1,3 @@
+import { typingIntoCodex } from '../support/codex-typing.ts';
+
+typingIntoCodex('codex --no-daemon');
