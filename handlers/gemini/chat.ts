@@ -1,7 +1,7 @@
 // Reads the end of a chat file, and summarises a session from its files.
 // Later records replace or withdraw earlier ones, so a file is read from its last line back.
 import { resolve } from 'node:path';
-import type { Fields, FileSource, LineFile, Store, Summary } from '../../src/kit/index.ts';
+import type { Fields, FileSource, LineFile, Store, Summary, TurnEnd } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
 
@@ -21,6 +21,7 @@ const NOT_TYPED = /^\s*(<(session_context|state_snapshot|hook_context)>|I ran th
 /** The file of a copy is dated in epoch milliseconds. */
 const IMPORTED_FILE = /\/session-\d{13}-\w+\.jsonl$/;
 const IMPORT_REACH = 64 * 1024;
+const API_ERROR = /^\[API Error/;
 const FILE_CONTENTS = '--- Content from referenced files ---';
 
 export function contentText(content: unknown): string | undefined {
@@ -34,6 +35,25 @@ export function typedPrompt(message: Fields): string | undefined {
 }
 
 const isConversation = (message: Fields): boolean => message.type === 'gemini' || typedPrompt(message) !== undefined;
+
+/** How a message ends its turn. Null if it shows the turn to be open, and nothing if it does not tell. */
+export function turnEndOf(message: Fields): TurnEnd | null | undefined {
+  const { type, content, toolCalls } = message;
+  if (type === 'info') return contentText(content) === 'Request cancelled.' ? 'interrupted' : undefined;
+  if (type === 'error') return 'failed';
+  if (type !== 'gemini') return typedPrompt(message) === undefined ? undefined : null;
+  const calls = asObjects(toolCalls);
+  if (calls.length === 0) return 'done';
+  return calls.every(({ status }) => status === 'cancelled') ? 'interrupted' : null;
+}
+
+function lastTurnOf(latest: readonly Fields[]): TurnEnd | undefined {
+  // A slash command's mistake is an error too, and is no part of a turn.
+  const isOfTurn = ({ type, content }: Fields): boolean =>
+    type !== 'error' || API_ERROR.test(contentText(content) ?? '');
+  const last = latest.find((message) => isOfTurn(message) && turnEndOf(message) !== undefined);
+  return (last && turnEndOf(last)) ?? undefined;
+}
 
 function headerOf(file: LineFile): Fields | undefined {
   for (const line of file.head()) {
@@ -123,7 +143,8 @@ function importedFrom(path: string, store: Store): string | undefined {
 export function summarise({ files }: FileSource, store: Store): Summary {
   const chats = files.map(readChat);
   const header = chats.find((chat) => chat.header)?.header;
-  const messages = latestMessages(chats).filter(isConversation);
+  const latest = latestMessages(chats);
+  const messages = latest.filter(isConversation);
   return {
     id: asText(header?.sessionId),
     title: chats.find(({ summary }) => summary)?.summary ?? messages.map(typedPrompt).find(Boolean),
@@ -132,6 +153,7 @@ export function summarise({ files }: FileSource, store: Store): Summary {
     lastUsed:
       messages.map(({ timestamp }) => asTime(timestamp)).reduce((a, b) => kit.latestOf(a, b), undefined) ??
       asTime(header?.lastUpdated),
+    lastTurn: lastTurnOf(latest),
     parent: header?.kind === 'subagent' ? 'unknown' : undefined,
     forkedFrom: files.filter((path) => IMPORTED_FILE.test(path)).map((path) => importedFrom(path, store))[0],
     hidden: chats.some(({ hasMessages }) => hasMessages) ? undefined : 'empty',

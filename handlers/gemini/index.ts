@@ -10,6 +10,7 @@ import { claims } from './pairing.ts';
 import { PROGRAM } from './processes.ts';
 import { compact, move } from './rewrites.ts';
 import { discover, type GeminiSource, type GeminiTranscript, owns, projectHashOf, transcripts } from './store.ts';
+import { terminal } from './terminal.ts';
 
 /** The shortest retention that Gemini's settings accept. */
 const SAFE_AGE = DAY;
@@ -24,6 +25,7 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   summarise,
   recognise: kit.program(PROGRAM),
   claims,
+  terminal,
   owns,
   retention,
   move,

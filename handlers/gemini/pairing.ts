@@ -6,7 +6,7 @@ import type { Agent, Claim, Fields, Running, Store } from '../../src/kit/index.t
 import * as kit from '../../src/kit/index.ts';
 import { asObjects, asText, asTime, isAfterStart, MINUTE, SECOND } from '../../src/kit/index.ts';
 import { type Chat, latestMessages, readChat, typedPrompt } from './chat.ts';
-import { hasPrompt, statusOf } from './processes.ts';
+import { hasPrompt, stateOf } from './processes.ts';
 import { chatsIn, projectsOf } from './store.ts';
 
 interface Pairing {
@@ -30,9 +30,9 @@ export function claims(running: Running, store: Store): Claim[] {
     return agents.map((agent): Claim => {
       const { id = null, evidence = 'no session found' } = pairings.get(agent) ?? {};
       const session = recent.find((session) => session.id === id);
-      const status = statusOf(agent, session?.latest);
-      const waitingFor = status === 'blocked' ? 'approval' : undefined;
-      return { session: id, pids: [agent.process.pid], match: 'inferred', evidence, status, waitingFor };
+      const state = stateOf(agent, session?.latest);
+      const waitingFor = state.status === 'blocked' ? 'approval' : undefined;
+      return { session: id, pids: [agent.process.pid], match: 'inferred', evidence, ...state, waitingFor };
     });
   });
 }

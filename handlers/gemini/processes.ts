@@ -1,7 +1,7 @@
 // Tells Gemini's processes from others, and says what each is doing.
-import type { Agent, Fields, Program, Status } from '../../src/kit/index.ts';
+import type { Agent, Claim, Fields, Program, Status } from '../../src/kit/index.ts';
 import { asObjects, asTime, firstWordOf, hasOption, isAfterStart, wordsOf } from '../../src/kit/index.ts';
-import { contentText, typedPrompt } from './chat.ts';
+import { turnEndOf } from './chat.ts';
 
 const PROMPT_OPTIONS = '-p --prompt -i --prompt-interactive';
 const LIST_OPTIONS = '-e --extensions --include-directories --allowed-tools --allowed-mcp-server-names';
@@ -32,21 +32,14 @@ const STATUS_BY_TITLE_ICON: Readonly<Record<string, Status>> = {
 };
 
 /** `latest` are the messages of its session, newest first, if that is known. */
-export function statusOf(agent: Agent, latest: readonly Fields[] | undefined): Status {
-  const byTitle = STATUS_BY_TITLE_ICON[agent.title?.[0] ?? ''];
-  if (byTitle) return byTitle;
-  if (!latest) return 'unknown';
-  const last = latest.find(
-    (message) => endsOrBeginsWork(message) && isAfterStart(asTime(message.timestamp) ?? 0, agent),
+export function stateOf(agent: Agent, latest: readonly Fields[] | undefined): Pick<Claim, 'status' | 'isGuess'> {
+  const last = latest?.find(
+    (message) => turnEndOf(message) !== undefined && isAfterStart(asTime(message.timestamp) ?? 0, agent),
   );
-  if (!last) return 'idle';
-  const calls = asObjects(last.toolCalls);
-  // A call that waits for approval and one that runs are recorded alike.
-  if (calls.some(({ status }) => status === 'scheduled')) return 'unknown';
-  return last.type === 'user' || calls.some(({ status }) => status !== 'cancelled') ? 'working' : 'idle';
-}
-
-function endsOrBeginsWork(message: Fields): boolean {
-  if (message.type === 'info') return contentText(message.content) === 'Request cancelled.';
-  return message.type === 'gemini' || message.type === 'error' || typedPrompt(message) !== undefined;
+  const byTitle = STATUS_BY_TITLE_ICON[agent.title?.[0] ?? ''];
+  // The title says that it is ready while it asks whether to trust its directory, or to go on with a turn.
+  if (byTitle) return { status: byTitle, isGuess: byTitle === 'idle' && (!last || turnEndOf(last) !== 'done') };
+  // A call that waits for approval and one that runs are recorded alike, if at all.
+  if (!latest || asObjects(last?.toolCalls).some(({ status }) => status === 'scheduled')) return { status: 'unknown' };
+  return { status: last && turnEndOf(last) === null ? 'working' : 'idle', isGuess: true };
 }

@@ -3,17 +3,19 @@ import { MODEL_URL } from './model.ts';
 
 const SETTINGS = {
   general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-  security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
+  security: { auth: { selectedType: 'gemini-api-key' } },
   privacy: { usageStatisticsEnabled: false },
   tools: { useRipgrep: false },
   ide: { hasSeenNudge: true },
-  model: { name: 'gemini-2.5-pro' },
+  // A reply that quotes a screen has enough repeats to pass for a loop.
+  model: { name: 'gemini-2.5-pro', disableLoopDetection: true },
 };
 
 /** By default each Gemini that starts prunes its project, and the sessions that this damages cannot be resumed. */
-export function configure(machine, { prunes }) {
+export function configure(machine, { prunes, asksForTrust = false, mcpServers }) {
   const general = { ...SETTINGS.general, ...(prunes ? {} : { sessionRetention: { enabled: false } }) };
-  machine.write('.gemini/settings.json', JSON.stringify({ ...SETTINGS, general }));
+  const security = { ...SETTINGS.security, folderTrust: { enabled: asksForTrust } };
+  machine.write('.gemini/settings.json', JSON.stringify({ ...SETTINGS, general, security, mcpServers }));
 }
 
 export const GEMINI = {
@@ -26,6 +28,7 @@ export const GEMINI = {
   // It takes prompts before it has loaded the old conversation, which then wipes them off the screen.
   resumed: 'Answer to',
   asking: 'Allow once',
+  menu: ['/model', 'Select Model'],
   beginsAtStart: true,
   fresh: '/clear',
 };
