@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import type { Agent, Event, Fields, Hold, LineFile, Session, Source, Store, Summary } from '../src/kit/index.ts';
 import * as kit from '../src/kit/index.ts';
 import { asCount, asList, asNumber, asObject, asObjects, asText, asTime } from '../src/kit/index.ts';
+import { terminal } from './qwen-terminal.ts';
 
 // The store
 
@@ -88,6 +89,18 @@ function usageOf(record: Fields, time: number | undefined): Event[] {
   return [{ type: 'usage', time, request, copy: record.forkedFrom !== undefined, model: asText(event.model), tokens }];
 }
 
+/** A turn's own requests are numbered within their session, unlike an errand's or a sub-agent's. */
+const TURN_REQUEST = /#{8}\d+$/;
+
+/** A request that the user stops leaves no record, and so its turn seems to be open. */
+function turnEnd(record: Fields): kit.TurnEnd | null | undefined {
+  const { 'event.name': name, prompt_id, subagent_name } = telemetryOf(record);
+  if (name === 'qwen-code.api_error' && !subagent_name && TURN_REQUEST.test(asText(prompt_id) ?? '')) return 'failed';
+  if (!isConversation(record)) return undefined;
+  if (record.type === 'assistant') return partsOf(record).some((part) => part.functionCall) ? null : 'done';
+  return asObject(record.toolCallResult).status === 'cancelled' ? 'interrupted' : null;
+}
+
 const decoder: kit.Decoder = {
   timeOf: ({ timestamp }) => asTime(timestamp),
   isConversation,
@@ -117,10 +130,12 @@ const decoder: kit.Decoder = {
       return events;
     };
   },
+  turnEnd,
   progress(record) {
-    if (record.type !== 'assistant') return isConversation(record) ? { status: 'working' } : undefined;
+    const end = turnEnd(record);
+    if (end !== null) return end && { status: 'idle' };
     // A call that waits for approval and one that runs are recorded alike.
-    return { status: partsOf(record).some((part) => part.functionCall) ? 'unknown' : 'idle' };
+    return { status: record.type === 'assistant' ? 'unknown' : 'working' };
   },
 };
 
@@ -208,6 +223,12 @@ function beginsWithPrompt({ args }: Agent): boolean {
   return hasPrompt && !kit.hasOption(args, '-c', '--continue', '-r', '--resume');
 }
 
+/** An interruption, a retry and a sub-agent's question are not in the records. */
+const fromRecords: kit.StatusRule = async (pair, scene) => {
+  const state = await kit.fromLastStep(decoder)(pair, scene);
+  return state && { ...state, isGuess: true };
+};
+
 // Resuming
 
 const USER_DECISIONS: readonly unknown[] = ['accept', 'reject', 'modify'];
@@ -259,6 +280,7 @@ export const qwen: kit.Handler = {
   summarise,
   move,
   recognise,
+  terminal,
   registered: (store) => registry(store).flatMap(({ session }) => session ?? []),
   claims: kit.claimsFrom({
     session: [
@@ -267,7 +289,7 @@ export const qwen: kit.Handler = {
       kit.byStart(decoder, beginsWithPrompt),
     ],
     // The title of an idle session that has a name says nothing.
-    status: [kit.fromTitle({ '✳': 'blocked', '◐': 'working', 'Qwen - ': 'idle' }), kit.fromLastStep(decoder)],
+    status: [kit.fromTitle({ '✳': 'blocked', '◐': 'working', 'Qwen - ': 'idle' }), fromRecords],
     holds: writerLocks,
   }),
 
