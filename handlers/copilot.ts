@@ -5,6 +5,7 @@ import { basename, dirname } from 'node:path';
 import type { Agent, Event, Fields, Hold, Pair, Source, Store, Summary, TurnProgress } from '../src/kit/index.ts';
 import * as kit from '../src/kit/index.ts';
 import { asCount, asList, asNumber, asObject, asText, asTime } from '../src/kit/index.ts';
+import { terminal } from './copilot-terminal.ts';
 
 // The store
 
@@ -50,6 +51,10 @@ const isConversation = ({ type }: Fields): boolean => CONVERSATION.test(asText(t
 /** Sub-agents write into their parent's transcript. */
 const isDelegated = ({ agentId }: Fields): boolean => Boolean(agentId);
 
+/** A plan is in an argument that means something else to other tools. */
+const callOf: typeof kit.toolCall = (name, input, time, call) =>
+  kit.toolCall(name, name === 'exit_plan_mode' ? { plan: asObject(input).summary } : input, time, call);
+
 function decode(record: Fields, time: number | undefined): Event[] {
   const data = asObject(record.data);
   if (isDelegated(record)) return [];
@@ -68,7 +73,7 @@ function decode(record: Fields, time: number | undefined): Event[] {
     case 'assistant.message':
       return kit.message('reply', time, asText(data.content));
     case 'tool.execution_start':
-      return [kit.toolCall(data.toolName, data.arguments, time, data.toolCallId)];
+      return [callOf(data.toolName, data.arguments, time, data.toolCallId)];
     case 'tool.execution_complete': {
       const text = asText(asObject(data.result).content) ?? asText(asObject(data.error).message);
       const failed = data.success === false || (asNumber(asObject(data.shellExecution).exitCode) ?? 0) !== 0;
@@ -94,11 +99,13 @@ function usageOf({ type, id, data }: Fields, time: number | undefined, session: 
 /** What Copilot calls a turn is one request. It stops after one that asked for no tool. */
 function progress(record: Fields, notes: Record<string, unknown>): TurnProgress | undefined {
   const type = asText(record.type) ?? '';
-  const { requestId, toolCallId, toolName, toolRequests } = asObject(record.data);
+  const { requestId, toolCallId, toolName, toolRequests, permissionRequest } = asObject(record.data);
   if (type === 'permission.completed') return { answers: { id: requestId } };
   if (type === 'tool.execution_complete') return { answers: { id: toolCallId } };
-  if (type === 'permission.requested') return { asks: { id: requestId, waitingFor: 'permission' } };
+  if (type === 'permission.requested')
+    return { asks: { id: requestId, call: asObject(permissionRequest).toolCallId, waitingFor: 'permission' } };
   if (toolName === 'ask_user') return { asks: { id: toolCallId, waitingFor: 'an answer' } };
+  if (toolName === 'exit_plan_mode') return { asks: { id: toolCallId, waitingFor: 'approval of its plan' } };
   if (isDelegated(record)) return undefined;
 
   if (AT_REST.test(type)) return { status: 'idle' };
@@ -108,6 +115,35 @@ function progress(record: Fields, notes: Record<string, unknown>): TurnProgress 
   return isOfTurn ? { status: notes.hasTurnEnded ? 'idle' : 'working' } : undefined;
 }
 
+function turnEnd(record: Fields): kit.TurnEnd | null | undefined {
+  const { type, data } = record;
+  if (isDelegated(record)) return undefined;
+  if (type === 'abort') return 'interrupted';
+  if (type === 'session.error') return 'failed';
+  if (type === 'session.task_complete') return 'done';
+  if (type === 'assistant.message') return asList(asObject(data).toolRequests).length === 0 ? 'done' : null;
+  return isConversation(record) ? null : undefined;
+}
+
+/** The calls of the open turn that have no result. Events leave out those of sub-agents. */
+function openCalls(path: string): kit.ToolCall[] {
+  return kit.withLines(path, (file) => {
+    const ended = new Set<unknown>();
+    const calls: kit.ToolCall[] = [];
+    for (const line of file.tail()) {
+      const record = /^\{"type":"(tool\.execution_|abort|session\.resume)/.test(line.opening)
+        ? line.record()
+        : undefined;
+      const { toolName, toolCallId, arguments: input } = asObject(record?.data);
+      if (record?.type === 'abort' || record?.type === 'session.resume') break;
+      if (record?.type === 'tool.execution_complete') ended.add(toolCallId);
+      if (record?.type !== 'tool.execution_start' || ended.has(toolCallId)) continue;
+      calls.unshift(callOf(toolName, input, asTime(record.timestamp), toolCallId));
+    }
+    return calls.filter(({ activity }) => activity !== 'delegating');
+  });
+}
+
 const decoder: kit.Decoder = {
   // System messages are most of a transcript's bytes.
   skip: /^\{"type":"system\.message"/,
@@ -115,6 +151,7 @@ const decoder: kit.Decoder = {
   isConversation,
   decode,
   progress,
+  turnEnd,
   follow({ path }) {
     const session = basename(dirname(path));
     return ({ record, time, events }) => [...events, ...usageOf(record, time, session)];
@@ -127,8 +164,9 @@ const decoder: kit.Decoder = {
   },
 };
 
-/** A summary needs only the conversation and the changes of directory. */
-const SUMMARY_SKIP = /^\{"type":"(?!(user|assistant)\.message|tool\.execution_|session\.(resume|context_changed))/;
+/** A summary needs only the conversation, the ends of turns and the changes of directory. */
+const SUMMARY_SKIP =
+  /^\{"type":"(?!(user|assistant)\.message|tool\.execution_|abort|session\.(resume|context_changed|error|task_complete))/;
 
 /** A request that a fork has copied names the session that made it. */
 function ownerOfRequest(line: kit.Line, session: string): string | null | undefined {
@@ -170,11 +208,14 @@ function loadedSessions(agent: Agent, store: Store): (Pair | Hold)[] {
   const held = files.flatMap((path) => HOLD_FILE.exec(path)?.[2] ?? []);
   const shown = foregroundSession(files.find((path) => LOG_FILE.test(path)));
   return kit.unique([...held, ...(shown ? [shown] : [])]).map((session) => {
-    const state = kit.lastState(`${store.dir}/session-state/${session}/events.jsonl`, decoder, agent);
-    if (shown && shown !== session && state?.status === 'idle')
+    const path = `${store.dir}/session-state/${session}/events.jsonl`;
+    const state = kit.lastState(path, decoder, agent);
+    const offScreen = shown !== undefined && shown !== session;
+    if (offScreen && state?.status === 'idle')
       return { session, held: `is still loaded in PID ${agent.process.pid}`, certain: true };
     const evidence = held.includes(session) ? 'open in-use file' : 'its own log';
-    return { agent, session, match: 'exact', evidence, ...state };
+    const asked = state?.status === 'blocked' && { openCalls: openCalls(path) };
+    return { agent, session, match: 'exact', evidence, offScreen, ...state, ...asked };
   });
 }
 
@@ -223,6 +264,7 @@ export const copilot: kit.Handler = {
     isHelper: ([first = '']) => /^[^-]/.test(first),
     storeOf: (process) => process.openFiles().flatMap((path) => HOLD_FILE.exec(path)?.[1] ?? [])[0],
   }),
+  terminal,
   claims: kit.claimsFrom({
     hosts: () => 'shared',
     session: [(agents, { store }) => agents.flatMap((agent) => loadedSessions(agent, store))],

@@ -19,5 +19,7 @@ export const COPILOT = {
   },
   headless: (prompt) => ['-p', prompt],
   ready: /mock-large/i,
+  attaches: ({ prompt }) => /<pasted_content file="([^"]+)/.exec(prompt)[1],
+  menu: ['/model', 'Search models'],
   asking: 'Do you want to run',
 };
