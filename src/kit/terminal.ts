@@ -41,6 +41,8 @@ export interface InputBox {
   side?: RegExp;
   /** All that it holds while it is empty. Dim text needs no mention. */
   hint?: RegExp;
+  /** Some text below it that has the colour of its hints, for an agent whose hints can be any text. */
+  hintsLike?: RegExp;
   /** What it or the lines below it show while it takes something other than a prompt for this session. */
   unless?: RegExp;
   /** True when the agent shows the terminal's own cursor there, and hides it when the keyboard is elsewhere. */

@@ -18,6 +18,7 @@ const input = object<InputBox>({
   below: pattern,
   side: maybe(pattern),
   hint: maybe(pattern),
+  hintsLike: maybe(pattern),
   unless: maybe(pattern),
   showsCursor: truthy,
   clear: maybe(keys),

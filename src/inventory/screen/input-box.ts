@@ -1,6 +1,6 @@
 // Finds an agent's input box on its screen.
 import type { Terminal } from '../../kit/terminal.ts';
-import { columnAt, matchesAll, type Screen, textOf, unwrapped } from '../../model/screen.ts';
+import { columnAt, matchesAll, type Screen, type ScreenLine, textOf, unwrapped } from '../../model/screen.ts';
 
 export interface Input {
   /** What has been typed and not sent, on one line. Null while the box is empty. */
@@ -36,9 +36,15 @@ export function findInput(screen: Screen, { input, frame, working }: Terminal): 
   const text = unwrapped([promptLine.slice(start), ...held.slice(promptY - first + 1)]);
   // The first character is left out, since an agent may draw a cursor of its own over it.
   const dimmed = screen.lines[promptY]?.looks.slice(start + 1, promptLine.trimEnd().length) ?? [];
-  const isDim = dimmed.length > 0 && dimmed.every(({ dim }) => dim);
+  const hintColour = input.hintsLike && colourOf(input.hintsLike, screen.lines.slice(end));
+  const isDim = dimmed.length > 0 && dimmed.every(({ dim, colour }) => dim || (hintColour && colour === hintColour));
   const isAtStart = cursor.y === promptY && cursor.x === columnAt(promptLine, start);
   const isEmpty = isAtStart && (text === '' || isDim || (input.hint !== undefined && matchesAll(input.hint, text)));
   const around = [...lines.slice(0, first).filter(Boolean).slice(-NEAR), isEmpty ? text : '', ...lines.slice(end)];
   return { draft: isEmpty ? null : text, isWorking: working?.test(around.join('\n')) ?? null };
+}
+
+function colourOf(text: RegExp, lines: readonly ScreenLine[]): string | undefined {
+  const line = lines.find((other) => text.test(other.text));
+  return line?.looks[line.text.search(text)]?.colour;
 }
