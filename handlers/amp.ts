@@ -106,6 +106,7 @@ const threads = kit.document({
       model: records.map(({ usage }) => asText(asObject(usage).model)).findLast(Boolean),
       branch: asText(asObject(tree?.repository).ref)?.match(/^refs\/heads\/(.+)/)?.[1],
       parent: asText(thread.mainThreadID),
+      ...cutShort(records.at(-1)),
     };
     const facts = { began: asTime(thread.created), version: asText(asObject(platform).clientVersion) };
     return { id: asText(thread.id), records, summary, facts };
@@ -119,6 +120,15 @@ const threads = kit.document({
     return [...kit.message('prompt', time, typed), ...steps, ...usageOf(item, `${thread.id} ${index}`, time)];
   },
 });
+
+/** What the last message says of a turn that did not end in a whole reply. */
+function cutShort({ state, content }: Fields = {}): Pick<Summary, 'lastTurn'> {
+  const { type } = asObject(state);
+  const statuses = [type, ...asObjects(content).map(({ run }) => asObject(run).status)];
+  if (statuses.includes('cancelled') || statuses.includes('rejected-by-user')) return { lastTurn: 'interrupted' };
+  if (type === 'error') return { lastTurn: 'failed' };
+  return type === undefined || type === 'complete' ? {} : { lastTurn: undefined };
+}
 
 function stepsOf(block: Fields, { role }: Fields, time: number | undefined): Event | Event[] {
   if (block.type === 'text' && role === 'assistant') return kit.message('reply', time, asText(block.text));
@@ -140,13 +150,15 @@ function usageOf({ protocolMessageID, usage }: Fields, place: string, time: numb
   return [{ type: 'usage', time, request, model: asText(usage.model), tokens }];
 }
 
-function summarise({ files, log }: AmpSource): Summary {
+function summarise({ files, log, fetched }: AmpSource): Summary {
   const thread = readThread(files);
   const summary = thread ? threads.summarise(thread) : {};
   if (!log) return summary;
   // A thread may have gone on since it was exported.
   const hidden = summary.hidden && lastEntry(log.path, 'onMessageAdded') ? undefined : summary.hidden;
-  return { ...summary, hidden, lastUsed: kit.latestOf(summary.lastUsed, lastActivity(log.path)) };
+  const active = lastActivity(log.path);
+  const lastTurn = (active ?? 0) > (fetched?.modified ?? summary.lastUsed ?? 0) ? undefined : summary.lastTurn;
+  return { ...summary, hidden, lastTurn, lastUsed: kit.latestOf(summary.lastUsed, active) };
 }
 
 // The processes

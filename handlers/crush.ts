@@ -1,7 +1,7 @@
 // The handler for Crush, which has a database in each project. The store's directory holds only the list of projects.
 // What is said of versions after 0.46.1 is from the source of 0.90. None takes a first prompt in its terminal.
 
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import type { Agent, Claim, Event, Fields, Handler, Hold, Running, SessionDatabase, Source } from '../src/kit/index.ts';
 import * as kit from '../src/kit/index.ts';
@@ -89,13 +89,34 @@ const MESSAGES: kit.MessageTable<CrushMessage> = {
       updated,
       parts,
       events,
+      turnEnd: () => turnEndOf(row.role, parts),
     };
   },
 };
 
+/** By the reason for which a reply finished. Any other leaves the turn open. */
+const TURN_ENDS = new Map<unknown, kit.TurnEnd>([
+  ['end_turn', 'done'],
+  ['max_tokens', 'done'],
+  ['error', 'failed'],
+  ['canceled', 'interrupted'],
+  ['permission_denied', 'interrupted'],
+]);
+
+function turnEndOf(role: unknown, parts: CrushMessage['parts']): kit.TurnEnd | null | undefined {
+  if (role === 'assistant') return TURN_ENDS.get(parts('finish')[0]?.reason) ?? null;
+  return role === 'user' && parts('shell_command').length === 0 ? null : undefined;
+}
+
+/** Crush makes an attachment of a paste that has more than ten lines. */
+function pastedText({ Path, Data }: Fields): string | [] {
+  return /^paste_\d+\.txt$/.test(asText(Path) ?? '') ? Buffer.from(asText(Data) ?? '', 'base64').toString() : [];
+}
+
 function eventsOf(role: unknown, parts: CrushMessage['parts'], time: number | undefined): Event[] {
   const text = kit.textOf(parts('text'));
-  if (role === 'user') return kit.message('prompt', time, text);
+  if (role === 'user')
+    return kit.message('prompt', time, [text, ...parts('binary').flatMap(pastedText)].filter(Boolean).join('\n'));
   return [
     ...kit.message('reply', time, role === 'assistant' ? text : undefined),
     ...parts('tool_call').map(({ name, input, id }) => kit.toolCall(name, input, time, id)),
@@ -116,6 +137,13 @@ function usage(source: Source): Event[] {
   for (const { role, updated = total.time, model } of kit.latestMessages(MESSAGES, source))
     if (role === 'assistant') return [{ ...total, time: updated, model }];
   return [total];
+}
+
+/** The user may have seen the session earlier in the second that a turn ended. The database's last write tells more. */
+function withTurnEnded(summary: kit.Summary, { path }: Source): kit.Summary {
+  const written = statSync(`${path}-wal`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const isSameSecond = Math.floor(written / SECOND) * SECOND === summary.lastUsed;
+  return isSameSecond ? { ...summary, turnEnded: Math.floor(written) } : summary;
 }
 
 // The processes
@@ -228,7 +256,8 @@ function stateOf(session: kit.SessionAddress, agent: Agent, running: Running): k
     const [finish] = item.parts('finish');
     if (finish && finish.reason !== 'tool_use') break;
     const isAsking = mayBeAsking && hasStalled(item, agent, running);
-    return isAsking ? { status: 'blocked', waitingFor: 'permission' } : { status: 'working' };
+    const isGuess = item.parts('tool_call').length > 0;
+    return isAsking ? { status: 'blocked', waitingFor: 'permission', isGuess } : { status: 'working', isGuess };
   }
   return { status: 'idle' };
 }
@@ -251,6 +280,63 @@ function hasStalled(
   return areQuick && !hasCommand && Date.now() - updated > MOMENT;
 }
 
+// The screen
+
+const PERMISSION: kit.DialogShape = {
+  kind: 'permission',
+  box: /╭─{30,}╮/,
+  top: /^╭/,
+  asks: /^Permission Required/,
+  foot: /←\/→ choose .*/,
+  buttons: ['Allow', 'Allow for Session', 'Deny'],
+  options: [
+    { label: /^Allow$/, means: 'yes', keys: ['a'] },
+    { label: /^Allow/, means: 'always', keys: ['s'] },
+    { label: /^Deny$/, means: 'no', keys: ['d'] },
+  ],
+};
+
+/** A command or an address follows the lines that name the tool, its directory and its purpose. */
+const CONTENT = /^.*\n\s*Tool (?:bash|fetch)\n(?:.+\n)+\s+(\S[\s\S]*)/;
+
+const terminal: kit.Terminal = {
+  // The sides of a dialog, its scroll bar, and what begins the further lines of the input box.
+  frame: /^│|(?:[┃│] )?│$|^ :::/,
+  input: {
+    // A blank line, but for the side bar.
+    above: /^(?:$| {40})/,
+    // The first line has a sign of its own in yolo mode. Attachments stand on a line before it.
+    side: /^(?: {3}>| {2}\S| :::)/,
+    prompt: /^(?: {3}> | {2}! {2}| +(?=\S))/,
+    below: /^\n/,
+    hint: /(Ready|Working|Br+|Pr+|Processing|Thinking|Yolo mode)[.!?]+|Ready for instructions/,
+    showsCursor: true,
+  },
+  // A notice can take the place of the keys at the foot, and yolo mode that of the hint.
+  working: /^(Working|Br+|Pr+|Processing|Thinking)[.!]+$|^ esc +(cancel|clear queue|press again)/m,
+  queued: /\d+ Queued/,
+  // It takes two, and one more to empty its queue first.
+  interrupt: ['Escape', 'Escape', 'Escape'],
+  commands: /^\s*(exit|quit)\s*$/,
+  dialogs: [
+    { ...PERMISSION, subject: CONTENT, foot: /←\/→ choose .* scroll/, scrolls: true },
+    { ...PERMISSION, subject: CONTENT },
+    { ...PERMISSION, subject: /^.*\n\s*Tool (?:write|edit|multiedit|view)\n(?:.+\n)+? *File +(.+(?:\n.+)*)/ },
+    { ...PERMISSION, aboutCall: true, scrolls: true },
+    {
+      kind: 'other',
+      top: /^ +╱{4}/,
+      asks: /^Would you like to initialize this project\?/,
+      foot: /ctrl\+c quit.*/,
+      buttons: ['Yep!', 'Nope'],
+      options: [
+        { label: /^Yep/, keys: ['y'] },
+        { label: /^Nope/, means: 'no', keys: ['n'] },
+      ],
+    },
+  ],
+};
+
 const FIRST_WITH_RESUME = [0, 50, 0];
 
 const reader = kit.sqliteStore({
@@ -271,8 +357,11 @@ export const crush: Handler<Source, kit.SqliteTranscript> = {
   locate: (env) => env('CRUSH_GLOBAL_DATA') ?? `${env('XDG_DATA_HOME') ?? `${env('HOME')}/.local/share`}/crush`,
   pointAt: (dir) => ({ CRUSH_GLOBAL_DATA: dir }),
   ...reader,
+  summarise: (source) => withTurnEnded(reader.summarise(source), source),
   recognise: kit.program(PROGRAM),
   claims,
+  terminal,
+  eventsVersion: 1,
   // Crush's own delete command leaves the sub-agents behind, and is not in every version.
   owns: (session) => ({ ...reader.owns(session), storeDir: dirname(session.source.path) }),
 

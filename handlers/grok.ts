@@ -255,6 +255,7 @@ function summarise({ path, folder }: GrokSource): Summary {
     branch: asText(about.head_branch),
     repo: asText(about.source_workspace_dir)?.replace(/(?<=.)\/$/, ''),
     lastUsed: lastUsedOf(about, path),
+    lastTurn: hasUpdates(path) ? kit.withLines(path, lastTurnIn) : undefined,
     forkedFrom: isSubagent(about) ? undefined : asText(about.parent_session_id),
     hidden: (about.hidden ?? isSubagent(about)) ? 'archived' : hidden,
   };
@@ -267,6 +268,21 @@ function lastUsedOf(about: Fields, path: string): number | undefined {
     line.includes('_message_chunk"') ? updateOf(line.record()).time : undefined;
   const read = (file: LineFile): number | undefined => kit.latestTimeIn(file, timeOf, asTime(about.created_at));
   return kit.latestOf(stated, hasUpdates(path) ? kit.withLines(path, read) : undefined);
+}
+
+const TURN_ENDS = new Map<unknown, kit.TurnEnd>([
+  ['cancelled', 'interrupted'],
+  ['error', 'failed'],
+]);
+
+/** Old builds do not record the end of a turn. */
+function lastTurnIn(file: LineFile): kit.TurnEnd | undefined {
+  for (const line of file.tail()) {
+    const { kind, body } = updateOf(line.record());
+    if (kind === 'turn_completed') return TURN_ENDS.get(body.stop_reason) ?? 'done';
+    if (/_chunk$|^tool_call$/.test(asText(kind) ?? '')) break;
+  }
+  return undefined;
 }
 
 /** Every launch makes a session, whether or not a prompt follows. */

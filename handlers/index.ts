@@ -10,9 +10,9 @@ import { gemini } from './gemini/index.ts';
 import { grok } from './grok.ts';
 import { jcode } from './jcode.ts';
 import { kilo } from './kilo.ts';
-import { kimi } from './kimi.ts';
+import { kimi } from './kimi/index.ts';
 import { opencode } from './opencode/index.ts';
-import { pi } from './pi.ts';
+import { pi } from './pi/index.ts';
 import { qwen } from './qwen.ts';
 
 export const BUILT_IN_HANDLERS: readonly Handler[] = [

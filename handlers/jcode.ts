@@ -54,11 +54,20 @@ function read({ path }: { path: string }): Chat {
     branch: environments.map(({ working_git }) => asText(asObject(working_git).branch)).findLast(Boolean),
     lastUsed: asTime(meta.updated_at),
     [SWARM_TITLE.test(asText(meta.title) ?? '') ? 'parent' : 'forkedFrom']: asText(meta.parent_id),
+    ...cutShort(meta.status, records.at(-1)),
     hidden: meta.is_debug || IMPORTED.test(basename(path)) ? 'archived' : isEmpty ? 'empty' : undefined,
   };
   const { jcode_version, provider } = environments.at(-1) ?? {};
   const facts = { began: asTime(meta.created_at), version: asText(jcode_version)?.replace(/^v/, '') };
   return { records, summary, facts, path, provider: asText(meta.provider_key) ?? asText(provider) ?? '' };
+}
+
+/** A turn that has no last reply ended as the session's status says. That is a word, or an object with one key. */
+function cutShort(status: unknown, { role, content }: Fields = {}): Pick<kit.Summary, 'lastTurn'> {
+  if (role === 'assistant' && !asObjects(content).some(({ type }) => type === 'tool_use')) return {};
+  const word = asText(status) ?? Object.keys(asObject(status))[0];
+  if (word === 'Error' || word === 'RateLimited') return { lastTurn: 'failed' };
+  return word === 'Crashed' ? { lastTurn: 'interrupted' } : {};
 }
 
 function readJournal(file: kit.LineFile): Fields[] {

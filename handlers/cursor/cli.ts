@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import type { Event, Fields, Source, Summary } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
-import { eventsOf, localPath, promptOf } from './mirror.ts';
+import { eventsOf, lastTurnIn, localPath, promptOf } from './mirror.ts';
 import { fieldValues } from './protobuf.ts';
 
 const ROOT_FIELDS = { messages: 1, pendingCalls: 4, workspace: 9 };
@@ -35,7 +35,7 @@ export function parentOf({ subagentInfo }: Fields): string | undefined {
   return asText(rootParentAgentId) ?? asText(parentAgentId);
 }
 
-export function cliSummary({ path, modified }: Source): Summary {
+export function cliSummary({ path, modified }: Source, mirror: Source | undefined): Summary {
   const meta = readMeta(path);
   const about = kit.readOptionalObject(`${dirname(path)}/meta.json`);
   const ids = inRoot(path, meta, 'messages');
@@ -53,6 +53,8 @@ export function cliSummary({ path, modified }: Source): Summary {
     model: model === 'default' ? undefined : model,
     // A time of use from a wrong clock has replaced the right one.
     lastUsed: updated !== undefined && updated < (created ?? 0) ? kit.latestOf(created, modified) : updated,
+    // Only its transcript records the end of a turn.
+    lastTurn: mirror && kit.withLines(mirror.path, lastTurnIn),
     parent: parentOf(meta),
     hidden: about.isSubagent ? 'archived' : ids.length === 0 ? 'empty' : undefined,
   };

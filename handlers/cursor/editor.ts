@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import type { Event, Fields, Source, Store, Summary } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asList, asObject, asObjects, asText, asTime, asTokens } from '../../src/kit/index.ts';
-import { localPath } from './mirror.ts';
+import { localPath, TURN_ENDS } from './mirror.ts';
 
 export interface EditorSource extends Source {
   /** The editor's id for the workspace, where the global index has the chat. */
@@ -130,6 +130,7 @@ export function editorSummary(source: EditorSource, store: Store): Summary {
     title: asText(composer.name) ?? asText(prompt.text),
     model: modelOf(composer),
     lastUsed: lastUsedOf(source, composer, prompt),
+    lastTurn: TURN_ENDS.get(composer.status),
     parent: asText(asObject(composer.subagentInfo).parentComposerId),
     hidden: isArchived ? 'archived' : undefined,
   };

@@ -30,7 +30,7 @@ export const cursor: Handler<CursorSource, CursorTranscript> = {
   },
 
   summarise(source, store) {
-    if (source.kind === 'cli') return cliSummary(source);
+    if (source.kind === 'cli') return cliSummary(source, source.mirrors[0]);
     return source.kind === 'editor' ? editorSummary(source, store) : mirrorSummary(source);
   },
 

@@ -48,7 +48,12 @@ export function mirrorSummary({ path }: Source): Summary {
   const { workspacePath } = kit.readOptionalObject(resolve(path, '../../../.workspace-trusted'));
   return kit.withLines(path, (file) => {
     const title = kit.findRecord(file.tail(), '<user_query>', (record) => promptOf(messageOf(record))?.text);
-    return { cwd: asText(workspacePath), title, hidden: file.size === 0 ? 'empty' : undefined };
+    return {
+      cwd: asText(workspacePath),
+      title,
+      lastTurn: lastTurnIn(file),
+      hidden: file.size === 0 ? 'empty' : undefined,
+    };
   });
 }
 
@@ -62,6 +67,19 @@ export function subagentMirrors(path: string, store: Store): Transcript[] {
 
 export function* mirrorEvents(path: string, reading: Reading): Generator<Event> {
   for (const line of kit.unreadLines(path, reading)) yield* eventsOf(messageOf(line.record()));
+}
+
+/** The editor's own word for the first is `completed`. */
+export const TURN_ENDS = new Map<unknown, kit.TurnEnd>([
+  ['success', 'done'],
+  ['completed', 'done'],
+  ['aborted', 'interrupted'],
+  ['error', 'failed'],
+]);
+
+export function lastTurnIn(file: kit.LineFile): kit.TurnEnd | undefined {
+  const last = kit.findRecord(file.tail(), '"', (record) => record);
+  return last?.type === 'turn_ended' ? TURN_ENDS.get(last.status) : undefined;
 }
 
 export function hasTurnEnded(path: string): boolean {

@@ -34,7 +34,9 @@ export function discover(store: Store, wanted: Wanted): CursorSource[] {
     ...editorSources(store, wanted).map((source) => ({ ...source, kind: 'editor' as const })),
     ...Array.from(mirrors.values(), ([latest]) => ({ ...latest, kind: 'mirror' as const })),
   ]) {
-    if (!sources.has(source.id)) sources.set(source.id, { ...source, mirrors: mirrors.get(source.id) ?? [] });
+    const own = mirrors.get(source.id) ?? [];
+    const stamp = source.kind === 'cli' && own[0] ? `${source.stamp}+${own[0].stamp}` : source.stamp;
+    if (!sources.has(source.id)) sources.set(source.id, { ...source, stamp, mirrors: own });
   }
   return [...sources.values()];
 }

@@ -24,6 +24,7 @@ export const CRUSH = {
   headless: (prompt) => ['run', '-q', prompt],
   ready: 'Mock Large',
   asking: 'Permission Required',
+  menu: ['C-p', 'Type to filter'],
   resumes: false,
   mayStayUnpaired: true,
 };

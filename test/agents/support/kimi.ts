@@ -20,5 +20,6 @@ export const KIMI = {
   },
   headless: (prompt) => ['-p', prompt],
   ready: /context: /,
+  menu: ['/model', 'Select a model'],
   asking: 'Approve once',
 };

@@ -75,6 +75,7 @@ export function opencodeDialogs(desk, run, tools) {
     await agent.asks({ text: expect.stringContaining('Reject permission') });
     await agent.terminal.press('x');
     await agent.terminal.shows(/┃ +x +enter confirm/);
+    await agent.terminal.listed({ status: 'blocked', question: { options: [] } });
     await agent.refuses('unsupported', 'answer', 'no');
     await agent.terminal.press('BSpace');
     await agent.asks({ text: expect.stringMatching(/differently$/) });

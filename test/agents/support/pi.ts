@@ -19,4 +19,5 @@ export const PI = {
   },
   headless: (prompt) => ['-p', prompt],
   ready: 'mock-large',
+  menu: ['/model', 'Model Name'],
 };
