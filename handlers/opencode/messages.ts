@@ -65,7 +65,10 @@ const REFUSAL =
 /** Whether the user has refused a call of this message. That ends the turn, and only the call records it. */
 export function isTurnedDown({ role, data, parts }: OpencodeMessage): boolean {
   if (role !== 'assistant' || !asObject(data.time).completed) return false;
-  return parts().some(({ state }) => REFUSAL.test(errorOf(asObject(state)) ?? ''));
+  // Kilo records a dismissed question as no error.
+  const isRefused = (state: Fields): boolean =>
+    REFUSAL.test(errorOf(state) ?? '') || asObject(state.metadata).dismissed === true;
+  return parts().some(({ state }) => isRefused(asObject(state)));
 }
 
 const errorOf = ({ error }: Fields): string | undefined => asText(error) ?? asText(asObject(error).message);

@@ -7,7 +7,7 @@ const BAR = /^ *┃/;
 const OUTSIDE = /^(?! *┃)/;
 
 /** Only a narrow pane puts these on a line of their own, and it may cut them off. */
-const BUTTON_HINTS = /(\S+ (fullscreen|minimize) )?⇆ select( e.*)?/;
+const BUTTON_HINTS = /(\S+ (fullscreen|minimize) )?⇆ select( e\w*( c\w*)?)?/;
 
 const ONCE: OptionRule = { label: /^Allow once$/, means: 'yes' };
 const ALWAYS: OptionRule = { label: /^(Allow always|Always allow|Confirm)$/, means: 'always' };
@@ -54,10 +54,11 @@ const SECOND_STEPS: DialogShape[] = [
   },
 ];
 
-/** Refusing a sub-agent opens a field for the reason, which may stay empty. With text in it, it is the user's. */
+/** Refusing a sub-agent, or anything in Kilo, opens a field for the reason. It is left alone once it has text. */
 const REASON: DialogShape = {
   ...PERMISSION,
   asks: /^△ Reject permission Tell \w+ what to do differently$/,
+  confirmsNo: true,
   foot: /(?:)/,
   buttons: ['enter confirm', 'esc cancel'],
   options: [
@@ -72,6 +73,8 @@ const CHOICE: DialogShape = {
   top: OUTSIDE,
   foot: /(⇆ tab )?(↑↓ select )?enter \w+ esc (dismiss|close)/,
   described: true,
+  // While the last option is selected, 2.x takes a digit for the start of an answer.
+  arrows: true,
   options: [{ label: /^(\[.\] )?Type your own answer$/, keys: [] }],
 };
 
@@ -104,10 +107,9 @@ export const terminal: Terminal = {
     side: BAR,
     // On the home screen the box is centred, and is never blank.
     prompt: /^ +(?=\S)|^ {4,5}(?= )/,
-    // The agent and the model, and the lower edge.
-    below: /^ *┃\n(?: *┃ +\S.*\n){1,3} *╹/,
+    // The agent and the model, and the lower edge. Shell mode puts its name in their place.
+    below: /^ *┃\n(?: *┃ +(?!Shell\b)\S.*\n){1,3} *╹/,
     hint: /Ask anything(…|\.\.\.) ".*"/,
-    unless: /\bShell ╹/,
     showsCursor: true,
   },
   // The spinner, or what stands for it when animations are off.

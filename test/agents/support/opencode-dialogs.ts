@@ -60,7 +60,7 @@ export function opencodeDialogs(desk, run, tools) {
     expect(agent.made('lasting')).toBe(true);
   });
 
-  test("a sub-agent's request is its own command, and a refusal asks for a reason", async () => {
+  test("a sub-agent's request is its own command, and a reason that is being typed is left alone", async () => {
     const { agent } = run;
     const delegate = async (command) => {
       await calling(tools.task, { description: 'Tidy up', prompt: `go run: ${command}`, [tools.agent]: 'general' });
@@ -72,6 +72,10 @@ export function opencodeDialogs(desk, run, tools) {
 
     await delegate('touch withheld');
     await agent.does('answer', 'no');
+    await agent.rests();
+
+    await delegate('touch withheld');
+    await agent.terminal.press('Escape');
     await agent.asks({ text: expect.stringContaining('Reject permission') });
     await agent.terminal.press('x');
     await agent.terminal.shows(/┃ +x +enter confirm/);
