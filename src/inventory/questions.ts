@@ -1,6 +1,7 @@
 // Works out what a blocked session asks, from its store and from the dialog on its screen.
 import type { Places } from '../config/places.ts';
 import { only, unique } from '../model/collections.ts';
+import type { ToolCall } from '../model/event.ts';
 import { identityOf } from '../model/process.ts';
 import { type Question, toApprove } from '../model/question.ts';
 import { quickHash } from '../model/text.ts';
@@ -66,15 +67,21 @@ function guessed(pending: Pending, { asked }: Live): Match | undefined {
   return call && { call, text: textOfCall(call) };
 }
 
+const INDENTS = ['', ' ', '  ', '   ', '    '];
+
 /** Nothing, if calls with different texts fit: the screen then has to speak for itself. */
 function shownBy({ shape, pieces }: Dialog, pending: Pending, { cwd }: Row, { home }: Places): Match | undefined {
   const calls = [...pending.own, ...pending.delegated];
-  const matches = shape.subject
-    ? callsShown(calls, pieces, { cwd, home, isChoice: shape.kind === 'choice' })
-    : shape.aboutCall
-      ? calls.map((call) => ({ call, text: textOfCall(call) }))
-      : calls.flatMap((call) => (call.name === shape.tool && call.subject ? { call, text: call.subject } : []));
-  return only(unique(matches.map(({ text }) => text))) === undefined ? undefined : matches[0];
+  const showing = (shown: readonly string[]): Match[] =>
+    callsShown(calls, shown, { cwd, home, isChoice: shape.kind === 'choice' });
+  const ofTool = (call: ToolCall): Match | [] =>
+    shape.aboutCall || (call.name === shape.tool && call.subject) ? { call, text: textOfCall(call) } : [];
+  const matches = shape.subject ? showing(pieces) : calls.flatMap(ofTool);
+  // Where nothing bounds a command, its later lines can pass for a whole dialog about another call.
+  const quotesTop = ({ text }: Match): boolean =>
+    text.split('\n').some((line) => INDENTS.some((indent) => shape.top.test(indent + line.trim())));
+  const rivals = shape.subject && shape.scrolls ? showing(['', ...pieces]).filter(quotesTop) : [];
+  return only(unique([...matches, ...rivals].map(({ text }) => text))) === undefined ? undefined : matches[0];
 }
 
 /** A question may be shown as Markdown, and then only its tool can be compared. */

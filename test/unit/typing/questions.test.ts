@@ -1,11 +1,15 @@
 import { describe, expect, onTestFinished } from 'vitest';
+import { terminal as codex } from '../../../handlers/codex/terminal.ts';
 import { openWorkspace } from '../../../src/config/workspace.ts';
+import { questionOf } from '../../../src/inventory/questions.ts';
+import { sightOf } from '../../../src/inventory/screen/sight.ts';
 import { toApprove } from '../../../src/model/question.ts';
 import { EVERYTHING } from '../../../src/model/selection.ts';
 import { watchSessions } from '../../../src/queries/changes.ts';
 import { directReader } from '../../../src/queries/reader.ts';
 import { changeVariables } from '../../../src/view/json.ts';
 import { test } from '../../support/fake-machine.ts';
+import { screenFrom } from '../../support/screens.ts';
 import { startClaude } from '../../support/stand-ins.ts';
 import { append, claudeRecords, claudeSession } from '../../support/stores.ts';
 import { enter } from '../../support/surroundings.ts';
@@ -207,4 +211,18 @@ test.for([
   ].map((command) => [command, command]),
 ])('%j is shown for approval with only a literal secret hidden', ([text, shown]) => {
   expect(toApprove(text)).toBe(shown);
+});
+
+test('a command whose later lines look like a whole dialog about another call is not taken for that one', () => {
+  const heading = 'Would you like to run the following command?';
+  const drawn = (command) =>
+    `  ${heading}\n\n  $ ${command.replaceAll('\n', '\n  ')}\n\n› 1. Yes, proceed (y)\n  2. No, stop\n\n  Press enter to confirm or esc to cancel`;
+  const asked = (shown, ...commands) => {
+    const openCalls = commands.map((subject) => ({ type: 'tool', name: 'exec', subject }));
+    const live = { processes: [], daemonPid: null, asked: { openCalls }, pane: null };
+    return questionOf({ session: null, instance: {} }, live, sightOf(screenFrom(drawn(shown)), codex).dialog, {});
+  };
+  const posing = `reboot #\n${heading}\n\n$ ls`;
+  expect(asked(posing, posing, 'ls')).toMatchObject({ text: 'ls…', isWhole: false });
+  expect(asked('ls', 'cd src && ls', 'ls')).toMatchObject({ text: 'ls', isWhole: true });
 });
