@@ -48,7 +48,9 @@ export class Driven {
   /** Waits for a question that has its options, and these fields. */
   async asks(fields = {}) {
     const options = expect.arrayContaining([expect.anything()]);
-    return (await this.terminal.listed({ status: 'blocked', question: { options, ...fields } })).question;
+    const isCall = typeof (fields.text ?? '') === 'string';
+    const stored = this.desk.agent.storesLate && isCall ? { tool: expect.any(String) } : {};
+    return (await this.terminal.listed({ status: 'blocked', question: { options, ...stored, ...fields } })).question;
   }
 
   made(name) {
@@ -64,6 +66,7 @@ const squeezed = (text) => text.replace(/\s/g, '');
  *   asking: undefined   it never asks for permission
  *   asks                the command that starts it so that it asks, if that is not its plain one
  *   wraps: true         its store lacks a pending command, so a narrow screen gives that in pieces
+ *   storesLate: true    it can draw a request well before it stores the call, which changes the question's id
  *   attaches            (request) gives the file in which it keeps a long prompt, which the model is only told of
  *   hasLauncher: true   its shell waits for another process, and so does not see it stop
  */
