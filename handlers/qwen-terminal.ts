@@ -40,6 +40,8 @@ export const terminal: Terminal = {
     prompt: /^[>*] /,
     below: /^─{8}/,
     hint: /Type your message or @path\/to\/file|Press 'i' for INSERT mode and 'Esc' for NORMAL mode\./,
+    // After a turn it suggests a next prompt.
+    hintsLike: /\(shift \+ tab|\? for shortcuts/,
     // The cursor stays in the box while the list of sub-agents has the keyboard.
     unless: /─ [^─]*(-- NORMAL --|Esc back)[^─]*$/,
     showsCursor: true,

@@ -6,12 +6,12 @@ const SETTINGS = {
   security: { auth: { selectedType: 'openai' } },
   privacy: { usageStatisticsEnabled: false },
   memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
-  ui: { enableFollowupSuggestions: false },
 };
 
-export function configure(machine, { asksForTrust = false, mcpServers } = {}) {
+export function configure(machine, { asksForTrust = false, suggests = false, mcpServers } = {}) {
   const security = { ...SETTINGS.security, folderTrust: { enabled: asksForTrust } };
-  machine.write('.qwen/settings.json', JSON.stringify({ ...SETTINGS, security, mcpServers }));
+  const ui = { enableFollowupSuggestions: suggests };
+  machine.write('.qwen/settings.json', JSON.stringify({ ...SETTINGS, security, ui, mcpServers }));
 }
 
 export const QWEN = {

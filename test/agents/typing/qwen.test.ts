@@ -99,6 +99,16 @@ test("nothing is typed into its history search, its shell mode or vim's normal m
 
 leavesShellAlone(desk, run);
 
+test('the next prompt that it suggests is no draft', async () => {
+  configure(desk.machine, { suggests: true });
+  const agent = await Driven.start(desk, 'suggesting');
+  for (const prompt of ['topic-one hello', 'topic-two hello']) await agent.does('send', prompt, '--wait');
+  await agent.terminal.shows('> Answer to SUGGESTION.');
+  await agent.does('send', 'topic-three hello', '--wait');
+  expect(desk.model.requests().map(({ prompt }) => prompt)).toContain('topic-three hello');
+  await agent.terminal.close();
+});
+
 test('the question whether to trust a directory is one, and yes does not answer it', async () => {
   configure(desk.machine, { asksForTrust: true });
   const terminal = await desk.terminal('trusting', desk.machine.mkdir('untrusted'));

@@ -24,6 +24,8 @@ test.for([
 
 const box = (text, foot = '  Ask permissions') => [`${RULE} Name ──`, text, RULE, foot];
 const EMPTY = '> ▮  Type your message or @path/to/file';
+const coloured = (code, text) => `\x1b[38;5;${code}m${text}\x1b[39m`;
+const MODE = coloured(103, '  Ask permissions (shift + tab to cycle)');
 const SPINNER = ['', '  ⠏ Waiting for user confirmation...'];
 const OPTIONS = [
   '',
@@ -49,7 +51,10 @@ const choice = (keys, ...options) => [
 test.for([
   ['ready', box(EMPTY)],
   ['working', box(EMPTY, '  Enter to steer · Ctrl+Q to queue')],
-  ['draft half', box('> ▮half')],
+  ['ready', box(`> ▮R${coloured(103, 'un the tests')}`, MODE)],
+  ['draft /model', box(`> ▮/${coloured(183, 'model')}`, MODE)],
+  ['draft half', box('> ▮half', MODE)],
+  ['draft half', box('> ▮half', '  (shift + tab to cycle)')],
   ['unknown', box(EMPTY.replace('▮', '▯'))],
   ['unknown', box(EMPTY.replace('>', '!'))],
   ['unknown', box(EMPTY, '  -- NORMAL --')],
