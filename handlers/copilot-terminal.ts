@@ -6,11 +6,13 @@ const PERMISSION: DialogShape = {
   top: /^╭─/,
   foot: /↑\/↓ to navigate · enter to select · esc to cancel ╰─+╯/,
   ragged: true,
+  // Digits do nothing once its text field has been open.
+  arrows: true,
   hidesCursor: true,
   options: [
     { label: /^Yes$/, means: 'yes' },
     { label: /^Yes\b/, means: 'always' },
-    // Its digit would open a text field.
+    // It is a text field.
     { label: /^No, and tell Copilot/, means: 'no', keys: ['Escape'] },
     { label: /^No\b/, means: 'no' },
   ],
