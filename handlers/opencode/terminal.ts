@@ -2,9 +2,10 @@
 // the foot of the screen, in a panel with a bar down its left side.
 import type { DialogShape, OptionRule, Terminal } from '../../src/kit/index.ts';
 
-const BAR = /^ *┃/;
+/** After a plan, Kilo 7.7.7 leaves a stray brace in the margin. */
+const BAR = /^[ }]*┃/;
 /** The line before a panel. A heading would not do, since a command can quote that. */
-const OUTSIDE = /^(?! *┃)/;
+const OUTSIDE = /^(?![ }]*┃)/;
 
 /** Only a narrow pane puts these on a line of their own, and it may cut them off. */
 const BUTTON_HINTS = /(\S+ (fullscreen|minimize) )?⇆ select( e\w*( c\w*)?)?/;
@@ -108,12 +109,12 @@ export const terminal: Terminal = {
     // On the home screen the box is centred, and is never blank.
     prompt: /^ +(?=\S)|^ {4,5}(?= )/,
     // The agent and the model, and the lower edge. Shell mode puts its name in their place.
-    below: /^ *┃\n(?: *┃ +(?!Shell\b)\S.*\n){1,3} *╹/,
+    below: /^[ }]*┃\n(?:[ }]*┃ +(?!Shell\b)\S.*\n){1,3}[ }]*╹/,
     hint: /Ask anything(…|\.\.\.) ".*"/,
     showsCursor: true,
   },
   // The spinner, or what stands for it when animations are off.
-  working: /╹▀+\n *([⬝■]{3}|\[⋯\]|.*esc (again|interrupt))/,
+  working: /╹▀+\n[ }]*([⬝■]{3}|\[⋯\]|.*esc (again|interrupt))/,
   queued: /\bQUEUED\b/,
   interrupt: ['Escape', 'Escape'],
   commands: /^\s*(exit|quit|:q)\s*$/,

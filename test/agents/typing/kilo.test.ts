@@ -4,8 +4,7 @@ import { KILO } from '../support/kilo.ts';
 import { opencodeDialogs, TOOLS_1 } from '../support/opencode-dialogs.ts';
 import { leavesShellAlone, typing } from '../support/typing.ts';
 
-// Kilo can draw a request well before it has stored the command.
-const desk = useDesk({ ...KILO, wraps: true });
+const desk = useDesk({ ...KILO, storesLate: true });
 const run = typing(desk);
 
 opencodeDialogs(desk, run, TOOLS_1);

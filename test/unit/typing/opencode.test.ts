@@ -20,6 +20,7 @@ const ASKED = { kind: 'permission', means: ['yes', 'always', 'no'], selected: 0 
 test.for([
   ['an empty box', box('▮'), EMPTY],
   ['the home screen', box('▮Ask anything… "Fix a bug"').replaceAll('\n  ', '\n            '), EMPTY],
+  ["Kilo's stray brace", box('▮').replace('  ╹', '} ╹'), EMPTY],
   ['a turn', box('▮', undefined, '⬝⬝⬝■■■■■  esc interrupt'), { draft: null, isWorking: true }],
   ['a reply that quotes the spinner', `⬝⬝⬝■■■■■  esc interrupt${box('▮')}`, EMPTY],
   ['a draft that ends in blank lines', box('half\n\n▮'), { draft: 'half' }],
