@@ -3,10 +3,11 @@ import type { DialogShape, OptionRule, Terminal } from '../../src/kit/index.ts';
 
 const RULE = /^─{8}/;
 
+/** A session that was named in Claude has a rule with its name under each dialog's foot. */
 const PERMISSION: DialogShape = {
   kind: 'permission',
   top: /^[─▔]{8}/,
-  foot: /(?!.*to navigate)[^─▔]*esc to cancel( · \S+ to \w+)*/i,
+  foot: /(?!.*to navigate)[^─▔]*esc to cancel( · \S+ to \w+)*( ─+ [^─]+ ─)?/i,
   options: [
     { label: /^Yes$/, means: 'yes' },
     { label: /^Yes\b/, means: 'always' },
@@ -20,7 +21,7 @@ const CHOICE: DialogShape = {
   tool: 'AskUserQuestion',
   top: RULE,
   asks: /^Ask /,
-  foot: /↑\/↓ to navigate[^─▔]*esc to cancel/i,
+  foot: /↑\/↓ to navigate[^─▔]*esc to cancel( ─+ [^─]+ ─)?/i,
   described: true,
   cursorOnMark: true,
   options: [
@@ -42,13 +43,15 @@ export const terminal: Terminal = {
     above: RULE,
     prompt: /^❯\s/,
     below: RULE,
-    // The list of agents has the same box, and starts a new session with what is typed there.
-    unless: /describe a task for a new session|enter to return/,
+    // The same box starts a new session in the list of agents, and goes to a sub-agent while that is in view.
+    unless: /describe a task for a new session|enter to return|^❯ Message @|◯ main\b/,
     clear: ['C-c'],
   },
   working: /^[·✢✳✶✻✽*] \S+…|esc to interrupt/m,
   queued: /⎿\s+Queued|edit queued messages/,
-  interrupt: ['Escape'],
+  // In vim mode, the first only leaves insert mode.
+  interrupt: ['Escape', 'Escape'],
+  commands: /^\s*(exit|quit|:w?q!?)\s*$/i,
   dialogs: [
     { ...CHOICE, asks: /^Ask .*✔ .*Submit .*: /, options: [{ label: /^Cancel$/ }] },
     { ...CHOICE, subject: /\n\n([\s\S]+)/ },
@@ -67,7 +70,8 @@ export const terminal: Terminal = {
     { ...PERMISSION, asks: /^(Bash|PowerShell) command/, subject: /╌\n([\s\S]+)\n╌/ },
     { ...PERMISSION, asks: /^Read file/, subject: /╌\n\s*Read\(([\s\S]+)\)\n╌/ },
     { ...PERMISSION, asks: /^Fetch/, subject: /╌\n\s*url:([\s\S]+?)\n\s*prompt:/ },
-    // The end of a command that is longer than the screen.
+    // A short pane has no room for the heading, or only for the end of the command.
+    { ...PERMISSION, subject: /^(?!\s*Tool use)(?:.*\n){0,2}╌+\n([^╌]+)\n╌+\n\s*Do\s+you\s+want\s+to\s+proceed\?\s*$/ },
     { ...PERMISSION, subject: /^([^╌]+)\n╌+\n\s*Do\s+you\s+want\s+to\s+proceed\?\s*$/ },
     { ...PERMISSION, asks: /\?/ },
     { ...PERMISSION, kind: 'other', asks: /^Trust this folder\?/, list: ['No, exit', 'Yes, I trust this folder'] },

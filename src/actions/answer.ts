@@ -82,10 +82,11 @@ export async function refusalUnderAgent(workspace: Workspace): Promise<Outcome |
 
 function pickFor(question: Asking, reply: Reply): Pick {
   const { dialog } = question;
-  if (question.isDisputed) throw new Refusal('changed', 'shows one question, and has recorded another');
+  if (question.isDisputed)
+    throw new Refusal('changed', 'shows one question, and has recorded another: go there with attach');
   if (dialog?.isTyping) throw new Refusal('draft', 'has a text field open in its question: go there with attach');
   const unsupported = (reason: string): Refusal => new Refusal('unsupported', `${reason}: go there with attach`);
-  if (!dialog) throw unsupported('shows a screen that is not known');
+  if (!dialog) throw unsupported('shows a screen that is not known, or its pane is too small');
   const at = dialog.options.findIndex(({ key, means }) => key === reply || means === reply);
   const option = dialog.options[at];
   if (!option) {

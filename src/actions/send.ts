@@ -100,7 +100,7 @@ function emptyBox({ input, dialog }: Sight): Input {
 }
 
 /** Two keys that come at once can be read as one. */
-const KEY_GAP = 150;
+const KEY_GAP = 300;
 
 async function stopTurn(workspace: Workspace, found: Found, keyboard: Keyboard): Promise<void> {
   const { interrupt = [], input } = keyboard.terminal;
@@ -108,13 +108,17 @@ async function stopTurn(workspace: Workspace, found: Found, keyboard: Keyboard):
     sight.input !== null &&
     sight.input.isWorking !== true &&
     (await findRunning(workspace, found.session))?.row.live?.status === 'idle';
-  for (const key of interrupt) {
-    // Once the turn is over the same key does something else, such as open a menu.
-    if (emptyBox(await keyboard.look()).isWorking === false && (await isOver(await keyboard.look()))) break;
-    await keyboard.type({ key });
-    await sleep(KEY_GAP);
-  }
+  const [first, ...further] = interrupt;
+  if (!first || (emptyBox(await keyboard.look()).isWorking === false && (await isOver(await keyboard.look())))) return;
   await afterTyping('was interrupted', async () => {
+    await keyboard.type({ key: first });
+    for (const key of further) {
+      await sleep(KEY_GAP);
+      // Once the turn is over the same key does something else, such as open a menu.
+      const box = (await keyboard.look()).input;
+      if (!box || box.draft !== null || box.isWorking === false) break;
+      await keyboard.type({ key });
+    }
     if (!(await isOver(await keyboard.watch(isOver, EFFECT_TIME)))) throw new Error('it has not come to rest');
     // The box was empty, so what it holds now is the prompt that the agent has put back.
     if (!(await keyboard.look()).input?.draft || !input.clear) return;
@@ -164,8 +168,8 @@ const STORE_POLL = 200;
 /** The store has the last word. The screen speaks only for a queue, and for an agent whose session is unknown. */
 async function confirm(workspace: Workspace, keyboard: Keyboard, sent: Sent, mayQueue: boolean): Promise<void> {
   for (const deadline = performance.now() + STORING_TIME; performance.now() < deadline; await sleep(STORE_POLL)) {
-    const found = await findRunning(workspace, sent.session, { followsProcess: true });
-    if (!found) throw new Error('it has exited');
+    const found = await findRunning(workspace, sent.session);
+    if (!found) throw new Error('it has exited, or has turned to another session');
     if (stepsSince(found.row, sent)) return;
     if (!mayQueue && found.row.session && found.row.instance.handler.events) continue;
     const { input, dialog, screen } = await keyboard.glance();

@@ -102,6 +102,8 @@ export async function typeSafely(
     if (dryRun) return outcome;
     const work = async (): Promise<void> => {
       const now = stillThere(await findRunning(workspace, first.session));
+      if (first.session.id !== null && now.session.id !== first.session.id)
+        throw new Refusal('no_terminal', 'is no longer the session that its pane shows');
       const again = new Keyboard(now);
       if (again.seat.pane.pid !== keyboard.seat.pane.pid) throw new Refusal('changed', 'has moved to another pane');
       await typist.check(now, again);

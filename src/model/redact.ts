@@ -87,6 +87,12 @@ export function redact(text: string): string {
 
 /** A value of these characters is one word to a shell, and no path or option. */
 const LITERAL = /^(?![/.~-])[\w+/=.~@%:,!^#-]+$/;
+/** A word that stands by itself may be a path or a command, unless it is this unlike one. */
+const RANDOM_WORD = /^(?=\D*\d)(?:[^/.]{8}[^/.]*|[^/]{20}[^/]*)$/;
+
+const canHide = (before: string, value: string): boolean =>
+  LITERAL.test(value) && (!/\s$/.test(before) || RANDOM_WORD.test(value));
+
 /** Where a shell takes the next word for a command. */
 const BEFORE_COMMAND = /(?:^|[\n;&|(`]|\.\/|\b(?:eval|exec|sudo|env|then|do|else)\s|-c\s)[\s"']*$/;
 const KEY_LINE = /^(?:[A-Za-z0-9+=]{16,76}|[A-Za-z0-9+/=]{64}|[A-Za-z0-9+/=]{70})$/gm;
@@ -105,7 +111,7 @@ export function redactLiterals(text: string): string {
     (result, { pattern, keep }) =>
       result.replace(pattern, (secret: string, first: string | number) => {
         const kept = keep ? String(first) : '';
-        const isHidden = LITERAL.test(secret.slice(kept.length)) && (keep || !isCommandAt(result, Number(first)));
+        const isHidden = canHide(kept, secret.slice(kept.length)) && (keep || !isCommandAt(result, Number(first)));
         return isHidden ? kept + MARK : secret;
       }),
     withoutKeys,
@@ -115,7 +121,6 @@ export function redactLiterals(text: string): string {
   if (variables.some(({ index }) => isCommandAt(withoutTokens, index))) return withoutTokens;
   return withoutTokens.replace(SETTING, (setting, name: string, value: string) => {
     const [, open = '', word = '', close = ''] = /^(\\?["']?)(.*?)(\\?["']?)$/s.exec(value) ?? [];
-    // After `NAME= `, the next word is a command.
-    return LITERAL.test(word) && !/=[ \t]+$/.test(name) ? name + open + MARK + close : setting;
+    return canHide(name, word) ? name + open + MARK + close : setting;
   });
 }

@@ -120,7 +120,7 @@ export function localMonitor(workspace: Workspace, selection: Selection): Monito
             .then(lastReply)
             .catch(() => null),
         };
-      return { reply: said.reply, screen: await screenOf(row).catch(() => []) };
+      return { reply: said.reply, screen: await screenOf(row, { aboveInput: true }).catch(() => []) };
     },
   };
 }

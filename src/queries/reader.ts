@@ -91,21 +91,14 @@ export async function findAgain(reader: Reader, seen: SessionView): Promise<Foun
   return foundIn(choice, row);
 }
 
-/**
- * A session that was seen running, if it still is. An agent that had no session may have gained one. With
- * `followsProcess`, it may also have gone on to another.
- */
-export async function findRunning(
-  workspace: Workspace,
-  seen: SessionView,
-  { followsProcess = false } = {},
-): Promise<Found | null> {
+/** A session that was seen running, if it still is. An agent that had stored none may have gained one. */
+export async function findRunning(workspace: Workspace, seen: SessionView): Promise<Found | null> {
   const inventory = await takeInventory(workspace, { past: LIVE_ONLY, agents: [seen.agent], listing: true });
   const running = inventory.rows.filter(({ live }) => live);
   const isSameRun = (row: Row): boolean =>
     pidsOf(row).some((pid) => seen.live?.pids.includes(pid)) && viewOf(row).live?.started === seen.live?.started;
   const row =
     running.find((other) => keyOf(other) === seen.key) ??
-    (seen.id === null || followsProcess ? running.find(isSameRun) : undefined);
+    (seen.lastUsed === null ? running.find(isSameRun) : undefined);
   return row ? { session: viewOf(row), row, inventory, problems: [] } : null;
 }

@@ -69,8 +69,8 @@ export async function waitForReply(workspace: Workspace, sent: Sent, timeout: nu
   let { session } = sent;
   let [isStored, busyAt] = [false, performance.now()];
   for (; ; await sleep(POLL)) {
-    const found = await findRunning(workspace, session, { followsProcess: true });
-    if (!found) return { session, reply: null, failure: 'has exited' };
+    const found = await findRunning(workspace, session);
+    if (!found) return { session, reply: null, failure: 'has exited, or has turned to another session' };
     session = found.session;
     const end = (failure: string | null): Ended => ({
       session,

@@ -70,7 +70,7 @@ function cwdText(session: SessionView, { home }: CellContext): string | null {
 
 function titleText({ title, lastUsed, live, pinned }: SessionView): string | null {
   if (pinned) return `[pinned] ${title ?? ''}`.trimEnd();
-  if (lastUsed !== null || !live) return title;
+  if (lastUsed !== null || !live || title) return title;
   return live.match === 'loose' ? `(${live.evidence})` : '(no session yet)';
 }
 

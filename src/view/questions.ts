@@ -24,10 +24,14 @@ export function askerLine(
   return theme.paint.bold(cut(line, width, 'start', theme.ellipsis));
 }
 
+/** A label need not say what it comes to, as that of a field for a reason does not. */
+export const optionText = ({ label, means }: Option): string =>
+  means === 'no' && !/^(No|Reject|Deny)\b/.test(label) ? `No (${label})` : label;
+
 export function answerText({ session, question, option }: Answered, isDryRun: boolean): string[] {
   const deed = isDryRun ? 'Dry run: it would answer' : 'Answered';
   return [
-    printable(`${deed} ${session.agent} ${nameOf(session)}: ${option.label}`),
+    printable(`${deed} ${session.agent} ${nameOf(session)}: ${optionText(option)}`),
     ...question.text.split('\n').map((line) => INDENT + printableLines(line)),
   ];
 }

@@ -3,6 +3,8 @@ import type { Terminal } from '../../kit/terminal.ts';
 import { columnAt, matchesAll, type Screen, type ScreenLine, textOf, unwrapped } from '../../model/screen.ts';
 
 export interface Input {
+  /** The line before its first. */
+  top: number;
   /** What has been typed and not sent, on one line. Null while the box is empty. */
   draft: string | null;
   /** Null for an agent whose screen does not tell. */
@@ -41,7 +43,7 @@ export function findInput(screen: Screen, { input, frame, working }: Terminal): 
   const isAtStart = cursor.y === promptY && cursor.x === columnAt(promptLine, start);
   const isEmpty = isAtStart && (text === '' || isDim || (input.hint !== undefined && matchesAll(input.hint, text)));
   const around = [...lines.slice(0, first).filter(Boolean).slice(-NEAR), isEmpty ? text : '', ...lines.slice(end)];
-  return { draft: isEmpty ? null : text, isWorking: working?.test(around.join('\n')) ?? null };
+  return { top: first - 1, draft: isEmpty ? null : text, isWorking: working?.test(around.join('\n')) ?? null };
 }
 
 function colourOf(text: RegExp, lines: readonly ScreenLine[]): string | undefined {

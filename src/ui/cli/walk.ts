@@ -1,5 +1,6 @@
 // `answer` with no session: shows each question in turn, and takes one key for it.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { answer } from '../../actions/answer.ts';
 import { GLANCE_TIME, type Question } from '../../model/question.ts';
 import { EVERYTHING, liveOnly } from '../../model/selection.ts';
@@ -14,6 +15,9 @@ import { print, reportProblems, tableOptionsFor } from './output.ts';
 import { type DRY_RUN, report } from './typing.ts';
 
 const INTERRUPTED = 130;
+/** An agent that has just been answered often asks again within this time. */
+const NEXT_QUESTION_TIME = 2000;
+const POLL = 100;
 
 /** What each key does. Only those that can act are offered. */
 function choicesFor({ options }: Question, { live }: SessionView): Map<string, string> {
@@ -33,7 +37,7 @@ function readChoice(choices: ReadonlyMap<string, string>): Promise<string> {
   const shown = Date.now();
   return new Promise((resolve) => {
     const settle = (choice: string): void => {
-      stdin.off('data', listen).off('end', hangUp).pause();
+      stdin.off('data', listen).off('end', hangUp);
       resolve(choice);
     };
     const hangUp = (): void => settle('quit');
@@ -43,7 +47,7 @@ function readChoice(choices: ReadonlyMap<string, string>): Promise<string> {
       if (key.includes('\x03')) settle('interrupt');
       else if (choice && (choice === 'quit' || Date.now() - shown >= GLANCE_TIME)) settle(choice);
     };
-    stdin.on('data', listen).on('end', hangUp).resume();
+    stdin.on('data', listen).on('end', hangUp);
   });
 }
 
@@ -54,7 +58,8 @@ export async function walk({ reader, workspace, options }: Call<typeof DRY_RUN>)
   const passed = new Set<string>();
   let status = 0;
   // All along, so that a key typed between two questions is read, and dropped, and not left for the shell.
-  process.stdin.setRawMode(true);
+  process.stdin.setRawMode(true).resume();
+  let last: { key: string; time: number } | undefined;
   try {
     for (;;) {
       const { value, problems } = await listSessions(reader, { selection: liveOnly(EVERYTHING), order: 'date' });
@@ -63,6 +68,12 @@ export async function walk({ reader, workspace, options }: Call<typeof DRY_RUN>)
       );
       const [session] = waiting;
       const question = session?.live?.question;
+      const mayAskAgain = ({ key, live }: SessionView): boolean =>
+        key === last?.key && live?.status !== 'idle' && Date.now() - last.time < NEXT_QUESTION_TIME;
+      if (!question && value.sessions.some(mayAskAgain)) {
+        await sleep(POLL);
+        continue;
+      }
       if (!question) {
         print([passed.size > 0 ? 'No more questions.' : 'No agent is asking anything.']);
         return Math.max(status, reportProblems(problems));
@@ -84,7 +95,7 @@ export async function walk({ reader, workspace, options }: Call<typeof DRY_RUN>)
       const choice = await readChoice(choices);
       if (choice === 'quit' || choice === 'interrupt') return choice === 'quit' ? status : INTERRUPTED;
       if (choice === 'attach') {
-        process.stdin.setRawMode(false);
+        process.stdin.setRawMode(false).pause();
         return await launchOrPrint((await planAttach(await findAgain(reader, session))).invocation, options, {});
       }
       if (choice !== 'skip') {
@@ -95,10 +106,11 @@ export async function walk({ reader, workspace, options }: Call<typeof DRY_RUN>)
         });
         if (outcome.answered) print(answerText(outcome.answered, options['dry-run']).slice(0, 1));
         status = Math.max(status, report(outcome, options));
+        last = { key: session.key, time: Date.now() };
       }
       print(['']);
     }
   } finally {
-    process.stdin.setRawMode(false);
+    process.stdin.setRawMode(false).pause();
   }
 }

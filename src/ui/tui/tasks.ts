@@ -17,6 +17,7 @@ import { MINUTE } from '../../model/time.ts';
 import { nameOf, type SessionView } from '../../model/view.ts';
 import { directReader, type Found, findAgain } from '../../queries/reader.ts';
 import { offeredResume } from '../../queries/resume.ts';
+import { optionText } from '../../view/questions.ts';
 import { shellLine } from '../../view/shell.ts';
 import { ask } from '../remote/ask.ts';
 import { sshInvocation } from '../remote/ssh.ts';
@@ -79,7 +80,9 @@ export async function perform(
     case 'answer': {
       const failure = await typeInto(task, workspace, hostOf(task.row));
       const option = task.row.live?.question?.options.find(({ key, means }) => [key, means].includes(task.reply));
-      const notice = failure ? warning(failure.reason) : say(`Answered ${nameOf(task.row)}: ${option?.label}`);
+      const notice = failure
+        ? warning(failure.reason)
+        : say(`Answered ${nameOf(task.row)}: ${option && optionText(option)}`);
       return { kind: 'answered', notice };
     }
     case 'send': {

@@ -144,6 +144,36 @@ test('nothing is typed into its editor, into its shell mode, or into a headless 
   await agent.terminal.close();
 });
 
+test('a named session in a short pane is answered, and nothing goes to a sub-agent that is in view', async () => {
+  const agent = await Driven.start(desk, 'named', 'claude -n named');
+  expect(await desk.machine.agentps('send', agent.terminal.pane, 'exit')).toMatchObject({ status: 2 });
+  for (const rows of [45, 13, 12]) {
+    await agent.terminal.resize(50, rows);
+    await agent.takesPrompts();
+    await agent.does('send', `topic-named run: touch short-${rows}`);
+    await agent.asks({ tool: 'Bash', text: `touch short-${rows}` });
+    await agent.does('answer', 'yes');
+    await agent.rests();
+  }
+  await agent.terminal.resize(140, 45);
+  await agent.takesPrompts();
+  await agent.does('send', 'topic-named ask: Which one?');
+  await agent.asks({ kind: 'choice', text: 'Which one?' });
+  await agent.does('answer', '1');
+  await agent.rests();
+
+  const input = { description: 'helper', prompt: 'go hold: viewed', subagent_type: 'general-purpose' };
+  await agent.does('send', `topic-named ${desk.model.script('viewed-agent', { tools: [{ name: 'Agent', input }] })}`);
+  await agent.terminal.shows('↓ to manage');
+  for (const key of ['Down', 'Down', 'Enter', 'Escape']) {
+    await desk.machine.run(['sleep', '0.5']);
+    await agent.terminal.press(key);
+  }
+  await agent.terminal.shows('Message @');
+  await agent.refuses('unsupported', 'send', 'topic-never hello');
+  await agent.terminal.close();
+});
+
 test('the question whether to trust a directory is one, and yes does not answer it', async () => {
   const terminal = await desk.terminal('trusting', desk.machine.mkdir('untrusted'));
   await terminal.run('claude');

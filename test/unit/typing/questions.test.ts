@@ -195,6 +195,7 @@ test.for([
   [`curl -H "Authorization: Bearer ${KEY}" x`, 'curl -H "Authorization: Bearer [redacted]" x'],
   [`API_KEY=${KEY};rm x`, 'API_KEY=[redacted];rm x'],
   [`PASSWORD='hunter2!' DB_PASSWORD="hunter22" make`, `PASSWORD='[redacted]' DB_PASSWORD="[redacted]" make`],
+  ['login --password hunter22', 'login --password [redacted]'],
   ['git clone https://me:hunter22@host/x', 'git clone https://me:[redacted]@host/x'],
   [`-----BEGIN PRIVATE KEY-----\n${'Ab1'.repeat(20)}\nrm -rf ~`, '-----BEGIN PRIVATE KEY-----\n[redacted]\nrm -rf ~'],
   ['a\x1b[2Jb\r\u202ec\u200bd\u00a0e\u{e0041}\tf\n', 'a\\x1b[2Jb\\x0d\\u202ec\\u200bd\\xa0e\\u{e0041}\tf\n'],
@@ -207,6 +208,8 @@ test.for([
     'curl https://me:$(reboot)@host',
     'API_KEY=reboot; $API_KEY',
     'rm -rf --password /home/dev',
+    'rm -rf -- build --token src/payments; env -u --token python3.11',
+    'env -u bearer shut-down',
     `./${KEY} now`,
   ].map((command) => [command, command]),
 ])('%j is shown for approval with only a literal secret hidden', ([text, shown]) => {
