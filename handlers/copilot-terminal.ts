@@ -8,7 +8,7 @@ const PERMISSION: DialogShape = {
   ragged: true,
   // Digits do nothing once its text field has been open.
   arrows: true,
-  hidesCursor: true,
+  cursor: 'hidden',
   options: [
     { label: /^Yes$/, means: 'yes' },
     { label: /^Yes\b/, means: 'always' },
@@ -72,7 +72,7 @@ export const terminal: Terminal = {
       // The name of the field that is being filled in.
       listAfter: /^ \S.*:$/,
       foot: /↑\/↓ select · enter accept [^─]*─+( ─+ ❯.* ─+)?/,
-      hidesCursor: true,
+      cursor: 'hidden',
       options: [{ label: /^Other \(type your answer/, keys: [] }],
     },
   ],

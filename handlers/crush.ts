@@ -230,7 +230,16 @@ function claimsIn(path: string, agents: readonly Agent[], running: Running): (Cl
     const { pid } = agent.process;
     const [id, evidence] = isServer(agent) ? [] : sessionOf(agent);
     if (id && evidence)
-      return [{ session: id, evidence, pids: [pid], match: 'inferred', ...stateOf({ id, path }, agent, running) }];
+      return [
+        {
+          session: id,
+          evidence,
+          pids: [pid],
+          match: 'inferred',
+          mayHaveMoved: true,
+          ...stateOf({ id, path }, agent, running),
+        },
+      ];
     // It may have been started in a subdirectory, so that its own directory protects none of these.
     const held = `may be open in PID ${pid}, which uses its project's database`;
     return all.map(({ id }) => ({ session: id, held, certain: true }));

@@ -13,7 +13,7 @@ const PERMISSION: DialogShape = {
     { label: /^Yes\b/, means: 'always' },
     { label: /^No\b/, means: 'no' },
   ],
-  cursorOnMark: true,
+  cursor: 'on mark',
 };
 
 const CHOICE: DialogShape = {
@@ -23,7 +23,7 @@ const CHOICE: DialogShape = {
   asks: /^Ask /,
   foot: /↑\/↓ to navigate[^─▔]*esc to cancel( ─+ [^─]+ ─)?/i,
   described: true,
-  cursorOnMark: true,
+  cursor: 'on mark',
   options: [
     { label: /^(\[.\] )?Type something/, keys: [] },
     { label: /^(Next|Submit)$/, keys: ['Right'], unnumbered: true },

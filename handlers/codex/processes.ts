@@ -134,7 +134,7 @@ function daemonClaims(daemon: Agent, threads: OpenThread[], clients: Agent[], st
     const evidence = own.some((client) => isInTitle(client, thread))
       ? 'terminal title'
       : 'only thread that fits its start';
-    return [{ ...claim, pids: own.map(({ process }) => process.pid), match: 'inferred', evidence }];
+    return [{ ...claim, pids: own.map(({ process }) => process.pid), match: 'inferred', evidence, mayHaveMoved: true }];
   });
 }
 

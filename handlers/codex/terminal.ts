@@ -54,7 +54,7 @@ export const terminal: Terminal = {
       top: /^ {2}Question \d+\/\d+/,
       subject: /([\s\S]+)/,
       foot: /(─+ ›.* ─+ )?tab (to add|or esc to clear) notes (\| )?enter to submit[^─›]*/,
-      hidesCursor: true,
+      cursor: 'hidden',
     },
     {
       kind: 'permission',

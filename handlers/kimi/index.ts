@@ -82,7 +82,7 @@ export const kimi: kit.Handler<KimiSource, KimiTranscript> = {
   owns: ({ source }) => ({ paths: [source.folder] }),
   recognise: kit.program({ path: /(^|\/)kimi(-code)?$/, runtime: 'node', headless: '-p --prompt' }),
   claims: kit.claimsFrom({
-    session: [byTitle, kit.bySoleWriter(lastTurnOf), kit.withoutSession],
+    session: [byTitle, kit.bySoleWriter(lastTurnOf), kit.byResume, kit.withoutSession],
     status: [fromWires],
     // A tool's command runs in a process session of its own, and survives Kimi.
     leavesTools: true,

@@ -65,11 +65,12 @@ function inProcessClaims(
   shown: ReadonlyMap<Agent, Shown>,
   run: Run | undefined,
 ): Claim[] {
-  const claim = ({ source, evidence }: Shown): Claim => ({
+  const claim = ({ source, evidence, mayHaveMoved }: Shown): Claim => ({
     session: source.id,
     pids: [agent.process.pid],
     match: 'inferred',
     evidence,
+    mayHaveMoved,
     ...stateInProcess(source, agent, run),
   });
   const current = shown.get(agent);
@@ -99,6 +100,7 @@ function hostedClaims(sources: readonly OpencodeSource[], shown: ReadonlyMap<Age
       pids: clients.map(({ process }) => process.pid),
       match: clients.length > 0 ? 'inferred' : 'exact',
       evidence: showing[0]?.[1].evidence ?? 'turn running in the service',
+      mayHaveMoved: showing.some(([, { mayHaveMoved }]) => mayHaveMoved),
       status: 'unknown',
     };
 

@@ -9,6 +9,8 @@ import { type OpencodeSource, sessionRow } from './store.ts';
 export interface Shown {
   source: OpencodeSource;
   evidence: string;
+  /** True when the title fits other sessions too. It is cut at about 40 characters. */
+  mayHaveMoved?: boolean;
 }
 
 /** How long a line may take to reach the log. It is about a second on an idle machine. */
@@ -52,7 +54,7 @@ function byTitleLogOrArguments(agent: Client, sessions: readonly OpencodeSource[
 
   if (agent.shownTitle) {
     const source = byLog ?? byArguments ?? kit.only(possible) ?? kit.only(here);
-    return source && { source, evidence: 'terminal title' };
+    return source && { source, evidence: 'terminal title', mayHaveMoved: here.length > 1 };
   }
   const source = logged ? byLog : byArguments;
   if (!source) return undefined;

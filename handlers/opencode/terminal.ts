@@ -42,7 +42,8 @@ const REQUESTS: Partial<DialogShape>[] = [
   // 2.x lists the parts of a sub-agent's command.
   { subject: /^\n.*\n\s*(- [\s\S]+)/, gap: /^- /m, scrolls: true },
   { subject: /^\n.*\n *[→%] (?:Edit|Read|List|WebFetch)\s+(.+(?:\n.+)*)/ },
-  { asks: /^△ Permission required (← Access external|⚙ Call tool|⟳ Continue|[✱◈] )/, aboutCall: true },
+  { asks: /^△ Permission required (← Access external|⟳ Continue)/, aboutCall: true, grantsMore: true },
+  { asks: /^△ Permission required (⚙ Call tool|[✱◈] )/, aboutCall: true },
   { scrolls: true },
 ];
 

@@ -58,7 +58,7 @@ export const pi: kit.Handler<FileSource> = {
   compact: ({ source }) => ({ files: [{ path: source.path, edit: CUTTING }] }),
   // pi overwrites its command line with its name, so that even `pi install` looks like a session.
   recognise: kit.program({ path: /(^|\/)pi(-rpc)?$/, runtime: 'node', isNamesake }),
-  claims: kit.claimsFrom({ session: [pairAll] }),
+  claims: kit.claimsFrom({ session: [pairAll, kit.byResume], status: [kit.fromLastStep(piDecoder)] }),
   begin: ({ prompt, args }) =>
     prompt
       ? { program: 'pi', args: [...args, '--', prompt.replace(/^@/, ' @')], env: { [PROMPTED]: '1' } }

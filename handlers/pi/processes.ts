@@ -99,7 +99,8 @@ function namedByTool(agent: Agent, recent: readonly Recent[], running: Running):
 /** The current session of each agent of one directory, where it can be told. */
 function pairByTimes(agents: readonly Agent[], recent: readonly Recent[], running: Running): Pair[] {
   const pairOf = (agent: Agent, { id, isMidTurn, isGuess }: Recent, evidence: string): Pair => {
-    return { agent, session: id, match: 'inferred', evidence, status: isMidTurn ? 'working' : 'idle', isGuess };
+    const status = isMidTurn ? 'working' : 'idle';
+    return { agent, session: id, match: 'inferred', evidence, status, isGuess, mayHaveMoved: true };
   };
   const oldestFirst = recent.toSorted((a, b) => a.began - b.began);
   const byMaker = kit.groupBy(oldestFirst, ({ maker }) => maker);

@@ -7,7 +7,7 @@ import { chooseFrom } from '../inventory/choose.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { isOwnSession, keyOf, type Live, labelOf, ownSessionIn, pidsOf, type Row } from '../inventory/row.ts';
 import { scopeOf } from '../inventory/select.ts';
-import type { Stop } from '../kit/handler.ts';
+import type { Stop } from '../kit/running.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';
 import { changedSincePlan, emptyPlan, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import { identityOf, type Process } from '../model/process.ts';

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Workspace } from '../config/workspace.ts';
 import { isOwnSession, keyOf } from '../inventory/row.ts';
+import { mayShowAnother } from '../inventory/screen/conversation.ts';
 import type { Input } from '../inventory/screen/input-box.ts';
 import type { Sight } from '../inventory/screen/sight.ts';
 import { UsageError } from '../model/errors.ts';
@@ -63,6 +64,8 @@ export async function send(
     async check({ row, inventory }, keyboard) {
       refuseCommand(keyboard.terminal.commands);
       const sight = await keyboard.look();
+      if (mayShowAnother(row, sight))
+        throw new Refusal('no_terminal', 'may not be the session that its pane shows: its last turn is not there');
       const status = row.live?.status;
       if (status === 'blocked' || status === 'unknown') throw blocked(status === 'unknown' && !sight.dialog);
       isWorking = emptyBox(sight).isWorking === true || status === 'working';
@@ -169,10 +172,10 @@ const STORE_POLL = 200;
 async function confirm(workspace: Workspace, keyboard: Keyboard, sent: Sent, mayQueue: boolean): Promise<void> {
   for (const deadline = performance.now() + STORING_TIME; performance.now() < deadline; await sleep(STORE_POLL)) {
     const found = await findRunning(workspace, sent.session);
-    if (!found) throw new Error('it has exited, or has turned to another session');
-    if (stepsSince(found.row, sent)) return;
-    if (!mayQueue && found.row.session && found.row.instance.handler.events) continue;
+    if (found && stepsSince(found.row, sent)) return;
     const { input, dialog, screen } = await keyboard.glance();
+    // A pairing can lapse for a moment, as when the session gets its title.
+    if (!found || (!mayQueue && found.row.session && found.row.instance.handler.events)) continue;
     const shown = textOf(screen, keyboard.terminal.frame).join('\n');
     const isShown =
       squeezed(shown).includes(squeezed(sent.text).slice(0, ECHO)) || keyboard.terminal.queued?.test(shown);

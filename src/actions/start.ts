@@ -7,6 +7,7 @@ import type { Workspace } from '../config/workspace.ts';
 import { LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { readSessions } from '../inventory/sessions.ts';
 import { isInDirectory, isLaunchedBy, launcherOf, saveStart } from '../inventory/starts.ts';
+import { RESUMED_VARIABLE } from '../kit/claims.ts';
 import type { Variables } from '../kit/handler.ts';
 import { Failure, type Problem } from '../model/errors.ts';
 import { oneLine } from '../model/text.ts';
@@ -26,8 +27,9 @@ export function withoutOwnSession({ handlers }: Workspace): Variables {
   return Object.fromEntries(names.flatMap((name) => (name && name in process.env ? [[name, null]] : [])));
 }
 
-export function launchOf(workspace: Workspace, { invocation }: Starting): Launch {
-  return requireLaunch({ ...invocation, env: { ...withoutOwnSession(workspace), ...invocation.env } });
+export function launchOf(workspace: Workspace, { invocation, resumes }: Starting): Launch {
+  const env = { ...withoutOwnSession(workspace), [RESUMED_VARIABLE]: resumes?.row.id ?? null, ...invocation.env };
+  return requireLaunch({ ...invocation, env });
 }
 
 /**

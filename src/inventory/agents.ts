@@ -3,7 +3,8 @@
 import { resolve } from 'node:path';
 import { distinctStores, type Instance, instanceIn, isStoreOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
-import type { Agent, Handler, Recognition } from '../kit/handler.ts';
+import type { Handler } from '../kit/handler.ts';
+import type { Agent, Recognition } from '../kit/running.ts';
 import { unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Environment, Process } from '../model/process.ts';

@@ -86,6 +86,14 @@ export function requireLineage(row: Row): Transcript[] {
   return lineageOf(instance, session, strictStoreOf(instance));
 }
 
+/** The `lastSteps` of a row's own conversation, if it has one. */
+export function latestSteps(row: Row, isEnough: (steps: readonly Step[]) => boolean): Step[] {
+  if (!row.session || !row.instance.handler.events) return [];
+  return requireLineage(row)
+    .slice(-1)
+    .flatMap((transcript) => lastSteps(row, transcript, isEnough));
+}
+
 export function* eventsOf(row: Row, transcripts: readonly Transcript[], outputs: boolean): Generator<Event> {
   for (const transcript of transcripts) {
     yield* row.instance.handler.events?.(transcript, newReading(transcript, outputs)) ?? [];

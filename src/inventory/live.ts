@@ -2,7 +2,7 @@
 
 import { type Instance, storeOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
-import type { Claim, Hold, Running } from '../kit/handler.ts';
+import type { Claim, Hold, Running } from '../kit/running.ts';
 import { groupBy, lazy, sum, unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
@@ -163,6 +163,7 @@ function mergeClaims(
     asked: { askedCall: urgent.askedCall, askedAt: urgent.askedAt, openCalls: urgent.openCalls },
     question: null,
     isUnseen: false,
+    mayHaveMoved: claims.some(({ mayHaveMoved }) => mayHaveMoved),
     isShown: !claims.some(({ offScreen }) => offScreen),
     where: job ? `bg:${job}` : whereOf(processes, pane, table, agents),
     pane,

@@ -1,6 +1,6 @@
 // Decides whether a session may be open. One that may is never deleted, moved or rewritten.
 
-import type { Hold } from '../kit/handler.ts';
+import type { Hold } from '../kit/running.ts';
 import { groupBy, memoEach } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
 import { Refusal } from '../model/plan.ts';

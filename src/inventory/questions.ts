@@ -41,7 +41,9 @@ export function questionOf(row: Row, live: Live, dialog: Dialog | null, places: 
   const pending = { ...recorded, delegated: [...(live.asked.openCalls ?? []), ...recorded.delegated] };
   const match = dialog ? shownBy(dialog, pending, row, places) : guessed(pending, live);
   const { call } = match ?? {};
-  const text = match?.text ?? dialog?.pieces.join('…') ?? live.waitingFor ?? '';
+  const drawn = dialog?.pieces.join('…');
+  const text =
+    match && dialog?.shape.grantsMore ? `${match.text}\n${drawn}` : (match?.text ?? drawn ?? live.waitingFor ?? '');
   const asker = live.processes[0] ? identityOf(live.processes[0]) : row.id;
   const { askedCall, askedAt } = live.asked;
   const place = call?.call ?? [pending.lastStep?.type, pending.lastStep?.time];

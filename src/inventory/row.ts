@@ -1,7 +1,8 @@
 // A row is a session joined with its processes. These are the questions that are asked of one.
 
 import type { Instance } from '../config/instances.ts';
-import type { Claim, Command, Stop } from '../kit/handler.ts';
+import type { Command } from '../kit/handler.ts';
+import type { Claim, Stop } from '../kit/running.ts';
 import { busiestState, type Process } from '../model/process.ts';
 import { questionJson } from '../model/question.ts';
 import { type Session, type Status, shortId, type TurnEnd } from '../model/session.ts';
@@ -54,6 +55,7 @@ export interface Live {
   isUnseen: boolean;
   /** False when its process shows something else. */
   isShown: boolean;
+  mayHaveMoved?: boolean;
   where: string | null;
   pane: Pane | null;
   attach: Command | null;

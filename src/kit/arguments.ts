@@ -4,7 +4,8 @@
 import { basename } from 'node:path';
 import { memoEach } from '../model/collections.ts';
 import type { Process } from '../model/process.ts';
-import type { BeginOptions, Recognition, Version } from './handler.ts';
+import type { BeginOptions, Version } from './handler.ts';
+import type { Recognition } from './running.ts';
 
 /** What may run a program as its script. `node` includes Bun. A native program counts under each of them. */
 export type Runtime = 'node' | 'python' | 'any';

@@ -8,9 +8,10 @@ import { SECOND } from '../model/time.ts';
 import { type IdOptions, idInOptions } from './arguments.ts';
 import { lastState, type ProgressReader, type State } from './decoder.ts';
 import { listNames, readOptional, statFile } from './files.ts';
-import type { Agent, Awaitable, Claim, Hold, Running, Store } from './handler.ts';
+import type { Awaitable, Store } from './handler.ts';
 import { findRecord, withLines } from './lines.ts';
 import { hasRun, holdByMarker, isAfterStart, isNamedByParent, pairByStart, type Turn, withHolds } from './pairing.ts';
+import type { Agent, Claim, Hold, Running } from './running.ts';
 
 /** An agent and a session that it has open. One that has a `status` is not shown to the status rules. */
 export interface Pair extends Omit<Claim, 'pids' | 'status'>, Partial<Pick<Claim, 'pids' | 'status'>> {
@@ -175,6 +176,26 @@ export function byArgument(named: IdOptions | ((agent: Agent) => string | undefi
       return session ? { agent, session, match: 'inferred', evidence: 'id in arguments' } : [];
     });
 }
+
+/** agentps tells an agent that it resumes, in this variable, which session that is. */
+export const RESUMED_VARIABLE = 'AGENTPS_RESUMED';
+
+/**
+ * For an agent that hides its arguments: pairs it with the session that agentps resumed in it, unless a session that
+ * nobody accounts for has been used in its directory since.
+ */
+export const byResume: PairingRule = async (agents, { running, written, taken }) => {
+  const resumed = agents.flatMap((agent) => {
+    const session = agent.process.env(RESUMED_VARIABLE);
+    const isInherited = running.process(agent.process.parentPid)?.env(RESUMED_VARIABLE) === session;
+    return session && !isInherited && !taken.has(session) ? { agent, session } : [];
+  });
+  const isFree = ({ id }: Session): boolean => !taken.has(id) && !resumed.some(({ session }) => session === id);
+  const free = resumed.length > 0 ? (await written()).filter(isFree) : [];
+  return resumed
+    .filter(({ agent }) => !free.some(({ cwd, lastUsed }) => cwd === agent.cwd && isAfterStart(lastUsed, agent)))
+    .map((pair) => ({ ...pair, match: 'inferred', evidence: 'resumed by agentps', mayHaveMoved: true }));
+};
 
 /** For the agents that begin a session as they start: pairs each with the one whose first record fits its start. */
 export function byStart({ timeOf }: ProgressReader, beginsAtOnce: (agent: Agent) => boolean): PairingRule {

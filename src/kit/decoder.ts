@@ -4,10 +4,11 @@ import { existsSync } from 'node:fs';
 import type { Event, Facts, Message } from '../model/event.ts';
 import type { Summary, TurnEnd } from '../model/session.ts';
 import { latestOf, unreadLines } from './events.ts';
-import type { Agent, Claim, Reading, Transcript } from './handler.ts';
+import type { Reading, Transcript } from './handler.ts';
 import { asText, type Fields } from './json.ts';
 import { findRecord, LatestTime, type Line, type LineFile, requireRecords, SUMMARY_REACH, withLines } from './lines.ts';
 import { isAfterStart } from './pairing.ts';
+import type { Agent, Claim } from './running.ts';
 
 /** What a running session is doing. */
 export type State = Pick<Claim, 'status' | 'isGuess' | 'waitingFor' | 'askedCall' | 'askedAt'>;

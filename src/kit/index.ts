@@ -30,13 +30,11 @@ export type {
 } from './decoder.ts';
 export type { FileSource } from './files.ts';
 export type {
-  Agent,
   AgentContext,
   Awaitable,
   Beginning,
   BeginOptions,
   Belongings,
-  Claim,
   Command,
   Copying,
   DeleteContext,
@@ -45,16 +43,12 @@ export type {
   FirstPrompt,
   ForkOptions,
   Handler,
-  Hold,
   MoveOptions,
   Reading,
-  Recognition,
   ResumeOptions,
   Resumption,
   Retention,
   RowGroup,
-  Running,
-  Stop,
   Store,
   Transcript,
   Variables,
@@ -64,6 +58,7 @@ export type {
 export type { Fields } from './json.ts';
 export type { Turn } from './pairing.ts';
 export type { Columns, FileChange, Marker, RecordEdit, Replace, Rewrite, RowChange } from './rewrite.ts';
+export type { Agent, Claim, Hold, Recognition, Running, Stop } from './running.ts';
 export type { RpcPeer } from './socket-rpc.ts';
 export type {
   MessageTable,
@@ -76,7 +71,7 @@ export type {
   StoredMessage,
 } from './sqlite-store.ts';
 export type { FileLayout, FileStore, Match, Search } from './stores.ts';
-export type { DialogShape, InputBox, Keys, OptionRule, Terminal } from './terminal.ts';
+export type { DialogOptions, DialogShape, DialogText, InputBox, Keys, OptionRule, Terminal } from './terminal.ts';
 
 // Documented. These keep working.
 
@@ -142,7 +137,7 @@ export { withRpc } from './socket-rpc.ts';
 
 export { expandHome } from '../model/paths.ts';
 export { asPlainWord, choosingId, commandOf, firstWordOf, idInOptions, unpackaged, wordsOf } from './arguments.ts';
-export { agentWith, openFilesOf, pidFilesIn } from './claims.ts';
+export { agentWith, byResume, openFilesOf, pidFilesIn } from './claims.ts';
 export { inDirectory } from './decoder.ts';
 export { isMisdated, latestOf } from './events.ts';
 export { cachedById } from './files.ts';

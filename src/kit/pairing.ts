@@ -2,7 +2,7 @@
 // and a wrong guess would stop the wrong process, so each of these gives no answer when in doubt.
 import { groupBy, only } from '../model/collections.ts';
 import { SECOND } from '../model/time.ts';
-import type { Agent, Claim, Hold, Running } from './handler.ts';
+import type { Agent, Claim, Hold, Running } from './running.ts';
 
 /** Pairs each key whose candidates come down to one that no other key equally depends on. */
 export function pairUniquely<K, V>(candidates: ReadonlyMap<K, readonly V[]>): Map<K, V> {
@@ -113,7 +113,7 @@ function areApart(times: readonly number[]): boolean {
 }
 
 /** A terminal's times move on only with its first use in each span of this length. */
-const TERMINAL_TICK = 8 * SECOND;
+export const TERMINAL_TICK = 8 * SECOND;
 /** How far a record's time can be from the key that caused it, or from its being drawn. */
 const ECHO_DELAY = SECOND;
 

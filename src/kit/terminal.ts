@@ -51,51 +51,59 @@ export interface InputBox {
   clear?: Keys;
 }
 
-/** A dialog is a body, then its options, then a foot that ends the screen. */
-export interface DialogShape {
+/** A dialog is a body, then its options, then a foot that ends the screen. Most need only a few of these members. */
+export interface DialogShape extends DialogText, DialogOptions {
   kind: Question['kind'];
-  /** For a dialog that is drawn over other text: its top border. All that is outside the box is left out. */
-  box?: RegExp;
   /** The line before its body. A long body may have pushed it off the screen. No line of a command may fit it. */
   top: RegExp;
-  /** True when its top line is the first of its body. */
+  /** True when that line is the first of its body. */
   titled?: boolean;
+  /** For a dialog that is drawn over other text: its top border. All that is outside the box is left out. */
+  box?: RegExp;
   /** What its body must hold. The body is given as one line, with single spaces. */
   asks?: RegExp;
+  /** All that follows the options, as one line. This keeps a dialog that was only printed from passing for one. */
+  foot: RegExp;
+  /** What its options or its foot show while a text field has the keyboard. */
+  typing?: RegExp;
+  /** Where the cursor is, unless a text field has the keyboard: on the mark of the selected option, or hidden. */
+  cursor?: 'on mark' | 'hidden';
+}
+
+/** Where the question's text comes from. By default it is the dialog's body. */
+export interface DialogText {
   /** Its group is the command, path or question, from the body's own lines. It must agree with the store. */
   subject?: RegExp;
   /** What stands for text that the agent left out of the subject. By default `…`. */
   gap?: RegExp;
   /** True when it may leave out the end of its subject or body, and show no sign of that. */
   scrolls?: boolean;
-  /** True when it is about a pending call and has no `subject`. Its text is that call's, if there is just one. */
-  aboutCall?: boolean;
   /** The tool that it is about. Without a `subject`, its text is that of this tool's pending call. */
   tool?: string;
-  /** All that follows the options, as one line. This keeps a dialog that was only printed from passing for one. */
-  foot: RegExp;
+  /** True when it is about a pending call and has no `subject`. Its text is that call's, if there is just one. */
+  aboutCall?: boolean;
+  /** True when it asks for more than that call. Its body then follows the call's text. */
+  grantsMore?: boolean;
+}
+
+/** How its options are drawn and picked. By default they are a numbered list, and a digit picks one. */
+export interface DialogOptions {
+  /** The first rule that fits a label counts. */
+  options?: readonly OptionRule[];
   /** For options that stand side by side with no numbers: their labels. */
   buttons?: readonly string[];
   /** For options that stand under each other with no numbers: their labels. */
   list?: readonly string[];
-  /** True when an option has a description under its label. */
-  described?: boolean;
   /** For options with no numbers and with any labels: the line before the first. Each takes one line. */
   listAfter?: RegExp;
   /** True when numbers and wrapped labels do not line up. Blank lines must then set the options apart. */
   ragged?: boolean;
-  /** The first rule that fits a label counts. */
-  options?: readonly OptionRule[];
-  /** True when it follows a `no`, which takes effect only with this one's. `answer` then gives both. */
-  confirmsNo?: boolean;
+  /** True when an option has a description under its label. */
+  described?: boolean;
   /** True when a digit does not pick a numbered option, so that it takes the arrows and Enter. */
   arrows?: boolean;
-  /** What its options or its foot show while a text field has the keyboard. */
-  typing?: RegExp;
-  /** True when the cursor rests on the mark of the selected option, unless a text field has the keyboard. */
-  cursorOnMark?: boolean;
-  /** True when the cursor is hidden, unless a text field has the keyboard. */
-  hidesCursor?: boolean;
+  /** True when it follows a `no`, which takes effect only with this one's. `answer` then gives both. */
+  confirmsNo?: boolean;
 }
 
 export interface OptionRule {

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Workspace } from '../config/workspace.ts';
-import { lastSteps, requireLineage } from '../inventory/conversation.ts';
+import { latestSteps } from '../inventory/conversation.ts';
 import { lastTurnOf, type Row } from '../inventory/row.ts';
 import { squeezed } from '../model/screen.ts';
 import type { Step } from '../model/steps.ts';
@@ -19,13 +19,6 @@ export interface Sent {
 
 /** An agent may wrap a prompt or add to it, so only so much of its start is compared. */
 const COMPARED = 200;
-
-function latestSteps(row: Row, isEnough: (steps: readonly Step[]) => boolean): Step[] {
-  if (!row.session || !row.instance.handler.events) return [];
-  return requireLineage(row)
-    .slice(-1)
-    .flatMap((transcript) => lastSteps(row, transcript, isEnough));
-}
 
 /** What has followed the prompt, or null while the conversation does not have it. */
 export function stepsSince(row: Row, sent: Sent): Step[] | null {
@@ -61,16 +54,20 @@ export interface Ended {
 }
 
 const POLL = 250;
+const LAPSE = 5 * SECOND;
 /** An agent is idle for a moment between taking a prompt and beginning, and writes a turn's end a moment late. */
 const IDLE_FOR = 3 * SECOND;
 
 export async function waitForReply(workspace: Workspace, sent: Sent, timeout: number): Promise<Ended> {
   const deadline = performance.now() + timeout;
   let { session } = sent;
-  let [isStored, busyAt] = [false, performance.now()];
+  let [isStored, busyAt, foundAt] = [false, performance.now(), performance.now()];
   for (; ; await sleep(POLL)) {
     const found = await findRunning(workspace, session);
+    // A pairing can lapse for a moment, as when the session gets its title.
+    if (!found && performance.now() - foundAt < LAPSE) continue;
     if (!found) return { session, reply: null, failure: 'has exited, or has turned to another session' };
+    foundAt = performance.now();
     session = found.session;
     const end = (failure: string | null): Ended => ({
       session,

@@ -1,25 +1,22 @@
-// Checks a handler, and what it returns, against the contract. Each schema names its type in src/kit/handler.ts, and
+// Checks a handler, and what it returns, against the contract. Each schema names its type in src/kit, and
 // does not compile unless it has exactly that type's members.
 import * as z from 'zod/mini';
 import type {
   Beginning,
   Belongings,
-  Claim,
   Command,
   Copying,
   Dependency,
   Fetch,
   Handler,
-  Hold,
-  Recognition,
   Resumption,
   Retention,
   RowGroup,
-  Stop,
   Transcript,
 } from '../../kit/handler.ts';
 import { asObject } from '../../kit/json.ts';
 import type { Columns, FileChange, Marker, RecordEdit, Rewrite, RowChange } from '../../kit/rewrite.ts';
+import type { Claim, Hold, Recognition, Stop } from '../../kit/running.ts';
 import {
   ACTIVITIES,
   type Event,
@@ -129,6 +126,7 @@ const claim = object<Claim>({
   askedAt: maybe(time),
   openCalls: maybe(listOf(object<ToolCall>({ type: oneOf(['tool']), time: maybe(time), ...TOOL_MEMBERS }))),
   offScreen: truthy,
+  mayHaveMoved: truthy,
   cwd: maybe(path),
   job: maybe(text),
   attach: maybe(command),

@@ -39,6 +39,7 @@ const dialog = object<DialogShape>({
   gap: z.optional(pattern),
   scrolls: truthy,
   aboutCall: truthy,
+  grantsMore: truthy,
   tool: maybe(word),
   foot: pattern,
   buttons: maybe(listOf(word)),
@@ -50,8 +51,7 @@ const dialog = object<DialogShape>({
   confirmsNo: truthy,
   arrows: truthy,
   typing: maybe(pattern),
-  cursorOnMark: truthy,
-  hidesCursor: truthy,
+  cursor: maybe(oneOf(['on mark', 'hidden'])),
 });
 
 export const TERMINAL = object<Terminal>({

@@ -55,13 +55,13 @@ function readAs(shape: DialogShape, screen: Screen, frame: RegExp | undefined): 
 
   const { x, y, isShown } = screen.cursor;
   const showsField = shape.typing?.test(unwrapped(lines.slice(found.start))) ?? false;
-  const isOffMark = shape.cursorOnMark === true && (found.mark?.x !== x || found.mark.y !== y);
+  const isOffMark = shape.cursor === 'on mark' && (found.mark?.x !== x || found.mark.y !== y);
   return {
     shape,
     pieces,
     options,
     selected: found.selected,
-    isTyping: isOffMark || showsField || (shape.hidesCursor === true && isShown),
+    isTyping: isOffMark || showsField || (shape.cursor === 'hidden' && isShown),
     fingerprint: squeezed([...body, ...found.labels].join('').replace(DRAWING, '')),
   };
 }

@@ -1,4 +1,4 @@
-// Finds the options of a dialog: a list, with or without numbers, or a row of buttons. They are the last such thing on the screen.
+// Finds the options of a dialog: the last list on the screen, with or without numbers, or its last row of buttons.
 import type { DialogShape } from '../../kit/terminal.ts';
 import { only } from '../../model/collections.ts';
 import { type Screen, unwrapped } from '../../model/screen.ts';

@@ -25,6 +25,7 @@ export const CRUSH = {
   ready: 'Mock Large',
   asking: 'Permission Required',
   menu: ['C-p', 'Type to filter'],
+  fresh: 'C-n',
   resumes: false,
   mayStayUnpaired: true,
 };

@@ -26,7 +26,7 @@ export function opencodeDialogs(desk, run, tools) {
     await agent.terminal.resize(80, 24);
     const outside = desk.machine.write('elsewhere/secret.txt', 'kept');
     await calling('write', { [tools.path]: outside, content });
-    await agent.asks({ tool: 'write', text: outside });
+    await agent.asks({ tool: 'write', text: expect.stringMatching(new RegExp(`^${outside}\n.*Access external`, 's')) });
     await agent.does('answer', 'no');
     await agent.rests({ last_turn: 'interrupted' });
     expect(desk.machine.read(outside)).toBe('kept');

@@ -71,6 +71,9 @@ export function startsAndRevives(desk) {
     const windows = await desk.tmux('list-windows', '-a', '-F', '#{session_name}:#{window_name}');
     expect(windows.trim().split('\n').sort()).toEqual(rows.map(({ title }) => `agentps:${title}`));
     expect(await agentps('revive', '--yes')).toMatchObject({ planned: [], skipped: [] });
+    await desk
+      .eventually(async () => (await desk.machine.ids('--live')).sort())
+      .toEqual(rows.map(({ session }) => session).sort());
     const { where } = done.find(({ session }) => session === rows.at(-1).session);
     await expectMemory(await terminalAt(where.replace('tmux:', '')), 'topic-again which word');
   });

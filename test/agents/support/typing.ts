@@ -227,8 +227,21 @@ function permissions(desk, run) {
   });
 }
 
-/** The last step, since it ends the agent. */
+/** The last steps, since they end the agent. */
 export function leavesShellAlone(desk, run) {
+  test('a prompt for the session that the agent has left is not given to its new one', async () => {
+    const { agent } = run;
+    await agent.does('send', 'topic-leaving hello', '--wait');
+    const { session } = await agent.rests({ session: expect.any(String) });
+    const { fresh = '/new' } = desk.agent;
+    await (fresh.startsWith('/') ? agent.does('send', '--raw', fresh) : agent.terminal.press(fresh));
+    await desk.eventually(() => agent.terminal.screen()).not.toContain('Answer to topic-leaving');
+    expect(await desk.machine.agentps('send', session, 'topic-astray hello')).toMatchObject({ status: 1 });
+    await agent.terminal.ask('topic-arrived hello');
+    expect(desk.model.requests().filter(({ body }) => body.includes('topic-astray'))).toEqual([]);
+    await agent.rests();
+  });
+
   test('when the agent has died with its question on the screen, nothing is typed into the shell', async () => {
     const { agent } = run;
     await agent.does('send', 'topic-last run: touch posthumous');
