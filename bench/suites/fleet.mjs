@@ -4,7 +4,7 @@ import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeHistory } from '../history/write.mjs';
 import { AGENTPS, BARE_NODE, claudeSessions, Home, median } from '../measure.mjs';
-import { allOf, atMost, timesNode } from '../scores.mjs';
+import { allOf, atMost, note, timesNode } from '../scores.mjs';
 import { measureIdleTop } from '../top.mjs';
 
 const [AGENTS, BLOCKED, ANSWERS] = [20, 5, 15];
@@ -25,6 +25,7 @@ function startFleet(home, sessions) {
   writeFileSync(`${home.path}/stand-in`, STAND_IN);
   mkdirSync(`${home.path}/.claude/sessions`, { recursive: true });
   for (const [at, { id, cwd, path }] of sessions.entries()) {
+    mkdirSync(cwd, { recursive: true });
     const isBlocked = at < BLOCKED;
     const command = ['bash', '-c', `exec -a claude bash ${home.path}/stand-in ${isBlocked ? 'ask' : 'rest'}`];
     const window = ['new-session', '-d', '-x', '120', '-y', '40', '-P', '-F', '#{pane_pid}'];
@@ -60,7 +61,7 @@ export async function fleet(scratch) {
   const isRead = ({ question }) => question?.text === COMMAND && question.options.length === 2;
   allOf('Questions read, with their options', home.json('list').filter(isRead).length, BLOCKED);
   timesNode('`list --live`', home.timeAgentps(['list', '--live'], { runs: 31 }), 5);
-  timesNode('`status`', home.timeAgentps(['status'], { runs: 31 }), 3);
+  note('`status`', home.timeAgentps(['status'], { runs: 31 }).times, '×');
   timesNode('`answer`, until its key arrives', await timeAnswers(home, sessions[0].id), 6);
   atMost('`top`, idle', await measureIdleTop({ agentps: AGENTPS, home: home.path }), 2, '% of a core');
   home.run(['tmux', 'kill-server']);

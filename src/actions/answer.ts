@@ -13,7 +13,7 @@ import type { SessionView } from '../model/view.ts';
 import { agentAbove } from '../queries/own.ts';
 import { type Found, findRunning } from '../queries/reader.ts';
 import { lastAnswered, noteAnswered } from '../storage/notes.ts';
-import { afterTyping, EFFECT_TIME, type Keyboard, type Typist, typeSafely } from './typing.ts';
+import { afterTyping, EFFECT_TIME, type Keyboard, refuseObstacle, type Typist, typeSafely } from './typing.ts';
 
 export interface AnswerRequest {
   reply: Reply;
@@ -55,7 +55,9 @@ export async function answer(
   };
   const typist: Typist = {
     async check(found, keyboard) {
-      const { input } = await keyboard.glance();
+      const seen = found.row.live?.sight;
+      if (seen) refuseObstacle(seen);
+      const { input } = seen ?? (await keyboard.glance());
       if (input && found.row.live?.question)
         throw new Refusal('changed', 'is blocked by its record, but its screen shows no question');
       const { question, at } = pickIn(found, keyboard);

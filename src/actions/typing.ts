@@ -12,7 +12,7 @@ import { NotFound, type Selector } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
 import type { SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
-import type { Typing } from '../platform/panes.ts';
+import type { PaneView, Typing } from '../platform/panes.ts';
 import { directReader, type Found, findOne, findRunning } from '../queries/reader.ts';
 import { paneFolder } from '../storage/notes.ts';
 import { targetOfView } from './targets.ts';
@@ -42,7 +42,7 @@ export class Keyboard {
   async glance(): Promise<Sight> {
     const view = (await platform.viewPanes([this.seat.pane])).get(this.seat.pane);
     if (!view) throw new Refusal('no_terminal', 'has a pane that tmux no longer shows');
-    if (view.obstacle) throw new Refusal('not_foreground', `cannot be typed into: its pane ${view.obstacle}`);
+    refuseObstacle(view);
     const sight = sightOf(view.screen, this.terminal);
     this.requireInFront();
     return sight;
@@ -64,6 +64,10 @@ export class Keyboard {
   type(typing: Typing): Promise<void> {
     return platform.typeInto(this.seat.pane, typing);
   }
+}
+
+export function refuseObstacle({ obstacle }: Pick<PaneView, 'obstacle'>): void {
+  if (obstacle) throw new Refusal('not_foreground', `cannot be typed into: its pane ${obstacle}`);
 }
 
 const POLL = 40;
@@ -88,7 +92,10 @@ export async function typeSafely(
   const outcome = outcomeOf(emptyPlan([]));
   let found: Found | null;
   try {
-    found = 'key' in session ? await findRunning(workspace, session) : await findOne(directReader(workspace), session);
+    found =
+      'key' in session
+        ? await findRunning(workspace, session)
+        : await findOne(directReader(workspace), session, { listing: true });
   } catch (error) {
     if (!(error instanceof NotFound)) throw error;
     return { ...outcome, failed: [notFoundTarget(error.message)] };

@@ -5,6 +5,7 @@ import { Refusal } from '../model/plan.ts';
 import type { Status } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
 import { platform } from '../platform/index.ts';
+import type { Pane } from '../platform/tmux.ts';
 import { lastSeen, noteSeen } from '../storage/notes.ts';
 import type { ProcessScan } from './live.ts';
 import { keyOf, type Live, lastTurnOf, type Row } from './row.ts';
@@ -16,24 +17,25 @@ export async function applyAttention(
   rows: readonly Row[],
   scan: ProcessScan,
   places: Places,
-  withQuestions: boolean,
+  wantsQuestion: (row: Row) => boolean,
 ): Promise<void> {
   const running = rows.filter(({ live }) => live);
   // An agent that has stored nothing may be asking whether to trust its directory.
   const isUnsure = ({ live, session }: Row): boolean =>
     live?.status === 'unknown' || live?.isGuess === true || (live?.status === 'idle' && session === null);
   const sights = await sightsOf(
-    running.filter((row) => isUnsure(row) || (withQuestions && row.live?.status === 'blocked')),
+    running.filter((row) => isUnsure(row) || (row.live?.status === 'blocked' && wantsQuestion(row))),
     scan,
   );
   for (const row of running) {
     const { live } = row;
     if (!live) continue;
     const sight = sights.get(row);
+    live.sight = sight;
     if (sight && isUnsure(row)) live.status = statusBy(sight) ?? live.status;
     if (live.status !== 'blocked') live.waitingFor = null;
     live.isUnseen = isUnseen(row, live, places);
-    if (withQuestions && live.status === 'blocked')
+    if (live.status === 'blocked' && wantsQuestion(row))
       live.question = (await import('./questions.ts')).questionOf(row, live, sight?.dialog ?? null, places);
   }
 }
@@ -49,21 +51,34 @@ export function isForming({ live, instance }: Row): boolean {
   return age >= 0 && age < FORMING_TIME && (!dialog || !isStored);
 }
 
-async function sightsOf(rows: readonly Row[], scan: ProcessScan): Promise<Map<Row, Sight>> {
+async function sightsOf(rows: readonly Row[], scan: ProcessScan): Promise<Map<Row, Live['sight']>> {
   const seated = rows.flatMap((row) => {
     const { terminal } = row.instance.handler;
     const seat = terminal && seatOf(row, scan);
     return seat && !(seat instanceof Refusal) && whyNotInFront(seat) === null ? { row, terminal, seat } : [];
   });
-  if (seated.length === 0) return new Map();
-  const views = await platform.viewPanes(seated.map(({ seat }) => seat.pane));
-  const { sightOf } = await import('./screen/sight.ts');
-  return new Map(
-    seated.flatMap(({ row, terminal, seat }) => {
-      const view = views.get(seat.pane);
-      return view ? [[row, sightOf(view.screen, terminal)]] : [];
-    }),
-  );
+  const stale = seated.filter(({ seat }) => !recall(seat.pane));
+  const time = Date.now();
+  const views = stale.length > 0 ? await platform.viewPanes(stale.map(({ seat }) => seat.pane)) : undefined;
+  const sights = new Map<Row, Live['sight']>();
+  for (const { row, terminal, seat } of seated) {
+    const view = views?.get(seat.pane);
+    const sight = view && {
+      ...(await import('./screen/sight.ts')).sightOf(view.screen, terminal),
+      obstacle: view.obstacle,
+    };
+    if (sight) lastSights.set(seat.pane.pid, { sight, time });
+    sights.set(row, sight ?? recall(seat.pane));
+  }
+  return sights;
+}
+
+/** By the first process of each pane. A view that stays open is spared a call to tmux while nothing is drawn. */
+const lastSights = new Map<number, { sight: Live['sight']; time: number }>();
+
+function recall({ pid, lastOutput = Infinity }: Pane): Live['sight'] {
+  const { sight, time = 0 } = lastSights.get(pid) ?? {};
+  return time > lastOutput + SECOND && time <= Date.now() && !sight?.obstacle ? sight : undefined;
 }
 
 function statusBy({ input, dialog }: Sight): Status | undefined {

@@ -15,7 +15,7 @@ export interface Pending {
   own: ToolCall[];
   /** Of its sub-agents. */
   delegated: ToolCall[];
-  lastStep: Step | undefined;
+  lastStep: Pick<Step, 'type' | 'time'> | undefined;
 }
 
 const NONE: Pending = { own: [], delegated: [], lastStep: undefined };
@@ -32,27 +32,49 @@ function unanswered(steps: readonly Step[]): ToolCall[] {
   return calls;
 }
 
+type End = Pick<Pending, 'lastStep'> & { stamp: string; calls: ToolCall[] };
+
+/** A view that stays open asks every few seconds, and a blocked session's transcript seldom changes. */
+const ends = new Map<string, End>();
+const MOST_ENDS = 200;
+
+function endOf(row: Row, transcript: Transcript): End {
+  const { path, key, stamp } = transcript;
+  const name = `${row.id} ${path} ${key}`;
+  const known = ends.get(name);
+  // A database can change a call under the same stamp.
+  if (transcript.appendOnly && known?.stamp === stamp) return known;
+  const steps = lastSteps(
+    row,
+    transcript,
+    (read) => unanswered(read).length > 0 || read.some(({ type }) => type === 'prompt'),
+  );
+  const last = steps.at(-1);
+  const end = { stamp, calls: unanswered(steps), lastStep: last && { type: last.type, time: last.time } };
+  if (ends.size >= MOST_ENDS) ends.clear();
+  ends.set(name, end);
+  return end;
+}
+
 /** The calls that a killed process left open, before `since`, are none. */
 export function pendingCalls(row: Row, since: number): Pending {
   const { instance, session } = row;
   if (!session || !instance.handler.events) return NONE;
-  const stepsIn = (transcript: Transcript): Step[] =>
-    lastSteps(row, transcript, (steps) => unanswered(steps).length > 0 || steps.some(({ type }) => type === 'prompt'));
-  const callsIn = (steps: readonly Step[]): ToolCall[] =>
-    unanswered(steps).filter(({ time = Infinity, activity }) => time >= since && activity !== 'delegating');
+  const callsIn = (transcript: Transcript): ToolCall[] =>
+    endOf(row, transcript).calls.filter(({ time = Infinity, activity }) => time >= since && activity !== 'delegating');
   // A database's file does not tell when one of its sessions was written.
   const writtenOf = ({ subagent, path }: Transcript): number =>
     session.subagents.find(({ id }) => id === subagent)?.source.modified ?? statSync(path).mtimeMs;
   try {
     const store = strictStoreOf(instance);
-    const steps = lineageOf(instance, session, store).slice(-1).flatMap(stepsIn);
+    const main = lineageOf(instance, session, store).at(-1);
     const subagents = transcriptsOf(instance, session, store)
       .flatMap((transcript) => (transcript.subagent ? { transcript, written: writtenOf(transcript) } : []))
       .filter(({ written }) => written >= since)
       .sort((a, b) => a.written - b.written)
       .slice(-MOST_SUBAGENTS);
-    const delegated = subagents.flatMap(({ transcript }) => callsIn(stepsIn(transcript)));
-    return { own: callsIn(steps), delegated, lastStep: steps.at(-1) };
+    const delegated = subagents.flatMap(({ transcript }) => callsIn(transcript));
+    return { own: main ? callsIn(main) : [], delegated, lastStep: main && endOf(row, main).lastStep };
   } catch {
     // The screen may still tell. `show` says what is wrong with the conversation.
     return NONE;

@@ -5,6 +5,7 @@ import { unique } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Selection } from '../model/selection.ts';
 import { type Inventory, type Scope, takeInventory } from './inventory.ts';
+import type { Row } from './row.ts';
 import { type Selected, type SelectOptions, scopeOf, select } from './select.ts';
 
 export interface Choice extends Selected {
@@ -14,7 +15,9 @@ export interface Choice extends Selected {
   problems(): Problem[];
 }
 
-export interface ChooseOptions extends SelectOptions, Pick<Scope, 'loose' | 'listing' | 'withoutQuestions'> {
+export interface ChooseOptions extends SelectOptions, Pick<Scope, 'loose' | 'listing'> {
+  /** True where only statuses are wanted. Otherwise the selected sessions have their questions. */
+  withoutQuestions?: boolean;
   /** Reads only the sessions that may be selected. Otherwise their stores are read whole, as forks and costs need. */
   least?: boolean;
 }
@@ -22,7 +25,8 @@ export interface ChooseOptions extends SelectOptions, Pick<Scope, 'loose' | 'lis
 export async function choose(workspace: Workspace, selection: Selection, options: ChooseOptions = {}): Promise<Choice> {
   const { agents } = selection.filters;
   const { loose, listing, withoutQuestions } = options;
-  const scope = { ...(options.least && scopeOf(selection)), agents, loose, listing, withoutQuestions };
+  const questionsOf = (row: Row): boolean => !withoutQuestions && select([row], selection, options).rows.length > 0;
+  const scope = { ...(options.least && scopeOf(selection)), agents, loose, listing, questionsOf };
   return chooseFrom(await takeInventory(workspace, scope), selection, options);
 }
 

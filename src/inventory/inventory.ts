@@ -41,8 +41,8 @@ export interface Scope {
   loose?: boolean;
   /** True where the rows are only shown, so that nothing rests on a session's being closed. */
   listing?: boolean;
-  /** True where only statuses are wanted, and not what each blocked session asks. */
-  withoutQuestions?: boolean;
+  /** The blocked sessions whose questions are read. All of them by default. */
+  questionsOf?(row: Row): boolean;
   /** Reads only these instances, and others of their handlers, which may hold copies of their sessions. */
   agents?: readonly string[];
 }
@@ -60,7 +60,7 @@ export async function takeInventory(workspace: Workspace, scope: Scope = {}): Pr
 
 async function readInventory(
   workspace: Workspace,
-  { past, names, loose, agents, listing, withoutQuestions }: Scope,
+  { past, names, loose, agents, listing, questionsOf = () => true }: Scope,
 ): Promise<Inventory> {
   const problems = [...workspace.handlers.problems];
   const scan = await scanProcesses(workspace, problems, agents, !listing);
@@ -101,7 +101,7 @@ async function readInventory(
 
   const directories = await applyDirectories(rows, workspace.places, problems);
   // Last, so that the screens are as fresh as they can be.
-  await applyAttention(rows, scan, workspace.places, !withoutQuestions);
+  await applyAttention(rows, scan, workspace.places, questionsOf);
   return { rows, scan, pins, directories, problems };
 }
 

@@ -9,10 +9,12 @@ import { type Session, type Status, shortId, type TurnEnd } from '../model/sessi
 import { SECOND } from '../model/time.ts';
 import type { LiveView, SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
+import type { PaneView } from '../platform/panes.ts';
 import type { ProcessTable } from '../platform/process-table.ts';
 import type { Pane } from '../platform/tmux.ts';
 import { userName } from '../platform/users.ts';
 import type { Asking } from './questions.ts';
+import type { Sight } from './screen/sight.ts';
 
 /** A session joined with the processes that hold it, or a running agent that has no session yet. */
 export interface Row {
@@ -52,6 +54,8 @@ export interface Live {
   asked: Pick<Claim, 'askedCall' | 'askedAt' | 'openCalls'>;
   /** Null also where the inventory was not asked for questions. */
   question: Asking | null;
+  /** Its screen, where that was read for its status or its question. */
+  sight?: Sight & Pick<PaneView, 'obstacle'>;
   isUnseen: boolean;
   /** False when its process shows something else. */
   isShown: boolean;

@@ -13,6 +13,8 @@ export interface Pane {
   title: string;
   /** True while some client shows it. */
   isVisible: boolean;
+  /** The start of the second in which its window last had output, where that is known. */
+  lastOutput?: number;
   /** The process that the pane was started with. */
   pid: number;
   server: TmuxServer;
@@ -28,6 +30,7 @@ const FORMAT = [
   '#{pane_pid}',
   '#{pane_id}',
   '#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}',
+  '#{window_activity}',
   '#{session_name}',
   '#{window_index}.#{pane_index}',
   // A window can be created with any character in its name.
@@ -41,7 +44,7 @@ export async function listPanes(server: TmuxServer): Promise<Pane[]> {
   const { ok, stdout, complaint } = await runProgram(launch, { timeout: PATIENCE });
   if (!ok) throw new Error(complaint);
   return stdout.split('\n').flatMap((line) => {
-    const [pid, id, visible, session = '', place, window = '', ...title] = line.split('\t');
+    const [pid, id, visible, activity, session = '', place, window = '', ...title] = line.split('\t');
     if (!id || !place) return [];
     const target = `${session}:${place}`;
     return {
@@ -52,6 +55,7 @@ export async function listPanes(server: TmuxServer): Promise<Pane[]> {
       window,
       title: title.join(' ').trim(),
       isVisible: visible === '1',
+      lastOutput: Number(activity) * SECOND || undefined,
       server,
     };
   });

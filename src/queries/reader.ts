@@ -60,10 +60,17 @@ function foundIn({ inventory, problems }: Choice, row: Row): Found {
 }
 
 /** Throws unless the selector means exactly one session. With `live`, a path means the one that runs there. */
-export async function findOne(reader: Reader, selector: Selector, { live = false } = {}): Promise<Found> {
+export async function findOne(
+  reader: Reader,
+  selector: Selector,
+  { live = false, listing = false } = {},
+): Promise<Found> {
   const filters = { ...NO_FILTERS, live: live && selector.kind === 'path' };
-  const choice = await reader.choose({ selectors: [selector], filters }, { hidden: true, least: true });
-  const [row, another] = choice.rows;
+  const choice = await reader.choose({ selectors: [selector], filters }, { hidden: true, least: true, listing });
+  // A pane means the session that it shows, of the several that its process may hold.
+  const isInPane = ({ live }: Row): boolean => selector.typed.replace(/^tmux:/, '') === live?.pane?.target;
+  const shown = choice.rows.every(isInPane) ? choice.rows.filter(({ live }) => live?.isShown) : [];
+  const [row, another] = shown.length > 0 ? shown : choice.rows;
   if (another) throw new Ambiguous(selector.typed, choice.rows.map(choiceOf));
   if (!row) throw new NotFound(choice.unmatched[0] ?? selector, choice.problems());
   return foundIn(choice, row);
@@ -93,7 +100,14 @@ export async function findAgain(reader: Reader, seen: SessionView): Promise<Foun
 
 /** A session that was seen running, if it still is. An agent that had stored none may have gained one. */
 export async function findRunning(workspace: Workspace, seen: SessionView): Promise<Found | null> {
-  const inventory = await takeInventory(workspace, { past: LIVE_ONLY, agents: [seen.agent], listing: true });
+  const questionsOf = (row: Row): boolean =>
+    row.id === seen.id || pidsOf(row).some((pid) => seen.live?.pids.includes(pid));
+  const inventory = await takeInventory(workspace, {
+    past: LIVE_ONLY,
+    agents: [seen.agent],
+    listing: true,
+    questionsOf,
+  });
   const running = inventory.rows.filter(({ live }) => live);
   const isSameRun = (row: Row): boolean =>
     pidsOf(row).some((pid) => seen.live?.pids.includes(pid)) && viewOf(row).live?.started === seen.live?.started;

@@ -119,7 +119,8 @@ describe('answer', () => {
       };
       const { exit } = await agent.run('answer', 'yes');
       expect({ at, exit, typed: agent.typed }).toEqual({ at, exit: isLate ? 0 : 1, typed: isLate ? ['1'] : [] });
-      if (isLate) return expect(at).toBeGreaterThan(4);
+      // The first look, the one under the lock, and the last before the key.
+      if (isLate) return expect(at).toBe(4);
     }
   });
 
