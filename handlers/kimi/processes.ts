@@ -55,7 +55,8 @@ export const byTitle: kit.PairingRule<KimiSource> = async (agents, { written }) 
   const sessions = await written();
   return agents.flatMap((agent): Pair | [] => {
     const shown = kit.only(sessions.filter((session) => isShownBy(agent, session)));
-    return shown ? { agent, session: shown.id, match: 'inferred', evidence: 'terminal title' } : [];
+    // After /new the title stays until the next prompt.
+    return shown ? { agent, session: shown.id, match: 'inferred', evidence: 'terminal title', mayHaveMoved: true } : [];
   });
 };
 

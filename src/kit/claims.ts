@@ -232,7 +232,7 @@ export function bySoleWriter<S extends Source = Source>(
       const sole = only(used);
       if (!sole || !(hasRun(sole.turn, agent) || isNamedByParent(sole.id, agent, running))) return [];
       const evidence = 'only session written in its directory since it started';
-      return { agent, session: sole.id, match: 'inferred', evidence };
+      return { agent, session: sole.id, match: 'inferred', evidence, mayHaveMoved: true };
     });
   };
 }
