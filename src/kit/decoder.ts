@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import type { Event, Facts, Message } from '../model/event.ts';
 import type { Summary, TurnEnd } from '../model/session.ts';
-import { latestOf, unreadLines } from './events.ts';
+import { type Kinds, latestOf, unreadLines } from './events.ts';
 import type { Reading, Transcript } from './handler.ts';
 import { asText, type Fields } from './json.ts';
 import { findRecord, LatestTime, type Line, type LineFile, requireRecords, SUMMARY_REACH, withLines } from './lines.ts';
@@ -54,6 +54,8 @@ export interface Decoder<T extends Transcript = Transcript> {
    * record that tells counts. By default a reply ends a turn as done, and a prompt, a call or a result leaves it open.
    */
   turnEnd?(record: Fields): TurnEnd | null | undefined;
+  /** The kinds of record that it knows. `doctor` counts the others. */
+  kinds?: Kinds;
   /** How the lines begin that are never worth parsing. */
   skip?: RegExp;
   /** How the lines begin that a summary can do without, once it has its model and its time. */
@@ -97,6 +99,7 @@ export function jsonl<T extends Transcript = Transcript>(decoder: Decoder<T>): D
         if (!record) continue;
         const time = decoder.timeOf(record);
         const events = decoder.decode(record, time);
+        if (decoder.kinds) yield* decoder.kinds(record);
         yield* follow ? follow({ record, time, events, offset: line.offset }) : events;
       }
     },
@@ -216,10 +219,16 @@ export interface DocumentDecoder<P, D extends Document> {
   timeOf(record: Fields): number | undefined;
   /** A record without a time is given that of the one before. */
   decode(record: Fields, time: number | undefined, document: D, index: number): Event[];
+  kinds?: Kinds;
 }
 
 /** For a session in a file that the agent writes whole. */
-export function document<P, D extends Document>({ read, timeOf, decode }: DocumentDecoder<P, D>): Decoding<P, P> {
+export function document<P, D extends Document>({
+  read,
+  timeOf,
+  decode,
+  kinds,
+}: DocumentDecoder<P, D>): Decoding<P, P> {
   return {
     summarise(source) {
       const whole = read(source);
@@ -239,6 +248,7 @@ export function document<P, D extends Document>({ read, timeOf, decode }: Docume
       let time: number | undefined;
       for (const [at, record] of whole.records.entries()) {
         time = timeOf(record) ?? time;
+        if (kinds) yield* kinds(record);
         yield* decode(record, time, whole, at);
       }
     },

@@ -1,10 +1,19 @@
 // Makes events out of the fields of an agent's records. Agents name their tools and count their tokens much alike,
 // so that is worked out here once.
-import { ACTIVITIES, type Activity, type Event, type Tokens, type ToolCall, type ToolResult } from '../model/event.ts';
+import {
+  ACTIVITIES,
+  type Activity,
+  type Event,
+  TIERS,
+  type Tier,
+  type Tokens,
+  type ToolCall,
+  type ToolResult,
+} from '../model/event.ts';
 import { openBytes } from './bytes.ts';
 import { stampOf, statFile } from './files.ts';
 import type { Reading, Store, Transcript } from './handler.ts';
-import { asNumber, asObject, asObjects, asText, asTexts, parseJson } from './json.ts';
+import { asNumber, asObject, asObjects, asText, asTexts, type Fields, parseJson } from './json.ts';
 import { type Line, LineFile } from './lines.ts';
 
 /** The transcript in one file, or none if it is not there. A `.jsonl` file is taken to be append-only. */
@@ -39,6 +48,37 @@ export function message(type: 'prompt' | 'reply', time: number | undefined, text
 export function toolResult(call: unknown, text: string | undefined, failed: boolean, time?: number): ToolResult {
   return { type: 'result', time, call: asText(call), text: text ?? '', failed };
 }
+
+/** Gives an `unknown` event for each kind in a record that is not known. */
+export type Kinds = (record: Fields) => Event[];
+
+/**
+ * `known` lists kinds between spaces, those that are passed over on purpose too. One that ends in `*` stands for all
+ * that begin so. `kindsOf` gives a record's kind, or several where it has parts.
+ */
+export function kinds(known: string, kindsOf: (record: Fields) => unknown = ({ type }) => type): Kinds {
+  const names = new Set(known.trim().split(/\s+/));
+  const starts = [...names].filter((name) => name.endsWith('*')).map((name) => name.slice(0, -1));
+  return (record) => {
+    const found = kindsOf(record);
+    const events: Event[] = [];
+    for (const one of Array.isArray(found) ? found : [found]) {
+      const kind = asText(one) ?? 'untyped';
+      if (!names.has(kind) && !starts.some((start) => kind.startsWith(start)))
+        events.push({ type: 'unknown', kind, fields: fieldsOf(record) });
+    }
+    return events;
+  };
+}
+
+function fieldsOf(record: Fields): string[] {
+  return Object.entries(record).flatMap(([name, value]) => [
+    name,
+    ...Object.keys(asObject(value)).map((inner) => `${name}.${inner}`),
+  ]);
+}
+
+export const asTier = (value: unknown): Tier | undefined => TIERS.find((tier) => tier === value);
 
 /** The latest of some times, any of which may be unknown. */
 export function latestOf(...times: (number | undefined)[]): number | undefined {

@@ -30,6 +30,15 @@ export function listDirectory(store: Store, path: string): Dirent[] {
   return listed(store, path, () => readdirSync(path, { withFileTypes: true }));
 }
 
+/** The files at any depth under a folder whose paths from there fit. Symlinks are not followed. */
+export function filesUnder(store: Store, folder: string, fits: RegExp, from = ''): { path: string }[] {
+  return listDirectory(store, `${folder}/${from}`).flatMap((entry) => {
+    const name = from + entry.name;
+    if (entry.isDirectory()) return filesUnder(store, folder, fits, `${name}/`);
+    return fits.test(name) ? { path: `${folder}/${name}` } : [];
+  });
+}
+
 export function listNames(store: Store, path: string): string[] {
   return listed(store, path, () => readdirSync(path));
 }

@@ -29,6 +29,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   otherDirs?(store: Store): string[];
   /** How the agent removes old sessions by itself, if its settings let it. */
   retention?(store: Store): Retention | null;
+  /** What looks like a session in the store. `doctor` names each that is no part of any session. */
+  lookalikes?(store: Store): Lookalike[];
   /** For an agent that keeps conversations on its server: how to get those that have changed. Run only on request. */
   fetches?(sources: readonly S[], store: Store): Fetch[];
 
@@ -123,7 +125,7 @@ export interface Reading {
   until: number;
   /** The handler's own notes, as JSON. They are kept for the reading that goes on from this one. */
   state: Record<string, unknown>;
-  /** When false, the results of tools that succeeded may be left out, unparsed. */
+  /** When false, the results of tools that succeeded may be left out, unparsed. It can change between events. */
   outputs: boolean;
 }
 
@@ -171,6 +173,12 @@ export interface Retention {
   days: number;
   /** What to set, and where, to stop that. */
   remedy: string;
+}
+
+export interface Lookalike {
+  path: string;
+  /** Why it is not read, where that is known. Completes "It …". */
+  why?: string;
 }
 
 export interface Fetch {

@@ -4,11 +4,13 @@
 
 export type {
   Activity,
+  Bill,
   Event,
   Facts,
   Message,
   Origin,
   QuotaWindow,
+  Tier,
   Tokens,
   ToolCall,
   ToolResult,
@@ -28,6 +30,7 @@ export type {
   State,
   TurnProgress,
 } from './decoder.ts';
+export type { Kinds } from './events.ts';
 export type { FileSource } from './files.ts';
 export type {
   AgentContext,
@@ -43,6 +46,7 @@ export type {
   FirstPrompt,
   ForkOptions,
   Handler,
+  Lookalike,
   MoveOptions,
   Reading,
   ResumeOptions,
@@ -91,8 +95,10 @@ export {
 export { document, jsonl, lastState, summariseTail } from './decoder.ts';
 export {
   asCount,
+  asTier,
   asTokens,
   fileTranscript,
+  kinds,
   message,
   tokensFromTotalInput,
   toolCall,
@@ -103,6 +109,7 @@ export {
   combineById,
   combineSources,
   fileSource,
+  filesUnder,
   listDirectory,
   listNames,
   NotUnderstood,

@@ -35,7 +35,7 @@ export interface Message {
 export interface ToolCall {
   type: 'tool';
   time?: number;
-  /** Ties it to its result. */
+  /** Ties it to its result. Leave it out where results are not recorded: a write counts only once it has a good one. */
   call?: string;
   name: string;
   activity?: Activity;
@@ -53,6 +53,10 @@ export interface ToolResult {
   failed: boolean;
 }
 
+/** A way to serve a request that changes its price. */
+export const TIERS = ['fast', 'priority', 'flex', 'batch'] as const;
+export type Tier = (typeof TIERS)[number];
+
 /** One request to a model. */
 export interface Usage {
   type: 'usage';
@@ -61,13 +65,28 @@ export interface Usage {
   request: string;
   /** True where the transcript shows that the request was copied from another session. */
   copy?: boolean;
+  /** The one that answered. */
   model?: string;
+  /** Who served it, in the agent's word. A server on the user's own machine, such as `ollama`, costs nothing. */
+  provider?: string;
+  tier?: Tier;
+  /** How many requests this is the sum of, where the agent records only sums. */
+  requests?: number;
   /** Null where the agent records a cost and no tokens. */
   tokens: Tokens | null;
   /** How much of `cacheWrite` is kept for an hour, which costs more. */
   cacheWriteHour?: number;
-  /** The agent's own figure. It is used only where there are no tokens to price. */
+  /** The agent's own figure. It is used where the price list cannot tell. */
   costUsd?: number;
+}
+
+/** What the agent says that a session's use of one model has cost so far. It adds no tokens, and only tells a price. */
+export interface Bill {
+  type: 'bill';
+  time?: number;
+  model: string;
+  tokens: Tokens;
+  costUsd: number;
 }
 
 export interface QuotaWindow {
@@ -82,10 +101,14 @@ export type Event =
   | ToolCall
   | ToolResult
   | Usage
+  | Bill
   | { type: 'compaction'; time?: number }
   /** The last `prompts` prompts, and all that followed them, are withdrawn. They were still billed. */
   | { type: 'rewind'; time?: number; prompts: number }
-  | { type: 'limits'; time?: number; windows: QuotaWindow[] }
+  /** `quota` names an allowance that is apart from the account's main one. */
+  | { type: 'limits'; time?: number; quota?: string; windows: QuotaWindow[] }
+  /** A record of a kind that the handler does not know, with the names of its fields. */
+  | { type: 'unknown'; time?: number; kind: string; fields: string[] }
   | { type: 'facts'; time?: number; facts: Facts };
 
 export function noTokens(): Tokens {

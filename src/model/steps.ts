@@ -4,12 +4,14 @@ import { cleanText } from './text.ts';
 
 export type Step = Message | ToolCall | ToolResult | (Event & { type: 'compaction' | 'rewind' });
 
+const STEPS: ReadonlySet<Event['type']> = new Set(['prompt', 'reply', 'tool', 'result', 'compaction', 'rewind']);
+
 export function isMessage(event: Event): event is Message {
   return event.type === 'prompt' || event.type === 'reply';
 }
 
 export function isStep(event: Event): event is Step {
-  return event.type !== 'usage' && event.type !== 'facts' && event.type !== 'limits';
+  return STEPS.has(event.type);
 }
 
 export function cleanStep<S extends Step>(step: S): S {

@@ -9,6 +9,7 @@ import type {
   Dependency,
   Fetch,
   Handler,
+  Lookalike,
   Resumption,
   Retention,
   RowGroup,
@@ -23,6 +24,7 @@ import {
   type Facts,
   type Origin,
   type QuotaWindow,
+  type Tier,
   type Tokens,
   type ToolCall,
 } from '../../model/event.ts';
@@ -201,12 +203,18 @@ const EVENT_MEMBERS: { [Type in Event['type']]: Members<Omit<Event & { type: Typ
     tokens: maybe(tokens),
     copy: truthy,
     model: maybe(text),
+    provider: maybe(text),
+    // Any other word is the standard tier.
+    tier: maybe(text as Schema as Schema<Tier>),
+    requests: maybe(number),
     cacheWriteHour: maybe(number),
     costUsd: maybe(number),
   },
+  bill: { model: word, tokens, costUsd: number },
   compaction: {},
   rewind: { prompts: number },
-  limits: { windows: listOf(quotaWindow) },
+  limits: { windows: listOf(quotaWindow), quota: maybe(text) },
+  unknown: { kind: text, fields: texts },
   facts: { facts },
 };
 const events = new Map<unknown, Schema>(
@@ -230,6 +238,7 @@ export const ABILITIES: {
   summarise: { returns: summary, awaited: true },
   otherDirs: { returns: listOf(path) },
   retention: { returns: maybe(object<Retention>({ days: number, remedy: text })) },
+  lookalikes: { returns: listOf(object<Lookalike>({ path, why: maybe(text) })) },
   fetches: { returns: listOf(object<Fetch>({ command, name: word })) },
   pointAt: { returns: variables },
   recognise: { returns: maybe(recognition) },
