@@ -91,7 +91,10 @@ function nameFinder(
   return ({ typed, id, instance }) => {
     const withName = byName.get(nameKey(id))?.filter((row) => (instance ?? row.instance.name) === row.instance.name);
     // `work:1.0` looks like an id in the instance "work", so a pane goes by all that was typed.
-    const found = withName?.length ? withName : (byPane.get(typed) ?? byPane.get(typed.replace(/^tmux:/, '')) ?? []);
+    const inPane: Row[] = byPane.get(typed) ?? byPane.get(typed.replace(/^tmux:/, '')) ?? [];
+    // A pane means the session that it shows, of the several that its process may hold.
+    const shown = inPane.filter(({ live }) => live?.isShown);
+    const found = withName?.length ? withName : shown.length > 0 ? shown : inPane;
     if (found.length === 0 || all.some((row) => row.id !== null && idMatches(row.id, id))) return [];
     const meanings = copies ? new Set(found.map((row) => row.id ?? row)).size : found.length;
     if (meanings > 1) throw new Ambiguous(typed, found.map(choiceOf));

@@ -67,10 +67,7 @@ export async function findOne(
 ): Promise<Found> {
   const filters = { ...NO_FILTERS, live: live && selector.kind === 'path' };
   const choice = await reader.choose({ selectors: [selector], filters }, { hidden: true, least: true, listing });
-  // A pane means the session that it shows, of the several that its process may hold.
-  const isInPane = ({ live }: Row): boolean => selector.typed.replace(/^tmux:/, '') === live?.pane?.target;
-  const shown = choice.rows.every(isInPane) ? choice.rows.filter(({ live }) => live?.isShown) : [];
-  const [row, another] = shown.length > 0 ? shown : choice.rows;
+  const [row, another] = choice.rows;
   if (another) throw new Ambiguous(selector.typed, choice.rows.map(choiceOf));
   if (!row) throw new NotFound(choice.unmatched[0] ?? selector, choice.problems());
   return foundIn(choice, row);

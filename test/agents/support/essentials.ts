@@ -39,7 +39,9 @@ export function essentials(desk) {
   });
 
   test('kill stops one in the middle of its turn, and leaves the other', async () => {
-    await desk.agentps('kill', '-y', rows.left.short_id ?? `pid:${rows.left.pid}`);
+    // One that gets its session between the plan and the signal is skipped, with the advice to try again.
+    const kill = () => desk.machine.agentps('kill', '-y', rows.left.short_id ?? `pid:${rows.left.pid}`);
+    await desk.eventually(kill).toMatchObject({ status: 0 });
 
     for (const pid of rows.left.pids) expect(await desk.machine.isAlive(pid)).toBe(false);
     await desk.eventually(() => desk.model.dropped()).toContain('doomed');

@@ -26,7 +26,9 @@ export function opencodeDialogs(desk, run, tools) {
     await agent.terminal.resize(80, 24);
     const outside = desk.machine.write('elsewhere/secret.txt', 'kept');
     await calling('write', { [tools.path]: outside, content });
-    await agent.asks({ tool: 'write', text: expect.stringMatching(new RegExp(`^${outside}\n.*Access external`, 's')) });
+    // Only the first generation asks for the directory, which grants more than this write.
+    const grant = tools === TOOLS_2 ? '$' : '\n.*Access external';
+    await agent.asks({ tool: 'write', text: expect.stringMatching(new RegExp(`^${outside}${grant}`, 's')) });
     await agent.does('answer', 'no');
     await agent.rests({ last_turn: 'interrupted' });
     expect(desk.machine.read(outside)).toBe('kept');

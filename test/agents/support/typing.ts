@@ -249,7 +249,9 @@ export function leavesShellAlone(desk, run) {
     const { agent } = run;
     await agent.does('send', 'topic-last run: touch posthumous');
     const id = desk.agent.asking ? (await agent.asks()).id : 'none';
-    const { pids, session } = await agent.terminal.listed({ session: expect.any(String) });
+    const { pids, session: known } = await agent.terminal.listed({});
+    // Of the two sessions that Crush has had by now, nothing tells which it has open.
+    const session = known ?? `pid:${pids[0]}`;
     for (const pid of pids) await desk.machine.signal(pid, 'SIGKILL');
     await desk.eventually(() => agent.terminal.rows()).toEqual([]);
     const inFront = () => desk.tmux('display-message', '-p', '-t', agent.terminal.pane, '#{pane_current_command}');
