@@ -4,6 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import { type Instance, storeOf } from '../config/instances.ts';
 import type { Store, Wanted } from '../kit/handler.ts';
 import type { Problem } from '../model/errors.ts';
+import { ORIGINS } from '../model/event.ts';
 import { redact } from '../model/redact.ts';
 import { type Session, type Source, type Summary, withoutProvider } from '../model/session.ts';
 import { toLabel, toTitle } from '../model/text.ts';
@@ -87,6 +88,7 @@ function cleaned(summary: Summary): Summary {
     title: title && toTitle(title),
     model: toLabel(model),
     branch: toLabel(branch),
+    origin: ORIGINS.find((origin) => origin === summary.origin),
     forkedFrom: toLabel(forkedFrom),
     cwd: asPath(cwd),
     lastCwd: asPath(lastCwd),
@@ -122,6 +124,9 @@ function toSession(source: Source, summary: Summary): Session {
     title: (known.title && toTitle(known.title)) || summary.title || null,
     model: withoutProvider(known.model ?? summary.model),
     branch: known.branch ?? summary.branch ?? null,
+    origin: known.origin ?? summary.origin ?? null,
+    contextTokens: known.contextTokens ?? summary.contextTokens ?? null,
+    contextWindow: known.contextWindow ?? summary.contextWindow ?? null,
     lastUsed,
     lastTurn: known.lastTurn ?? summary.lastTurn ?? null,
     turnEnded: known.turnEnded ?? summary.turnEnded ?? lastUsed,

@@ -44,7 +44,12 @@ export interface Decoder<T extends Transcript = Transcript> {
    */
   follow?(transcript: T, reading: Reading): (decoded: Decoded) => Event[];
   /** What a record says of its session. The latest value counts, and an empty text clears an earlier one. */
-  about?(record: Fields): Pick<Summary, 'cwd' | 'title' | 'model' | 'branch'>;
+  about?(record: Fields): Pick<Summary, 'cwd' | 'title' | 'model' | 'branch' | 'origin' | 'contextWindow'>;
+  /**
+   * The size of the conversation as of a record. Null where a compaction has left it unknown, and nothing if the record
+   * does not tell. The last record that tells counts. By default it is all the input of the last request.
+   */
+  contextTokens?(record: Fields): number | null | undefined;
   /** Whether a record shows the session in use. By default, those with a prompt, a reply, a call or a result do. */
   isConversation?(record: Fields): boolean;
   /** Records come last first, with `notes` to pass from one to the next. By default their events tell. */
@@ -89,7 +94,8 @@ export function jsonl<T extends Transcript = Transcript>(decoder: Decoder<T>): D
       withLines(path, (file) => {
         const first = decoder.about && findRecord(file.head(), '{', (it) => (decoder.about?.(it).cwd ? it : undefined));
         const latest = summariseTail(file, decoder, first && decoder.timeOf(first));
-        return inDirectory(latest, first && decoder.about?.(first).cwd);
+        const { cwd, origin } = (first && decoder.about?.(first)) ?? {};
+        return inDirectory({ ...latest, origin: origin ?? latest.origin }, cwd);
       }),
 
     *events(transcript, reading) {
@@ -121,20 +127,27 @@ export function summariseTail<T extends Transcript>(
   const used = new LatestTime(began);
   let prompt: string | undefined;
   let lastTurn: TurnEnd | null | undefined;
+  let context: number | null | undefined;
   for (const line of file.tail()) {
-    const lacksOnlyPrompt = used.isSettled && (latest.model !== undefined || !decoder.about);
+    const hasFigures =
+      (latest.model !== undefined || !decoder.about) && (context !== undefined || !decoder.contextTokens);
+    const lacksOnlyPrompt = used.isSettled && hasFigures;
     if (lacksOnlyPrompt && (name ?? prompt)) break;
     const record = lacksOnlyPrompt && decoder.bulk?.test(line.opening) ? undefined : recordOn(line, decoder);
     if (!record) continue;
-    const { cwd, title, model, branch } = decoder.about?.(record) ?? {};
+    const { cwd, title, model, branch, origin, contextWindow } = decoder.about?.(record) ?? {};
     latest.lastCwd ??= cwd;
     latest.title ??= title;
     latest.model ??= model;
     latest.branch ??= branch;
+    latest.origin ??= origin;
+    latest.contextWindow ??= contextWindow;
     if (lastTurn === undefined) lastTurn = decoder.turnEnd?.(record);
+    const time = decoder.timeOf(record);
+    if (context === undefined)
+      context = decoder.contextTokens ? decoder.contextTokens(record) : contextAfter(decoder.decode(record, time));
 
     if (decoder.isConversation?.(record) === false) continue;
-    const time = decoder.timeOf(record);
     const events = prompt && decoder.isConversation ? [] : decoder.decode(record, time);
     if (decoder.isConversation || events.some(isStep)) used.note(time);
     prompt ??= events.findLast(isPrompt)?.text;
@@ -148,11 +161,26 @@ export function summariseTail<T extends Transcript>(
     title,
     model: latest.model || undefined,
     branch: latest.branch || undefined,
+    origin: latest.origin,
+    contextTokens: context ?? undefined,
+    contextWindow: latest.contextWindow,
     lastCwd: latest.lastCwd || undefined,
     lastUsed: used.time,
     lastTurn: lastTurn ?? undefined,
     hidden: isEmpty ? 'empty' : undefined,
   };
+}
+
+/** The size of a conversation after these events: all the input of its last request, or null after a compaction. */
+export function contextAfter(events: readonly Event[]): number | null | undefined {
+  for (const event of events.toReversed()) {
+    if (event.type === 'compaction') return null;
+    // A sum of many requests says nothing of the last, and a refused request has no tokens.
+    const tokens = event.type === 'usage' && (event.requests ?? 1) === 1 ? event.tokens : null;
+    const input = tokens ? tokens.input + tokens.cacheRead + tokens.cacheWrite : 0;
+    if (input > 0) return input;
+  }
+  return undefined;
 }
 
 /** A summary with its directory. It keeps its `lastCwd` only if that is another. */
@@ -239,7 +267,11 @@ export function document<P, D extends Document>({
       const lastUsed = records.map(timeOf).reduce((a, b) => latestOf(a, b), undefined) ?? summary.lastUsed;
       const last = records.at(-1);
       const lastTurn = (last && turnEndOf(decode(last, undefined, whole, records.length - 1))) ?? undefined;
-      return { hidden: records.length === 0 ? 'empty' : undefined, lastTurn, ...summary, title, lastUsed };
+      let context: number | null | undefined;
+      for (let at = records.length - 1; at >= 0 && context === undefined; at--)
+        context = contextAfter(decode(records[at] ?? {}, undefined, whole, at));
+      const derived = { lastTurn, origin: whole.facts.origin, contextTokens: context ?? undefined };
+      return { hidden: records.length === 0 ? 'empty' : undefined, ...derived, ...summary, title, lastUsed };
     },
 
     *events(transcript) {

@@ -55,6 +55,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   events?(transcript: T, reading: Reading): Iterable<Event>;
   /** Raise it whenever `events` comes to read the same transcript differently. The index then reads this agent again. */
   eventsVersion?: number;
+  /** False where the agent often records no tokens. `doctor` then does not miss them. */
+  metered?: boolean;
   /** A session's transcripts, in order. By default there is one, in its main file, and it is read whole. */
   transcripts?(source: S, store: Store): T[];
   /** The conversation as it now stands, where that is not simply the session's own transcripts. */

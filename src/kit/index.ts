@@ -145,7 +145,7 @@ export { withRpc } from './socket-rpc.ts';
 export { expandHome } from '../model/paths.ts';
 export { asPlainWord, choosingId, commandOf, firstWordOf, idInOptions, unpackaged, wordsOf } from './arguments.ts';
 export { agentWith, byResume, openFilesOf, pidFilesIn } from './claims.ts';
-export { inDirectory } from './decoder.ts';
+export { contextAfter, inDirectory } from './decoder.ts';
 export { isMisdated, latestOf } from './events.ts';
 export { cachedById } from './files.ts';
 export { LatestTime, lastCopiedFrom, latestTimeIn } from './lines.ts';

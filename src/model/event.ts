@@ -11,7 +11,8 @@ export interface Tokens {
 export const ACTIVITIES = ['reading', 'writing', 'running', 'searching', 'browsing', 'delegating'] as const;
 export type Activity = (typeof ACTIVITIES)[number];
 
-export type Origin = 'terminal' | 'headless' | 'background' | 'desktop' | 'editor';
+export const ORIGINS = ['terminal', 'headless', 'background', 'desktop', 'editor'] as const;
+export type Origin = (typeof ORIGINS)[number];
 
 /** What a transcript says about its session. A later value replaces an earlier one. */
 export interface Facts {
@@ -70,6 +71,8 @@ export interface Usage {
   /** Who served it, in the agent's word. A server on the user's own machine, such as `ollama`, costs nothing. */
   provider?: string;
   tier?: Tier;
+  /** The branch that was checked out then, where each record says. */
+  branch?: string;
   /** How many requests this is the sum of, where the agent records only sums. */
   requests?: number;
   /** Null where the agent records a cost and no tokens. */

@@ -1,4 +1,5 @@
 // A session as a handler describes it, its status, and the short form of its id.
+import type { Origin } from './event.ts';
 
 /** What a listing knows about a conversation. Times are epoch milliseconds. Leave out what is unknown. */
 export interface Summary {
@@ -13,6 +14,12 @@ export interface Summary {
   title?: string;
   model?: string;
   branch?: string;
+  /** What it was started from. */
+  origin?: Origin;
+  /** The size of the main conversation at its last request, as the agent counts it. After a compaction, the new size. */
+  contextTokens?: number;
+  /** The model's window, where the agent records it. */
+  contextWindow?: number;
   /** The time of the last conversation record. */
   lastUsed?: number;
   /** How its latest turn ended. Leave it out while that turn is open. */
@@ -53,6 +60,9 @@ export interface Session<S extends Source = Source> {
   title: string | null;
   model: string | null;
   branch: string | null;
+  origin: Origin | null;
+  contextTokens: number | null;
+  contextWindow: number | null;
   lastUsed: number;
   lastTurn: TurnEnd | null;
   turnEnded: number;

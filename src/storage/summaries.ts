@@ -2,6 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import type { Instance } from '../config/instances.ts';
 import { asList, asNumber, asText, asTexts, parseObject } from '../kit/json.ts';
+import { ORIGINS } from '../model/event.ts';
 import { type Source, type Summary, TURN_ENDS } from '../model/session.ts';
 import { quickHash } from '../model/text.ts';
 import { writeAtomically } from '../platform/writing.ts';
@@ -17,7 +18,8 @@ type Entry = readonly unknown[];
 
 /** The fields that end an entry, in order. Most sessions have none of them. */
 type RareFields = ['id', 'parent', 'hidden', 'builtOn', 'lastCwd', 'repo', 'forkedFrom', 'turnEnded'];
-type StoredField = 'cwd' | 'title' | 'model' | 'branch' | 'lastUsed' | 'lastTurn' | RareFields[number];
+type UsualField = 'cwd' | 'title' | 'model' | 'branch' | 'lastUsed' | 'lastTurn' | 'origin';
+type StoredField = UsualField | 'contextTokens' | 'contextWindow' | RareFields[number];
 type ValuesOf<Fields extends (keyof Summary)[]> = { [At in keyof Fields]: Summary[Fields[At]] };
 
 /** When `Summary` gains a field, `decode` does not compile until it is named above, nor `encode` until it stores it. */
@@ -46,13 +48,16 @@ function encode(key: unknown, stamp: unknown, summary: Summary, texts: SharedTex
     texts.placeOf(branch),
     lastUsed,
     lastTurn,
+    summary.origin ? ORIGINS.indexOf(summary.origin) : -1,
+    summary.contextTokens,
+    summary.contextWindow,
   ];
   const rare: ValuesOf<RareFields> = [id, parent, hidden, builtOn, lastCwd, repo, forkedFrom, summary.turnEnded];
   return rare.some(Boolean) ? [...usual, ...rare] : usual;
 }
 
 function decode(entry: Entry, { all }: SharedTexts): StoredSummary {
-  const hidden = entry[10];
+  const hidden = entry[13];
   return {
     cwd: all[Number(entry[2])],
     title: asText(entry[3]),
@@ -60,14 +65,17 @@ function decode(entry: Entry, { all }: SharedTexts): StoredSummary {
     branch: all[Number(entry[5])],
     lastUsed: asNumber(entry[6]),
     lastTurn: TURN_ENDS[Number(entry[7])],
-    id: asText(entry[8]),
-    parent: asText(entry[9]),
+    origin: ORIGINS[Number(entry[8])],
+    contextTokens: asNumber(entry[9]),
+    contextWindow: asNumber(entry[10]),
+    id: asText(entry[11]),
+    parent: asText(entry[12]),
     hidden: hidden === 'archived' || hidden === 'empty' ? hidden : undefined,
-    builtOn: entry[11] ? asTexts(entry[11]) : undefined,
-    lastCwd: asText(entry[12]),
-    repo: asText(entry[13]),
-    forkedFrom: asText(entry[14]),
-    turnEnded: asNumber(entry[15]),
+    builtOn: entry[14] ? asTexts(entry[14]) : undefined,
+    lastCwd: asText(entry[15]),
+    repo: asText(entry[16]),
+    forkedFrom: asText(entry[17]),
+    turnEnded: asNumber(entry[18]),
   };
 }
 

@@ -63,6 +63,9 @@ const summary = object<Summary>({
   title: maybe(text),
   model: maybe(text),
   branch: maybe(text),
+  origin: maybe(text as Schema as Schema<Origin>),
+  contextTokens: maybe(number),
+  contextWindow: maybe(number),
   lastUsed: maybe(time),
   lastTurn: maybe(oneOf(TURN_ENDS)),
   turnEnded: maybe(time),
@@ -204,6 +207,7 @@ const EVENT_MEMBERS: { [Type in Event['type']]: Members<Omit<Event & { type: Typ
     copy: truthy,
     model: maybe(text),
     provider: maybe(text),
+    branch: maybe(text),
     // Any other word is the standard tier.
     tier: maybe(text as Schema as Schema<Tier>),
     requests: maybe(number),
@@ -273,5 +277,6 @@ export const HANDLER = object<Omit<Handler, Exclude<Ability, 'locate' | 'discove
   pidVariable: maybe(word),
   toolVariables: maybe(listOf(word)),
   eventsVersion: maybe(number),
+  metered: maybe(flag),
   checked: maybe(object<NonNullable<Handler['checked']>>({ version: text, how: oneOf(['run', 'format']) })),
 });
