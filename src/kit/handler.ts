@@ -30,7 +30,7 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   /** How the agent removes old sessions by itself, if its settings let it. */
   retention?(store: Store): Retention | null;
   /** What looks like a session in the store. `doctor` names each that is no part of any session. */
-  lookalikes?(store: Store): Lookalike[];
+  lookalikes?(store: Store): Awaitable<Lookalike[]>;
   /** For an agent that keeps conversations on its server: how to get those that have changed. Run only on request. */
   fetches?(sources: readonly S[], store: Store): Fetch[];
 

@@ -242,7 +242,7 @@ export const ABILITIES: {
   summarise: { returns: summary, awaited: true },
   otherDirs: { returns: listOf(path) },
   retention: { returns: maybe(object<Retention>({ days: number, remedy: text })) },
-  lookalikes: { returns: listOf(object<Lookalike>({ path, why: maybe(text) })) },
+  lookalikes: { returns: listOf(object<Lookalike>({ path, why: maybe(text) })), awaited: true },
   fetches: { returns: listOf(object<Fetch>({ command, name: word })) },
   pointAt: { returns: variables },
   recognise: { returns: maybe(recognition) },
