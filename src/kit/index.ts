@@ -150,4 +150,4 @@ export { isMisdated, latestOf } from './events.ts';
 export { cachedById } from './files.ts';
 export { LatestTime, lastCopiedFrom, latestTimeIn } from './lines.ts';
 export { hasRun, isNamedByParent, isSilentSince, withHolds } from './pairing.ts';
-export { allMessages, databaseSources, latestMessages } from './sqlite-store.ts';
+export { allMessages, databaseSources, latestMessages, summariseMessages } from './sqlite-store.ts';

@@ -4,6 +4,7 @@
 import type { Stats } from 'node:fs';
 import type { Event, Facts } from '../model/event.ts';
 import type { Session, Source, Summary, TurnEnd } from '../model/session.ts';
+import type { Kinds } from './events.ts';
 import { statFile } from './files.ts';
 import type { Awaitable, Belongings, Store, Transcript, Wanted } from './handler.ts';
 import type { Fields } from './json.ts';
@@ -29,6 +30,8 @@ export interface StoredMessage {
   model?: string;
   /** As a decoder's `turnEnd`. The last message that tells counts. */
   turnEnd?(): TurnEnd | null | undefined;
+  /** As a decoder's `contextTokens`. The last message that tells counts. */
+  contextTokens?(): number | null | undefined;
   /** Called only when they are wanted, since they may take further queries. */
   events(): Iterable<Event>;
 }
@@ -40,6 +43,8 @@ export interface MessageTable<M extends StoredMessage = StoredMessage, S extends
   /** The table, which has a column `session_id`, and the columns that put a session's messages in order. */
   table(source: S): { name: string; order: readonly string[] };
   decode(row: Fields, source: S): M;
+  /** The kinds of row that it knows. `doctor` counts the others. */
+  kinds?: Kinds;
 }
 
 export interface SqliteLayout<S extends Source> {
@@ -79,12 +84,17 @@ export function sqliteStore<S extends Source = Source>(layout: SqliteLayout<S>):
       return databases instanceof Promise ? databases.then(list) : list(databases);
     },
 
-    summarise: (source) => summarise(layout, source),
+    summarise: (source) =>
+      summariseMessages(latestMessages(layout.messages, source), source, layout.facts?.(source).began),
     transcripts: (source) => [{ key: '', path: source.path, stamp: source.stamp, source }],
 
     *events({ source }) {
       if (layout.facts) yield { type: 'facts', facts: layout.facts(source) };
-      for (const message of allMessages(layout.messages, source)) yield* message.events();
+      const { table, decode, kinds } = layout.messages;
+      for (const row of readRows(table(source), source, table(source).order.join(', '))) {
+        if (kinds) yield* kinds(row);
+        yield* decode(row, source).events();
+      }
       yield* layout.usage?.(source) ?? [];
     },
 
@@ -130,19 +140,22 @@ function listSessions<S extends Source>(
   return [...sources.values()];
 }
 
-/** Finds the last prompt, model and time of use. The session's row gives the rest, at discovery. */
-function summarise<S extends Source>({ messages, facts }: SqliteLayout<S>, source: S): Summary {
+/** Finds the last prompt, model, context and time of use, newest message first. The session's row gives the rest. */
+export function summariseMessages(latest: Iterable<StoredMessage>, source: Source, began?: number): Summary {
   const summary: Summary = {};
-  const used = new LatestTime(facts?.(source).began);
+  const used = new LatestTime(began);
   let lastTurn: TurnEnd | null | undefined;
-  for (const message of latestMessages(messages, source)) {
+  let context: number | null | undefined;
+  for (const message of latest) {
+    if (context === undefined) context = message.contextTokens?.();
     if (lastTurn === undefined) lastTurn = message.turnEnd?.();
     used.note(message.time);
     summary.model ??= message.model;
     if (message.role === 'user') summary.title ??= promptIn(message);
-    if (summary.model && (summary.title ?? source.known?.title) && used.isSettled) break;
+    const hasFigures = summary.model && (context !== undefined || !message.contextTokens);
+    if (hasFigures && (summary.title ?? source.known?.title) && used.isSettled) break;
   }
-  return { ...summary, lastUsed: used.time, lastTurn: lastTurn ?? undefined };
+  return { ...summary, lastUsed: used.time, lastTurn: lastTurn ?? undefined, contextTokens: context ?? undefined };
 }
 
 function promptIn(message: StoredMessage): string | undefined {
@@ -173,16 +186,19 @@ export function allMessages<M extends StoredMessage, S extends SessionAddress>(
   return readMessages(messages, source, messages.table(source).order.join(', '));
 }
 
-/** Reads one row at a time, so that neither memory nor a lock is held for a whole conversation. */
 function* readMessages<M extends StoredMessage, S extends SessionAddress>(
   { table, decode }: MessageTable<M, S>,
   source: S,
   order: string,
 ): Generator<M> {
-  const { id, path } = source;
-  const ownRows = `FROM ${table(source).name} WHERE session_id = ?`;
+  for (const row of readRows(table(source), source, order)) yield decode(row, source);
+}
+
+/** Reads one row at a time, so that neither memory nor a lock is held for a whole conversation. */
+function* readRows({ name }: { name: string }, { id, path }: SessionAddress, order: string): Generator<Fields> {
+  const ownRows = `FROM ${name} WHERE session_id = ?`;
   for (const { key } of query(path, `SELECT rowid AS key ${ownRows} ORDER BY ${order}`, id)) {
     // The row may have been deleted since, and its rowid given to another session's.
-    for (const row of query(path, `SELECT * ${ownRows} AND rowid = ?`, id, key)) yield decode(row, source);
+    yield* query(path, `SELECT * ${ownRows} AND rowid = ?`, id, key);
   }
 }
