@@ -19,7 +19,7 @@ export async function claims(
   const clients = running.agents.map((agent) => toClient(product, agent));
   const sources = await discover();
   const sessions = sources.filter(({ known }) => !known?.parent);
-  const inProcess = sessions.filter(({ generation }) => generation === 1);
+  const inProcess = sessions.filter(({ generation }) => generation !== 2);
   const log = readLog(`${store.dir}/log/opencode.log`, inProcess.length > 0 ? clients : []);
   const shown = shownSessions(clients, sessions, log);
 
@@ -48,7 +48,8 @@ function unseenServerHolds(sources: readonly OpencodeSource[], { path, modified:
 function serverHolds(sessions: readonly OpencodeSource[], servers: readonly Agent[]): Hold[] {
   return servers.flatMap((server) =>
     sessions
-      .filter((source) => isAfterStart(source.modified, server) && hasOpen(server, source.path))
+      .filter((source) => isAfterStart(source.modified, server))
+      .filter(({ generation, path }) => generation === 0 || hasOpen(server, path))
       .filter((source) => stateInProcess(source, server, undefined).status !== 'idle')
       .map(({ id }) => ({
         session: id,
@@ -79,7 +80,7 @@ function inProcessClaims(
     .filter((source) => run?.sessions.includes(source.id) && !onScreens.has(source))
     .map((source) => ({ ...claim({ source, evidence: 'run log' }), offScreen: true }))
     .filter(({ status }) => status !== 'idle');
-  return current?.source.generation === 1 ? [claim(current), ...stillBusy] : stillBusy;
+  return current && current.source.generation !== 2 ? [claim(current), ...stillBusy] : stillBusy;
 }
 
 function homeScreenClaim({ process }: Agent): Claim {

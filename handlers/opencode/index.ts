@@ -2,42 +2,37 @@
 
 import { basename, dirname, isAbsolute } from 'node:path';
 import type { Handler, ResumeOptions, Resumption, Session, SqliteTranscript, Variables } from '../../src/kit/index.ts';
-import { asObject, asText, isAtLeast, parseObject, program, replayOption, sqliteStore } from '../../src/kit/index.ts';
+import { asObject, asText, Failure, isAtLeast, parseObject, program, replayOption } from '../../src/kit/index.ts';
 import { claims } from './claims.ts';
-import { completeSummary, events, MESSAGES } from './messages.ts';
+import { events } from './events.ts';
 import { programOf, serviceCommand, serviceOf } from './processes.ts';
 import { move } from './rewrites.ts';
-import { databasesOf, type OpencodeSource, type Product, sessionRow, sessionsIn, sideFilesOf } from './store.ts';
+import { discover, lookalikes, type OpencodeSource, owns, type Product, sessionRow } from './store.ts';
+import { summarise } from './summary.ts';
 import { terminal } from './terminal.ts';
 
 export type OpencodeHandler = Handler<OpencodeSource, SqliteTranscript<OpencodeSource>>;
 
 /** Another release channel's database has to be named. */
-function databaseVariables({ name, databaseVariable }: Product, { path }: OpencodeSource): Variables {
-  return basename(path) === `${name}.db` ? {} : { [databaseVariable]: path };
+function databaseVariables({ name, databaseVariable }: Product, { path, generation }: OpencodeSource): Variables {
+  return generation === 0 || basename(path) === `${name}.db` ? {} : { [databaseVariable]: path };
 }
 
 /** All that opencode and its forks have in common. */
 export function handlerFor(product: Product): OpencodeHandler {
   const { name, databaseVariable } = product;
-  const reader = sqliteStore({
-    databases: (store) => databasesOf(product, store),
-    sessions: sessionsIn,
-    messages: MESSAGES,
-    // A migrated session's rows in the frozen 1.x tables go too: opencode's own delete leaves that text behind.
-    // The last two tables hold no foreign key to a session, so nothing cascades into them.
-    roots: { session: 'id', session_v2: 'id', event_sequence: 'aggregate_id', job: 'session_id' },
-    borrows: ['project', 'blob'],
-  });
   return {
     name,
     command: name,
-    ...reader,
-    summarise: (source) => completeSummary(reader.summarise(source), source),
+    discover: (store, wanted) => discover(product, store, wanted),
+    transcripts: (source) => [{ key: '', path: source.path, stamp: source.stamp, source }],
+    summarise,
     events,
-    owns: (session, store) => ({ ...reader.owns(session), paths: sideFilesOf(session, store) }),
+    eventsVersion: 1,
+    owns,
+    lookalikes: (store) => lookalikes(product, store),
     recognise: program(programOf(product)),
-    claims: (running, store) => claims(product, running, store, () => reader.discover(store, () => true)),
+    claims: (running, store) => claims(product, running, store, () => discover(product, store, () => true)),
     terminal,
     move: (session, options) => move(product, session, options),
     begin: ({ prompt, args }) => ({ program: name, args: prompt ? [...args, `--prompt=${prompt}`] : [...args] }),
@@ -56,9 +51,9 @@ export function handlerFor(product: Product): OpencodeHandler {
 
     resume: (session, options) => resume(product, session, options),
 
-    fork(session, options) {
-      const { args, ...command } = resume(product, session, options);
-      if (session.source.generation === 1) return { ...command, args: [...args, '--fork'] };
+    async fork(session, options) {
+      const { args, ...command } = await resume(product, session, options);
+      if (session.source.generation !== 2) return { ...command, args: [...args, '--fork'] };
       // 2.x forks only through its service.
       return {
         copy: { ...command, args: ['api', 'POST', `/api/session/${encodeURIComponent(session.id)}/fork`, '-d', '{}'] },
@@ -68,7 +63,16 @@ export function handlerFor(product: Product): OpencodeHandler {
   };
 }
 
-function resume(product: Product, { id, source, cwd }: Session<OpencodeSource>, options: ResumeOptions): Resumption {
+const FIRST_WITH_DATABASE = [1, 2, 0];
+
+async function resume(
+  product: Product,
+  { id, source, cwd }: Session<OpencodeSource>,
+  options: ResumeOptions,
+): Promise<Resumption> {
+  // 2.x would open a new and empty session under this id.
+  if (source.generation === 0 && isAtLeast(await options.installedVersion(), FIRST_WITH_DATABASE))
+    throw new Failure(`this ${product.name} no longer opens a session in JSON files: use "agentps handoff" to go on`);
   // 1.x would reopen a plan session as a build one. 2.x has no such option, and remembers.
   const agent = source.generation === 1 ? replayOption('--agent', asText(sessionRow(source).agent)) : [];
   const warning = `${product.name} works only in a session's recorded directory: new prompts need ${cwd} to exist`;
@@ -101,7 +105,7 @@ export const opencode: OpencodeHandler = {
 
   async deleteCommand({ id, source }, _store, { helpers, installedVersion }) {
     // Deleting a shared session also takes it off opencode's server, which cannot be undone.
-    if (sessionRow(source).share_url) return null;
+    if (source.generation === 0 || sessionRow(source).share_url) return null;
     const args = ['session', 'delete', id];
     if (source.generation === 2) {
       // With no service up, the command would start one, and that resumes every turn that was cut short.

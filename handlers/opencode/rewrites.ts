@@ -4,7 +4,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import type { MoveOptions, Rewrite, RowChange, Session } from '../../src/kit/index.ts';
-import { columnsOf, family, newHash, query, readOptional } from '../../src/kit/index.ts';
+import { columnsOf, Failure, family, newHash, query, readOptional } from '../../src/kit/index.ts';
 import { type OpencodeSource, type Product, SESSION_TABLES } from './store.ts';
 
 /** The project of 1.x for all that is in no repository. */
@@ -12,6 +12,7 @@ const GLOBAL = 'global';
 
 export function move(product: Product, session: Session<OpencodeSource>, { relocate }: MoveOptions): Rewrite {
   const rows = family(session).flatMap(({ id, source, cwd }): RowChange[] => {
+    if (source.generation === 0) throw new Failure(`${product.name}'s older JSON files cannot be moved`);
     const directory = cwd && relocate(cwd);
     if (!directory || directory === cwd) return [];
     const [database, table] = [source.path, SESSION_TABLES[source.generation]];
