@@ -3,13 +3,21 @@ import { basename, dirname } from 'node:path';
 import type { FileSource, Session, Store } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asText } from '../../src/kit/index.ts';
+import { messageOf, piDecoder } from './decoder.ts';
 import { isNamesake, PROMPTED, pairAll } from './processes.ts';
-import { discover, flatDirs, messageOf, piDecoder, summarise } from './store.ts';
+import { discover, flatDirs, lookalikes } from './store.ts';
+import { summarise } from './summary.ts';
 import { terminal } from './terminal.ts';
+
+/** The folder of a session that a project keeps for itself, outside the store. */
+function projectDirOf({ path }: kit.Source, store: Store): string | undefined {
+  return [store.dir, ...flatDirs(store)].some((dir) => kit.isWithin(path, dir)) ? undefined : dirname(path);
+}
 
 /** The header has the directory. So has the folder's name, unless all projects share one folder. */
 function move({ source }: Session, { cwd }: kit.MoveOptions, store: Store): kit.Rewrite {
   const from = dirname(source.path);
+  if (projectDirOf(source, store)) throw new kit.Failure(`it is in its project's own sessionDir, ${from}`);
   const own = `${store.dir}/sessions/--${cwd.slice(1).replace(/[/\\:]/g, '-')}--`;
   const to = flatDirs(store).includes(from) ? from : own;
   const edit: kit.RecordEdit = {
@@ -49,10 +57,12 @@ export const pi: kit.Handler<FileSource> = {
   pointAt: (dir) => ({ PI_CODING_AGENT_DIR: dir, PI_CODING_AGENT_SESSION_DIR: null }),
   otherDirs: flatDirs,
   discover,
+  lookalikes,
   ...kit.jsonl(piDecoder),
   summarise,
+  eventsVersion: 1,
   transcripts: ({ path, stamp }) => [{ key: '', path, stamp, appendOnly: true }],
-  owns: ({ source }) => ({ paths: source.files }),
+  owns: ({ source }, store) => ({ paths: source.files, storeDir: projectDirOf(source, store) }),
   terminal,
   move,
   compact: ({ source }) => ({ files: [{ path: source.path, edit: CUTTING }] }),

@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import type { Agent, Fields, Pair, Running, Session } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asText, isAfterStart, SECOND } from '../../src/kit/index.ts';
-import { headerOf, messageOf, piDecoder, timeOf } from './store.ts';
+import { headerOf, messageOf, piDecoder, timeOf } from './decoder.ts';
 
 /** pi's ids count up from a number that each process draws once, and its high bits stand here. */
 const COUNTER = /^[0-9a-f]{8}-[0-9a-f]{4}-(7[0-9a-f]{3}-[0-9a-f]{4})-/;
