@@ -4,18 +4,9 @@ import { basename } from 'node:path';
 import type { RecordEdit, Rewrite, Store } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject } from '../../src/kit/index.ts';
+import { decoder, type KimiTranscript, modeOf } from './decoder.ts';
 import { byTitle, fromWires, lastTurnOf } from './processes.ts';
-import {
-  decoder,
-  discover,
-  type KimiSession,
-  type KimiSource,
-  type KimiTranscript,
-  modeOf,
-  summarise,
-  transcripts,
-  wireOf,
-} from './store.ts';
+import { discover, type KimiSession, type KimiSource, lookalikes, summarise, transcripts, wireOf } from './store.ts';
 import { terminal } from './terminal.ts';
 
 function workspaceOf(cwd: string): string {
@@ -35,6 +26,7 @@ function move({ id, source: { folder } }: KimiSession, { cwd }: kit.MoveOptions,
   const state: RecordEdit = {
     apply(record, replace) {
       replace(record, 'cwd', cwd);
+      if (record.workDir) replace(record, 'workDir', cwd);
       for (const [name, agent] of Object.entries(asObject(record.agents)))
         replace(asObject(agent), 'homedir', `${to}/agents/${name}`);
     },
@@ -74,7 +66,8 @@ export const kimi: kit.Handler<KimiSource, KimiTranscript> = {
   discover,
   summarise,
   transcripts,
-  eventsVersion: 1,
+  lookalikes,
+  eventsVersion: 2,
   terminal,
   move,
   compact: ({ source }, _context, store) => ({ files: editWires(source.folder, store, CUTTING) }),

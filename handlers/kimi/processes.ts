@@ -4,16 +4,8 @@ import { existsSync } from 'node:fs';
 import type { Agent, Pair, State, Store } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asText, asTime } from '../../src/kit/index.ts';
-import {
-  decoder,
-  type KimiSession,
-  type KimiSource,
-  progress,
-  stateFile,
-  subagentsOf,
-  timeOf,
-  wireOf,
-} from './store.ts';
+import { decoder, progress, timeOf } from './decoder.ts';
+import { type KimiSession, type KimiSource, stateFile, subagentsOf, wireOf } from './store.ts';
 
 /** The terminal's title while there is no session, or one without a title. */
 const UNTITLED = 'Kimi Code';
