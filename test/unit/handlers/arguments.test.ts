@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { amp } from '../../../handlers/amp.ts';
-import { crush } from '../../../handlers/crush.ts';
+import { crush } from '../../../handlers/crush/index.ts';
 import { gemini } from '../../../handlers/gemini/index.ts';
-import { grok } from '../../../handlers/grok.ts';
+import { grok } from '../../../handlers/grok/index.ts';
 import { BUILT_IN_HANDLERS } from '../../../handlers/index.ts';
 import { jcode } from '../../../handlers/jcode.ts';
 import { qwen } from '../../../handlers/qwen.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { crush } from '../../../handlers/crush.ts';
+import { crush } from '../../../handlers/crush/index.ts';
 import { session } from '../../support/agents/crush.ts';
 import { test } from '../../support/fake-machine.ts';
 import { EMPTY, lastTurnOf, seenOn } from '../../support/sights.ts';
