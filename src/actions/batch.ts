@@ -8,7 +8,7 @@ import { checkClosed, checkUnpinned } from '../inventory/protection.ts';
 import { isStored, keyOf, type Row, type StoredRow, viewOf } from '../inventory/row.ts';
 import type { Dependency, Wanted } from '../kit/handler.ts';
 import { groupBy, unique } from '../model/collections.ts';
-import { errorCode } from '../model/errors.ts';
+import { isDiskFull } from '../model/errors.ts';
 import { changedSincePlan, emptyPlan, type Outcome, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import { shortId } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
@@ -169,5 +169,5 @@ export class Batch {
 }
 
 export function explainFullDisk(error: unknown, reason: string): unknown {
-  return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(errorCode(error) ?? '') ? new Refusal('error', reason) : error;
+  return isDiskFull(error) ? new Refusal('error', reason) : error;
 }

@@ -9,12 +9,14 @@ import type { Row } from '../inventory/row.ts';
 import { readSessions } from '../inventory/sessions.ts';
 import { closeReaders } from '../kit/sqlite.ts';
 import { groupBy } from '../model/collections.ts';
-import { errorMessage, type Problem } from '../model/errors.ts';
+import { errorMessage, isDiskFull, type Problem } from '../model/errors.ts';
 import { type Outcome, type Plan, type Progress, Refusal } from '../model/plan.ts';
 import { MINUTE } from '../model/time.ts';
 import { platform } from '../platform/index.ts';
 import type { Launch } from '../platform/programs.ts';
+import { forgetSessions, recordSpending } from '../queries/bookkeeping.ts';
 import { removeFromIndex } from '../queries/indexed.ts';
+import { LedgerFailure } from '../storage/ledger.ts';
 import { type Entry, type EntryLabel, rowsPath, sessionKey } from '../storage/trash/entry.ts';
 import { expire } from '../storage/trash/expiry.ts';
 import { checkSaved, removeFiles } from '../storage/trash/files.ts';
@@ -50,13 +52,30 @@ export function deleteAction(
       return expire(workspace, (entry) => !options.purge && going.has(sessionKey(entry)));
     },
     planAgain: async (confirmed) => planDeleteOf(workspace, await batch.chooseAgain(confirmed), options),
-    apply: (steps, outcome, progress) => deleteAll({ workspace, options, batch, trash }, steps, outcome, progress),
-    after: (done) =>
-      forgetText(
-        workspace,
-        done.map(({ row }) => row),
-      ).then(() => []),
+    async apply(steps, outcome, progress) {
+      outcome.problems.push(...(await recordFirst(workspace, rowsOf(steps))));
+      await deleteAll({ workspace, options, batch, trash }, steps, outcome, progress);
+    },
+    async after(done) {
+      await forgetText(workspace, rowsOf(done));
+      return options.purge ? forgetSessions(workspace.places, rowsOf(done).map(labelFor)) : [];
+    },
   };
+}
+
+const rowsOf = (steps: readonly DeleteStep[]): Row[] => steps.map(({ row }) => row);
+
+/** A ledger that cannot be used stops the delete. A full disk does not, since deleting is the way out of that. */
+async function recordFirst(workspace: Workspace, rows: readonly Row[]): Promise<Problem[]> {
+  try {
+    await recordSpending(workspace, rows);
+    return [];
+  } catch (error) {
+    if (!isDiskFull(error) && !(error instanceof LedgerFailure && isDiskFull(error.cause))) throw error;
+    return [
+      { agent: null, message: 'the disk is full, so what these sessions spent is not recorded', incomplete: false },
+    ];
+  }
 }
 
 /** A deleted session's words do not linger in our caches. */

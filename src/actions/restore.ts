@@ -206,5 +206,13 @@ export function emptyTrashAction({ places }: Workspace): Action<EntryStep> {
     async apply(steps, outcome, progress) {
       outcome.done = await applyInTurn(steps, outcome, ({ entry }) => trash.destroy(entry), progress);
     },
+    async after(done) {
+      const { forgetSessions } = await import('../queries/bookkeeping.ts');
+      // The session that a rewrite's original belongs to is still there.
+      return forgetSessions(
+        places,
+        done.map(({ entry }) => entry).filter(({ revision }) => !revision),
+      );
+    },
   };
 }

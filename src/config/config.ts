@@ -45,6 +45,8 @@ export interface Config {
   handoffBudget: number;
   /** By model. */
   prices: ReadonlyMap<string, Rates>;
+  /** Where `usage --update-prices` asks, if not at the price package's own address. */
+  pricesUrl: string | undefined;
   extras: Extra[];
   hosts: Host[];
   /** Instances that are turned on or off by name. */
@@ -56,7 +58,7 @@ export async function loadConfig({ config, home }: Places, chosenPath: string | 
   const path = chosenPath === undefined ? `${config}/config.toml` : resolve(expandHome(chosenPath, home));
   const content = readContent(path, chosenPath !== undefined);
   const file = content === null ? null : (await import('./schema.ts')).parseSettings(path, content);
-  const { ui, trash, handoff, prices = {}, extra = [], host = [], agents = {} } = file?.settings ?? {};
+  const { ui, trash, handoff, usage, prices = {}, extra = [], host = [], agents = {} } = file?.settings ?? {};
   const unknownKeys = file?.unknownKeys ?? [];
   return {
     path,
@@ -71,6 +73,7 @@ export async function loadConfig({ config, home }: Places, chosenPath: string | 
         { input, output, cacheRead: cache_read, cacheWrite: cache_write, cacheWriteHour: cache_write_1h },
       ]),
     ),
+    pricesUrl: usage?.prices_url,
     extras: extra.map(({ name, handler, dir, env = {} }) => ({
       name,
       handler,

@@ -85,6 +85,11 @@ const settings = z.partial(
     ),
     trash: table({ days: z.optional(number(1)) }),
     handoff: table({ budget: z.optional(number(LEAST_HANDOFF_BUDGET)) }),
+    usage: table({
+      prices_url: z.optional(
+        text.check(z.regex(/^https?:\/\/\S+$/i, 'must be an address that begins with https:// or http://')),
+      ),
+    }),
     prices: tableOf(rates),
     extra: tables('extra', extra),
     host: hosts,

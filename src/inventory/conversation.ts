@@ -3,10 +3,11 @@
 import { statSync } from 'node:fs';
 import { type Instance, strictStoreOf } from '../config/instances.ts';
 import { openBytes } from '../kit/bytes.ts';
+import { withOutcomes } from '../kit/events.ts';
 import type { Reading, Store, Transcript } from '../kit/handler.ts';
 import { LineFile } from '../kit/lines.ts';
 import { Failure } from '../model/errors.ts';
-import type { Event, ToolCall } from '../model/event.ts';
+import { type Event, isWrite } from '../model/event.ts';
 import { absoluteIn } from '../model/paths.ts';
 import type { Session } from '../model/session.ts';
 import { isStep, type Step } from '../model/steps.ts';
@@ -100,22 +101,31 @@ export function* eventsOf(row: Row, transcripts: readonly Transcript[], outputs:
   }
 }
 
-/** The files that a conversation wrote, in the order of their last writing. A write that failed is none. */
+/** Without the outputs of tools, except for the results of writes. */
+export function* eventsWithOutcomes(row: Row, transcripts: readonly Transcript[]): Generator<Event> {
+  for (const transcript of transcripts)
+    yield* withOutcomes(row.instance.handler, transcript, newReading(transcript, false));
+}
+
+/** The files that a conversation wrote, in the order of their last writing. A write counts once it has a good result. */
 export class WrittenFiles {
-  private readonly writes: Pick<ToolCall, 'call' | 'paths'>[] = [];
+  private readonly written: string[] = [];
+  private readonly pending = new Map<string, string[]>();
 
   constructor(private readonly cwd: string | null) {}
 
   note(event: Event): void {
-    if (event.type === 'tool' && event.activity === 'writing')
-      this.writes.push({ call: event.call, paths: event.paths });
-    if (event.type !== 'result' || !event.failed || event.call === undefined) return;
-    const at = this.writes.findLastIndex(({ call }) => call === event.call);
-    if (at >= 0) this.writes.splice(at, 1);
+    if (event.type === 'tool' && isWrite(event)) {
+      if (event.call) this.pending.set(event.call, event.paths ?? []);
+      else this.written.push(...(event.paths ?? []));
+    } else if (event.type === 'result' && event.call) {
+      if (!event.failed) this.written.push(...(this.pending.get(event.call) ?? []));
+      this.pending.delete(event.call);
+    }
   }
 
   get paths(): string[] {
-    const all = this.writes.flatMap(({ paths = [] }) => paths.map((path) => cleanText(absoluteIn(this.cwd, path))));
+    const all = this.written.map((path) => cleanText(absoluteIn(this.cwd, path)));
     return [...new Set(all.reverse())].reverse();
   }
 }

@@ -181,6 +181,7 @@ function sessionRow(instance: Instance, session: Session, running: LiveSession |
     cwdMissing: false,
     repo: null,
     repoMissing: false,
+    branch: session.branch,
     pinned: false,
     uid: running?.live.processes[0]?.uid() ?? session.source.uid ?? ownUid(),
     live: running?.live ?? null,

@@ -32,6 +32,8 @@ export interface Row {
   /** The main checkout of the repository that its directory is, or was, part of. */
   repo: string | null;
   repoMissing: boolean;
+  /** The agent's record. For a running session, what its checkout is on. */
+  branch: string | null;
   pinned: boolean;
   uid: number | null;
   live: Live | null;
@@ -78,6 +80,7 @@ export function unstoredRow({ instance, id }: Pick<Row, 'instance' | 'id'>, cwd:
     cwdMissing: false,
     repo: null,
     repoMissing: false,
+    branch: null,
     pinned: false,
     uid: null,
     live: null,
@@ -143,7 +146,7 @@ export function viewOf(row: Row): SessionView {
     startedFrom: row.startedFrom ?? session?.forkedFrom ?? null,
     user: uid === null ? null : userName(uid),
     model: session?.model ?? null,
-    branch: session?.branch ?? null,
+    branch: row.branch,
     lastUsed: session?.lastUsed ?? null,
     lastTurn: lastTurnOf(row),
     stamp: session?.source.stamp ?? null,

@@ -28,3 +28,7 @@ export function errorMessage(error: unknown): string {
 export function isAbsent(error: unknown): boolean {
   return errorCode(error) === 'ENOENT';
 }
+
+export function isDiskFull(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(errorCode(error) ?? '');
+}

@@ -8,6 +8,18 @@ export interface Tokens {
   cacheWrite: number;
 }
 
+/** What some requests add up to. */
+export interface Total {
+  requests: number;
+  /** Null where the agent records only costs. */
+  tokens: Tokens | null;
+  /** Of the requests that have a price. Null if none has. */
+  cost: number | null;
+  unpricedModels: string[];
+  /** Those whose price is taken from another model or tier. */
+  estimatedModels: string[];
+}
+
 export const ACTIVITIES = ['reading', 'writing', 'running', 'searching', 'browsing', 'delegating'] as const;
 export type Activity = (typeof ACTIVITIES)[number];
 
@@ -113,6 +125,8 @@ export type Event =
   /** A record of a kind that the handler does not know, with the names of its fields. */
   | { type: 'unknown'; time?: number; kind: string; fields: string[] }
   | { type: 'facts'; time?: number; facts: Facts };
+
+export const isWrite = (event: Event): boolean => event.type === 'tool' && event.activity === 'writing';
 
 export function noTokens(): Tokens {
   return { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };

@@ -1,6 +1,7 @@
 // Which sessions a command is about.
 
 import { Failure, type Problem } from './errors.ts';
+import type { Origin } from './event.ts';
 import type { Status } from './session.ts';
 import { oneLine, printable } from './text.ts';
 
@@ -16,6 +17,8 @@ export interface Filters {
   agents?: string[];
   /** A session must be in each of these: within one of its paths, or part of its repository. */
   places: { paths: string[]; repo?: string }[];
+  branch?: string;
+  origins?: Origin[];
   live: boolean;
   statuses?: Status[];
   since?: number;

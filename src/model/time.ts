@@ -32,3 +32,11 @@ export function parseMoment(text: string, now: number): number | null {
 export function epochSeconds(milliseconds: number): number {
   return Math.floor(milliseconds / SECOND);
 }
+
+/** As `2026-01-31`. */
+export function localDay(time: number, { toMonday = false } = {}): string {
+  const date = new Date(time);
+  if (toMonday) date.setDate(date.getDate() - ((date.getDay() + 6) % 7));
+  const twoDigits = (number: number): string => (number < 10 ? `0${number}` : `${number}`);
+  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
+}

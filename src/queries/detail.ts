@@ -1,7 +1,13 @@
 // What one pass over a conversation tells about it.
 
 import { strictStoreOf } from '../config/instances.ts';
-import { eventsOf, requireLineage, transcriptsOf, WrittenFiles } from '../inventory/conversation.ts';
+import {
+  eventsOf,
+  eventsWithOutcomes,
+  requireLineage,
+  transcriptsOf,
+  WrittenFiles,
+} from '../inventory/conversation.ts';
 import type { Row } from '../inventory/row.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Event, Facts, Message, ToolCall } from '../model/event.ts';
@@ -79,7 +85,7 @@ export async function readDetail(row: Row): Promise<Detail | null> {
   const written = new WrittenFiles(row.cwd);
   const lineage = requireLineage(row);
   const hasMessages = !lineage.some(({ lacks }) => lacks);
-  for (const event of eventsOf(row, lineage, false)) {
+  for (const event of eventsWithOutcomes(row, lineage)) {
     tally.note(event);
     written.note(event);
   }

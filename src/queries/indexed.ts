@@ -1,41 +1,53 @@
 // Brings the index up to date with an inventory, for the questions that need it.
 
 import { existsSync } from 'node:fs';
-import { type Instance, storeOf } from '../config/instances.ts';
+import type { Config } from '../config/config.ts';
+import type { Instance } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
-import { transcriptsOf } from '../inventory/conversation.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Row } from '../inventory/row.ts';
 import type { Database } from '../kit/sqlite.ts';
-import { groupBy } from '../model/collections.ts';
+import { groupBy, lazy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Progress } from '../model/plan.ts';
 import { lookAt } from '../platform/drives.ts';
-import type { WantedTranscript } from '../storage/index/build.ts';
 import { indexPath, type OpenOptions, withIndexDatabase } from '../storage/index/database.ts';
 import { IndexWriter } from '../storage/index/writer.ts';
+import { LedgerFailure } from '../storage/ledger.ts';
+import { loadPriceList, priceEdition } from '../storage/prices/list.ts';
+import { Pricer } from '../storage/prices/price.ts';
+import { deletedOwners, keepBooks } from './bookkeeping.ts';
+import { directoryIn, handlerIn, type RowTranscript, storeKeyIn, storeKeyOf, type Wanted, wantedBy } from './wanted.ts';
 
 /** The index, up to date with an inventory. */
 export interface Index {
   database: Database;
   /** The row that each transcript belongs to. One that is missing here is not part of any answer. */
   owners: ReadonlyMap<number, Row>;
+  /** Where each of those is. */
+  wanted: Wanted;
+  /** The same for the transcripts that only the ledger has. A session that is gone has a row that no store has. */
+  deleted(): ReadonlyMap<number, Row>;
+  /** The user's own. */
+  prices: Config['prices'];
+  /** Why the spending of deleted sessions is not known, if it is not. */
+  ledgerFailure: string | null;
   /** How many transcripts had to be read. */
   read: number;
+  /** How many are still to be, where patience ran out. */
+  unread: number;
   /** What went wrong in reading them. The inventory has these too. */
   problems: Problem[];
 }
 
 export interface IndexOptions extends OpenOptions {
   progress?: Progress;
+  /** For how many milliseconds it may read. What is left then is `unread`. */
+  patience?: number;
 }
-
-type RowTranscript = WantedTranscript & { row: Row };
 
 /** Two builds at once overtake each other for a while, and then one is done. */
 const MOST_ATTEMPTS = 20;
-
-const storeKey = ({ handler, dir }: Instance): string => `${handler.name}\n${dir}\n`;
 
 /** Needs an inventory of whole stores, and adds to its problems. */
 export function withIndex<T>(
@@ -44,39 +56,16 @@ export function withIndex<T>(
   options: IndexOptions,
   use: (index: Index) => T,
 ): Promise<T> {
-  const wanted = wantedBy(inventory);
+  const wanted = wantedBy(inventory.rows, inventory.scan.instances, inventory.problems);
   return withIndexDatabase(workspace.places.cache, options, async (database) => {
     const index = await update(database, wanted, workspace, inventory, options);
     return database.transaction(() => use(index))();
   });
 }
 
-function wantedBy({ rows, problems, scan }: Inventory): Map<string, RowTranscript> {
-  const stores = new Map(
-    scan.instances.map((instance) => [instance, { store: storeOf(instance, problems), prefix: storeKey(instance) }]),
-  );
-  const wanted = new Map<string, RowTranscript>();
-  for (const row of rows) {
-    const { session, instance } = row;
-    const place = stores.get(instance);
-    if (!session || !place) continue;
-    try {
-      for (const transcript of transcriptsOf(instance, session, place.store)) {
-        const key = `${place.prefix}${session.id}\n${transcript.key}`;
-        const { eventsVersion } = instance.handler;
-        const stamp = eventsVersion ? `${transcript.stamp} v${eventsVersion}` : transcript.stamp;
-        wanted.set(key, { key, row, transcript: eventsVersion ? { ...transcript, stamp } : transcript });
-      }
-    } catch (error) {
-      place.store.unreadable(session.source.path, error);
-    }
-  }
-  return wanted;
-}
-
 async function update(
   database: Database,
-  wanted: ReadonlyMap<string, RowTranscript>,
+  wanted: Wanted,
   workspace: Workspace,
   inventory: Inventory,
   options: IndexOptions,
@@ -84,22 +73,47 @@ async function update(
   const { problems } = inventory;
   const known = problems.length;
   const writer = new IndexWriter(database);
+  const pricer = lazy(async () => new Pricer(await loadPriceList(workspace.places)));
+  const edition = priceEdition(workspace.places);
+  if (writer.markOf('prices') !== edition) writer.reprice(await pricer(), edition);
   let state = compare(database, wanted);
   const { gone, away } = await sortOut(state.unwanted, workspace, inventory);
   if (gone.length > 0) writer.remove(gone);
   if (away.length + state.returned.length > 0) writer.setAway(away, state.returned);
 
   const read = state.stale.length;
+  const deadline = Date.now() + (options.patience ?? Infinity);
   for (let attempt = 1, isSettled = read === 0; !isSettled; attempt++) {
     const { Build } = await import('../storage/index/build.ts');
-    isSettled = await new Build(writer, state.stale, problems, options.progress).run();
+    isSettled = await new Build(writer, state.stale, problems, await pricer(), options.progress).run(deadline);
     state = compare(database, wanted);
+    if (Date.now() >= deadline) break;
     if (isSettled || attempt < MOST_ATTEMPTS) continue;
     problems.push(STILL_BUILDING);
     break;
   }
-  if (database.prepare('SELECT 1 FROM transcripts WHERE stale').get()) writer.settle();
-  return { database, owners: state.owners, read, problems: problems.slice(known) };
+  const instances = inventory.scan.instances.filter((instance) => workspace.instances.includes(instance));
+  const unread = Date.now() >= deadline ? state.stale.length : 0;
+  // What has not been read yet would pass for deleted.
+  const kept = unread > 0 ? Promise.resolve() : keepBooks({ database, writer, pricer }, workspace, instances, wanted);
+  const ledgerFailure = await kept.then(
+    () => null,
+    (error: unknown) => (error instanceof LedgerFailure ? error.message : Promise.reject(error)),
+  );
+  writer.settle();
+  const deleted = lazy(() => deletedOwners(database, inventory));
+  const { prices } = workspace.config;
+  return {
+    database,
+    owners: state.owners,
+    deleted,
+    prices,
+    wanted,
+    ledgerFailure,
+    read,
+    unread,
+    problems: problems.slice(known),
+  };
 }
 
 interface Unwanted {
@@ -120,16 +134,15 @@ async function sortOut(
   const hasFailed = ({ name }: Instance): boolean =>
     problems.some(({ agent, incomplete }) => incomplete && agent === name);
   const whole = scan.instances.filter((instance) => workspace.instances.includes(instance) && !hasFailed(instance));
-  const [read, handlers] = [new Set(whole.map(storeKey)), new Set(scan.instances.map(({ handler }) => handler.name))];
-  const byStore = groupBy(unwanted, ({ key }) => `${key.split('\n', 2).join('\n')}\n`);
-  const directoryOf = (store: string): string => store.split('\n')[1] ?? '';
+  const [read, handlers] = [new Set(whole.map(storeKeyOf)), new Set(scan.instances.map(({ handler }) => handler.name))];
+  const byStore = groupBy(unwanted, ({ key }) => storeKeyIn(key));
   const unread = [...byStore.keys()].filter((store) => !read.has(store));
-  const states = await lookAt(new Set(unread.map(directoryOf)), workspace.places.home);
+  const states = await lookAt(new Set(unread.map(directoryIn)), workspace.places.home);
   const result = { gone: [] as string[], away: [] as number[] };
   for (const [store, transcripts] of byStore) {
-    const isGone = read.has(store) || states.get(directoryOf(store))?.state === 'gone';
+    const isGone = read.has(store) || states.get(directoryIn(store))?.state === 'gone';
     // Requests are shared only within a handler, so one that was not asked for can stay as it is.
-    const isRival = handlers.has(store.slice(0, store.indexOf('\n')));
+    const isRival = handlers.has(handlerIn(store));
     for (const { id, key, isAway } of transcripts) {
       if (isGone) result.gone.push(key);
       else if (isRival && !isAway) result.away.push(id);
@@ -146,14 +159,14 @@ const STILL_BUILDING: Problem = {
 
 function compare(
   database: Database,
-  wanted: ReadonlyMap<string, RowTranscript>,
+  wanted: Wanted,
 ): { owners: Map<number, Row>; stale: RowTranscript[]; unwanted: Unwanted[]; returned: number[] } {
   const owners = new Map<number, Row>();
   const current = new Set<RowTranscript>();
   const unwanted: Unwanted[] = [];
   const returned: number[] = [];
   const stored = database.prepare<[], [number, string, string | null, number]>(
-    'SELECT id, key, stamp, away FROM transcripts',
+    'SELECT id, key, stamp, away FROM transcripts WHERE account IS NULL',
   );
   for (const { 0: id, 1: key, 2: stamp, 3: away } of stored.raw().all()) {
     const found = wanted.get(key);
@@ -177,7 +190,7 @@ export async function removeFromIndex({ places }: Workspace, rows: readonly Row[
     const keysOf = database
       .prepare<[string, string], string>('SELECT key FROM transcripts WHERE key >= ? AND key < ?')
       .pluck();
-    const prefixes = rows.map(({ instance, id }) => `${storeKey(instance)}${id}`);
+    const prefixes = rows.map(({ instance, id }) => `${storeKeyOf(instance)}${id}`);
     new IndexWriter(database).remove(prefixes.flatMap((prefix) => keysOf.all(`${prefix}\n`, `${prefix}\v`)));
   });
 }

@@ -137,7 +137,9 @@ function writersOf(
   { database, owners }: Index,
 ): Map<Row | undefined, string[]> {
   const all = database
-    .prepare<[], { transcript: number; path: string }>('SELECT DISTINCT transcript, path FROM writes ORDER BY path')
+    .prepare<[], { transcript: number; path: string }>(
+      'SELECT DISTINCT transcript, path FROM writes WHERE awaits IS NULL ORDER BY path',
+    )
     .all();
   const exact = all.filter(({ path }) => paths.some((wanted) => isWithin(path, wanted)));
   const writes = exact.length > 0 || !ending ? exact : all.filter(({ path }) => `/${path}`.endsWith(`/${ending}`));

@@ -5,7 +5,7 @@ import { ownedDataOf } from '../inventory/owned.ts';
 import { keyOf } from '../inventory/row.ts';
 import type { Awaitable } from '../kit/handler.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
-import type { Activity } from '../model/event.ts';
+import type { Activity, Total } from '../model/event.ts';
 import type { Process } from '../model/process.ts';
 import { NO_FILTERS } from '../model/selection.ts';
 import { cleanText, oneLine, toTitle } from '../model/text.ts';
@@ -18,7 +18,7 @@ import { type Detail, readDetail } from './detail.ts';
 import type { Answer, Found, Reader } from './reader.ts';
 import { ActivityTracker } from './recent.ts';
 import { offeredResume } from './resume.ts';
-import { spendingOf, type Total, totalOf } from './usage.ts';
+import { spendingOf, totalOf } from './spending.ts';
 
 export interface Inspection {
   session: SessionView;
@@ -84,12 +84,7 @@ async function usageOf(
 ): Promise<Omit<Answer<Total | null>, 'unmatched'>> {
   try {
     return await reader.withIndex({ selectors: [], filters: { ...NO_FILTERS, agents: [agent] } }, {}, (index) => {
-      const spending = spendingOf(
-        index,
-        (row) => row.id === id && keyOf(row) === key,
-        {},
-        reader.workspace.config.prices,
-      );
+      const spending = spendingOf(index, { isSelected: (row) => row.id === id && keyOf(row) === key });
       const value = spending.length > 0 || detail.isMetered ? totalOf(spending) : null;
       // Another session that cannot be listed takes nothing from this answer.
       return { value, problems: index.problems.filter((problem) => (problem.agent ?? agent) === agent) };

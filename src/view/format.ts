@@ -1,4 +1,5 @@
 // Writes durations, sizes, counts and costs for people to read.
+import type { Total } from '../model/event.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../model/time.ts';
 
 const TIME_UNITS = [
@@ -11,6 +12,12 @@ const TIME_UNITS = [
 export function formatDuration(milliseconds: number): string {
   const [letter, unit] = TIME_UNITS.find(([, length]) => milliseconds >= length) ?? ['s', SECOND];
   return `${Math.max(0, Math.floor(milliseconds / unit))}${letter}`;
+}
+
+/** `12m`, `3h 20m` */
+export function formatLongDuration(milliseconds: number): string {
+  const minutes = `${Math.floor((milliseconds % HOUR) / MINUTE)}m`;
+  return milliseconds < HOUR ? minutes : `${Math.floor(milliseconds / HOUR)}h ${minutes}`;
 }
 
 /** As `du -h` does: `512B`, `1.5K`, `240M` */
@@ -35,4 +42,10 @@ export function formatCost(dollars: number): string {
   if (dollars > 0 && dollars < 0.005) return '<$0.01';
   const [whole, cents] = dollars.toFixed(2).split('.');
   return `$${formatCount(Number(whole))}.${cents}`;
+}
+
+/** A `~` marks a cost that rests on a guess, and a `+` one that leaves out a model with no price. */
+export function costText({ cost, unpricedModels, estimatedModels }: Omit<Total, 'requests' | 'tokens'>): string | null {
+  if (cost === null) return null;
+  return (estimatedModels.length > 0 ? '~' : '') + formatCost(cost) + (unpricedModels.length > 0 ? '+' : '');
 }

@@ -1,21 +1,21 @@
 // The report and the JSON of `show`.
 
 import strftime from 'strftime';
+import type { Total } from '../model/event.ts';
 import { subjectOf } from '../model/steps.ts';
 import { abridge, cleanText, oneLine, plural, printable } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
 import { type JsonObject, standingOf } from '../model/view.ts';
 import type { Detail } from '../queries/detail.ts';
 import type { Inspection } from '../queries/show.ts';
-import type { Total } from '../queries/usage.ts';
 import { statusStyle } from './columns.ts';
-import { formatBytes, formatCount, formatDuration } from './format.ts';
+import { costText, formatBytes, formatCount, formatDuration } from './format.ts';
 import { sessionJson } from './json.ts';
 import { shellLine } from './shell.ts';
 import type { TableOptions } from './table.ts';
 import { sparkline } from './theme.ts';
 import { stepJson } from './transcript.ts';
-import { costText, totalJson } from './usage.ts';
+import { totalJson } from './usage.ts';
 import { cut } from './width.ts';
 
 interface InspectionOptions extends TableOptions {
@@ -81,7 +81,9 @@ function tokensText({ tokens }: Total): string | null {
 
 function estimateText(usage: Total): string {
   const [cost, unpriced] = [costText(usage), usage.unpricedModels.join(', ')];
-  return `${cost ? `${cost} (estimate)` : ABSENT}${unpriced && `: no price for ${unpriced}`}`;
+  const guessed =
+    usage.estimatedModels.length > 0 ? `, by a price near that of ${usage.estimatedModels.join(', ')}` : '';
+  return `${cost ? `${cost} (estimate${guessed})` : ABSENT}${unpriced && `: no price for ${unpriced}`}`;
 }
 
 function statusText({ session, doing }: Inspection): string {

@@ -26,6 +26,9 @@ export function jsonText(value: Json, indent?: number): string {
   return escapeControls(JSON.stringify(value, null, indent));
 }
 
+export const dollarsJson = (dollars: number | null = null): number | null =>
+  dollars === null ? null : Number(dollars.toFixed(6));
+
 export function sessionJson(session: SessionView): JsonObject {
   const { remote, id, lastUsed, live } = session;
   return (

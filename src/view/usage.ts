@@ -1,14 +1,15 @@
 // The tables and the JSON of `usage`.
 
-import type { Tokens } from '../model/event.ts';
+import { basename } from 'node:path';
+import type { Tokens, Total } from '../model/event.ts';
 import { abbreviateHome } from '../model/paths.ts';
 import { shortId } from '../model/session.ts';
-import { printable } from '../model/text.ts';
-import { epochSeconds, MINUTE } from '../model/time.ts';
+import { plural, printable } from '../model/text.ts';
+import { epochSeconds } from '../model/time.ts';
 import type { JsonObject } from '../model/view.ts';
-import type { Quota, Total, UsageReport, UsageRow } from '../queries/usage.ts';
-import { formatCost, formatDuration, formatShortCount } from './format.ts';
-import { thisHost } from './json.ts';
+import type { Grouping, UsageReport, UsageRow } from '../queries/usage.ts';
+import { costText, formatCost, formatLongDuration, formatShortCount } from './format.ts';
+import { dollarsJson } from './json.ts';
 import { type Heading, type TableOptions, tableLines } from './table.ts';
 import { bar } from './theme.ts';
 import { pad, widthOf } from './width.ts';
@@ -25,24 +26,34 @@ function tokensJson(tokens: Tokens | null | undefined): JsonObject | null {
 }
 
 export function totalJson(total: Total | null): JsonObject {
-  const cost = total?.cost ?? null;
   return {
     tokens: tokensJson(total?.tokens),
-    cost_usd: cost === null ? null : Number(cost.toFixed(6)),
+    cost_usd: dollarsJson(total?.cost),
     unpriced_models: total?.unpricedModels ?? [],
+    estimated_models: total?.estimatedModels ?? [],
     requests: total?.requests ?? null,
   };
 }
 
-export function usageJson({ by, rows, total }: UsageReport): JsonObject {
-  const rowJson = ({ key, agent, title, remote, ...sum }: UsageRow): JsonObject =>
-    remote?.json ?? { key, [by]: key, ...(by === 'session' && { agent, title }), ...totalJson(sum) };
-  return { by, rows: rows.map(rowJson), total: totalJson(total) };
+/** What a row has beside its key and its sum. */
+function particularsJson({ agent, title, repo, block }: UsageRow, by: Grouping): JsonObject {
+  if (!block) return by === 'session' ? { agent, title } : by === 'branch' ? { repo } : {};
+  const { start, end, pace } = block;
+  return {
+    agent,
+    start: epochSeconds(start),
+    end: epochSeconds(end),
+    active: pace !== null,
+    tokens_per_minute: pace?.tokensPerMinute ?? null,
+    cost_per_hour: dollarsJson(pace?.costPerHour),
+    projected_cost_usd: dollarsJson(pace?.projectedCost),
+  };
 }
 
-/** A `+` marks a cost that leaves out a model with no price. */
-export function costText({ cost, unpricedModels }: Total): string | null {
-  return cost === null ? null : formatCost(cost) + (unpricedModels.length > 0 ? '+' : '');
+export function usageJson({ by, rows, total, deleted }: UsageReport): JsonObject {
+  const rowJson = (row: UsageRow): JsonObject =>
+    row.remote?.json ?? { key: row.key, [by]: row.key, ...particularsJson(row, by), ...totalJson(row) };
+  return { by, rows: rows.map(rowJson), total: totalJson(total), deleted: totalJson(deleted) };
 }
 
 export function usageLines({ by: grouping, rows, total }: UsageReport, home: string, options: TableOptions): string[] {
@@ -56,14 +67,14 @@ export function usageLines({ by: grouping, rows, total }: UsageReport, home: str
       : ['', '', '', '']),
     costText(sum),
   ];
-  const label = ({ key, title }: UsageRow): string | null => {
-    if (grouping === 'session') return `${shortId(key ?? '')} ${title ?? ''}`;
-    return grouping === 'project' && key && isTerminal ? abbreviateHome(key, home) : key;
+  const isPath = grouping === 'project' || grouping === 'repo';
+  const label = ({ key, title, agent, repo, block }: UsageRow): string | null => {
+    if (grouping === 'session') return key === null ? `(purged, of ${agent})` : `${shortId(key)} ${title ?? ''}`;
+    if (grouping === 'branch') return repo ? `${key ?? '-'} (${basename(repo)})` : key;
+    if (block) return `${key} ${agent}${block.pace ? ' (now)' : ''}`;
+    return isPath && key && isTerminal ? abbreviateHome(key, home) : key;
   };
-  const headings = [
-    { name: grouping.toUpperCase(), keep: grouping === 'project' ? 'end' : 'start' } as const,
-    ...NUMBER_HEADINGS,
-  ];
+  const headings = [{ name: grouping.toUpperCase(), keep: isPath ? 'end' : 'start' } as const, ...NUMBER_HEADINGS];
   const cells = [...rows.map((row) => [label(row), ...numbers(row)]), ['total', ...numbers(total)]];
   const [header = '', ...lines] = tableLines(headings, cells, { ...options, width: options.width - BAR.least - 2 });
   const totalLine = options.theme.paint.bold(lines.pop() ?? '');
@@ -79,42 +90,35 @@ function withBars(lines: readonly string[], sizes: readonly number[], { width, t
   return lines.map((line, at) => pad(line, used) + theme.paint.cyan(bar((sizes[at] ?? 0) / most, room, theme)));
 }
 
-export function usageNotes({ unpricedModels }: Total): string[] {
-  const unpriced = `No price for ${printable(unpricedModels.join(', '))}: set one under [prices] in the configuration.`;
-  return ['Costs are estimates at API list prices, and not a bill.', ...(unpricedModels.length > 0 ? [unpriced] : [])];
-}
-
-export function quotaJson({ agent, name, usedPercent, minutes, resets, observed, remote }: Quota): JsonObject {
-  if (remote) return remote.json;
-  return {
-    host: thisHost(),
-    agent,
-    window: name,
-    used_percent: usedPercent,
-    window_minutes: minutes ?? null,
-    resets_at: resets ? epochSeconds(resets) : null,
-    observed_at: epochSeconds(observed),
-    age_seconds: epochSeconds(Date.now() - observed),
-  };
-}
-
-export function quotaLines(quotas: readonly Quota[], options: TableOptions): string[] {
-  const now = Date.now();
-  const headings: Heading[] = [
-    { name: 'AGENT' },
-    { name: 'WINDOW' },
-    { name: 'USED', align: 'right' },
-    { name: 'RESETS' },
-    { name: 'READING' },
+export function deletedNotes({ deleted, hasDeleted }: UsageReport): string[] {
+  if (!deleted || deleted.requests === 0) return [];
+  const spent = costText(deleted) ?? plural(deleted.requests, 'request');
+  return [
+    hasDeleted ? `Of this, deleted sessions spent ${spent}.` : `Deleted sessions spent ${spent} more: add --all.`,
   ];
-  const resetText = (resets: number): string =>
-    resets > now ? `in ${formatDuration(resets - now)}` : 'has reset since';
-  const cells = quotas.map(({ agent, name, usedPercent, minutes, resets, observed }) => [
-    agent,
-    minutes ? formatDuration(minutes * MINUTE) : name,
-    `${usedPercent}%`,
-    resets ? resetText(resets) : null,
-    `${formatDuration(now - observed)} old`,
-  ]);
-  return tableLines(headings, cells, options);
+}
+
+function paceNotes({ agent, block }: UsageRow): string[] {
+  if (!block?.pace) return [];
+  const { tokensPerMinute, costPerHour, projectedCost } = block.pace;
+  const figures = [
+    `ends in ${formatLongDuration(block.end - Date.now())}`,
+    tokensPerMinute !== null && `${formatShortCount(tokensPerMinute)} tokens a minute`,
+    costPerHour !== null && `${formatCost(costPerHour)} an hour`,
+    projectedCost !== null && `${formatCost(projectedCost)} by its end`,
+  ];
+  return [`The current block of ${printable(agent)} ${figures.filter(Boolean).join(', ')}.`];
+}
+
+export function usageNotes(report: UsageReport): string[] {
+  const [unpriced, estimated] = [report.total.unpricedModels, report.total.estimatedModels].map((models) =>
+    printable(models.join(', ')),
+  );
+  return [
+    ...report.rows.flatMap(paceNotes),
+    ...deletedNotes(report),
+    'Costs are estimates at API list prices, and not a bill.',
+    ...(estimated ? [`~ rests on a near model's or tier's price, for ${estimated}: try --update-prices.`] : []),
+    ...(unpriced ? [`No price for ${unpriced}: set one under [prices] in the configuration.`] : []),
+  ];
 }

@@ -1,6 +1,7 @@
 // Wraps a handler so that a wrong answer, or none, becomes an error that names the function.
 import type { Handler } from '../../kit/handler.ts';
 import { asList, asObject, type Fields } from '../../kit/json.ts';
+import { quickHash } from '../../model/text.ts';
 import { ABILITIES, EVENT, HANDLER } from './contract.ts';
 import { eachInTime, inTime, Overdue, settledInTime } from './deadline.ts';
 import { check } from './schemas.ts';
@@ -9,7 +10,11 @@ import { check } from './schemas.ts';
 export function guard(candidate: unknown, edition: string): Handler {
   check(HANDLER, candidate, 'HANDLER');
   const original = asObject(candidate);
-  const guarded: Record<string, unknown> = { ...original };
+  // Any edit may correct how it reads.
+  const guarded: Record<string, unknown> = {
+    ...original,
+    eventsVersion: quickHash(`${original.eventsVersion} ${edition}`),
+  };
   /** Having hung once, it would do so for each of a thousand sessions. */
   let hang: Overdue | undefined;
   const fail = (error: unknown): never => {

@@ -6,12 +6,15 @@ import type { Workspace } from '../../config/workspace.ts';
 import { type Inventory, takeInventory } from '../../inventory/inventory.ts';
 import { isListed, type Row, viewOf } from '../../inventory/row.ts';
 import { errorMessage, type Problem } from '../../model/errors.ts';
+import type { Progress } from '../../model/plan.ts';
 import { plural } from '../../model/text.ts';
-import { DAY } from '../../model/time.ts';
+import { DAY, SECOND } from '../../model/time.ts';
 import type { SessionView } from '../../model/view.ts';
 import { platform } from '../../platform/index.ts';
+import { withIndex } from '../indexed.ts';
 import { type StoreSummary, summariseStores } from '../list.ts';
-import { errorFinding, type Finding, findingOf, warningFinding } from './finding.ts';
+import { errorFinding, type Finding, findingOf, okFinding, warningFinding } from './finding.ts';
+import { type Formats, formatFindings, oddSessions, unknownKinds, unreadFiles } from './formats.ts';
 import { examineOwnFiles } from './own-files.ts';
 
 export interface StoreReport extends StoreSummary {
@@ -21,27 +24,62 @@ export interface StoreReport extends StoreSummary {
   /** How many sessions the agent's own sweep will remove within a week. */
   expiring: number;
   running: { session: SessionView; why: string | null }[];
+  formats: Formats;
   findings: Finding[];
 }
 
 const NOTICE_DAYS = 7;
+/** Reading a whole history takes many seconds, and is left to `index`. */
+const PATIENCE = SECOND / 2;
 
 export interface Diagnosis {
   stores: readonly StoreReport[];
   own: Readonly<Record<string, readonly Finding[]>>;
 }
 
-export async function diagnose(workspace: Workspace): Promise<Diagnosis> {
+/** With `whole`, it waits until every transcript has been read. */
+export async function diagnose(
+  workspace: Workspace,
+  { whole, progress }: { whole: boolean; progress: Progress },
+): Promise<Diagnosis> {
+  // First, since using the index replaces a damaged one.
+  const own = examineOwnFiles(workspace);
   const inventory = await takeInventory(workspace);
-  const stores = await Promise.all(summariseStores(inventory).map((store) => examineStore(store, inventory)));
-  return { stores, own: examineOwnFiles(workspace) };
+  const summaries = summariseStores(inventory);
+  const versions = summaries.map(({ instance }) => installedVersion(instance).catch(() => null));
+  const patience = whole ? undefined : PATIENCE;
+  const { unread, transcripts, read } = await withIndex(workspace, inventory, { progress, patience }, (index) => ({
+    unread: index.unread,
+    transcripts: [...index.wanted.values()].map(({ transcript }) => transcript.path),
+    read: summaries.map(({ instance }) => ({
+      unknown: unknownKinds(index, instance),
+      odd: oddSessions(index, instance, workspace.handlers.files.has(instance.handler)),
+    })),
+  }));
+  if (unread > 0)
+    own.cache.push(
+      okFinding(`${plural(unread, 'transcript')} not examined yet: "agentps doctor --report" reads them all`),
+    );
+  const stores = summaries.map(async (summary, at) => {
+    const { instance } = summary;
+    const rows = inventory.rows.filter((row) => row.instance === instance);
+    const files = await unreadFiles(instance, rows, transcripts, inventory.problems).catch((cause: unknown) => {
+      inventory.problems.push({ agent: instance.name, message: errorMessage(cause), incomplete: false });
+      return [];
+    });
+    const formats = { unknown: [], odd: [], ...read[at], unread: files };
+    return examineStore({ ...summary, formats, version: (await versions[at])?.join('.') ?? null }, rows, inventory);
+  });
+  return { stores: await Promise.all(stores), own };
 }
 
-async function examineStore(summary: StoreSummary, inventory: Inventory): Promise<StoreReport> {
+function examineStore(
+  summary: StoreSummary & Pick<StoreReport, 'formats' | 'version'>,
+  rows: readonly Row[],
+  inventory: Inventory,
+): StoreReport {
   const { instance } = summary;
-  const rows = inventory.rows.filter((row) => row.instance === instance);
   const program = platform.findProgram(instance.handler.command, instance.env('PATH'));
-  const version = await installedVersion(instance).catch(() => null);
   const sweep = comingSweep(summary, rows);
   const findings = inventory.problems.filter(({ agent }) => agent === instance.name).map(findingOf);
   if (!program && summary.sessions > 0 && instance.handler.resume) {
@@ -52,12 +90,11 @@ async function examineStore(summary: StoreSummary, inventory: Inventory): Promis
   return {
     ...summary,
     program,
-    version: version?.join('.') ?? null,
     expiring: sweep.count,
     running: rows
       .filter(({ live }) => live)
       .map((row) => ({ session: viewOf(row), why: row.id ? null : whyUnmatched(row, rows) })),
-    findings: [...findings, ...sweep.findings],
+    findings: [...findings, ...sweep.findings, ...formatFindings(summary.formats)],
   };
 }
 

@@ -10,6 +10,7 @@ import { errorMessage, type Problem } from '../../model/errors.ts';
 import { shortId } from '../../model/session.ts';
 import { plural } from '../../model/text.ts';
 import { indexPath } from '../../storage/index/database.ts';
+import { Ledger } from '../../storage/ledger.ts';
 import { readNames, readPins } from '../../storage/lists.ts';
 import { pinnedCopies, Trash } from '../../storage/trash/trash.ts';
 import { errorFinding, type Finding, findingOf, okFinding, warningFinding } from './finding.ts';
@@ -25,6 +26,7 @@ export function examineOwnFiles(workspace: Workspace): Record<'configuration' | 
       ...examineTrash(workspace.places),
       examineNames(data),
       ...examinePins(data),
+      examineLedger(data),
     ],
   };
 }
@@ -95,6 +97,17 @@ function examinePins(data: string): Finding[] {
     return [okFinding(`you have pinned ${plural(pins.length, 'session')}`), ...doubts, ...problems.map(findingOf)];
   } catch (cause) {
     return [errorFinding(errorMessage(cause))];
+  }
+}
+
+function examineLedger(data: string): Finding {
+  const ledger = new Ledger(data);
+  try {
+    return okFinding(`the ledger has the spending of ${plural(ledger.stamps().length, 'transcript')}`);
+  } catch (cause) {
+    return errorFinding(errorMessage(cause));
+  } finally {
+    ledger.close();
   }
 }
 

@@ -12,6 +12,7 @@ import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Progress } from '../../model/plan.ts';
 import { SECOND } from '../../model/time.ts';
+import type { Pricer } from '../prices/price.ts';
 import { digestSome, type IndexedPart, type IndexJob, type IndexReply } from './digest.ts';
 import type { IndexWriter } from './writer.ts';
 
@@ -22,6 +23,8 @@ export interface WantedTranscript {
 }
 
 const JOBS_PER_ROUND = 16;
+/** These are done whatever the deadline, so that a small history gives one answer on a slow machine too. */
+const LEAST_ROUNDS = 8;
 /** Each commit leaves a segment for the full-text index to merge, so a few large ones are faster. */
 const COMMIT_EVERY = SECOND;
 
@@ -31,18 +34,26 @@ export class Build {
   private committed = Date.now();
   private done = 0;
   private overtaken = false;
+  private deadline = Infinity;
+  private rounds = 0;
 
   constructor(
     private readonly writer: IndexWriter,
     private readonly stale: readonly WantedTranscript[],
     private readonly problems: Problem[],
+    /** Without one, only the requests are read, and none is priced. */
+    private readonly pricer: Pricer | null,
     private readonly progress?: Progress,
   ) {
     this.rows = new Map(stale.map(({ key, row }) => [key, row]));
   }
 
-  /** Resolves to false if another process got to some of the transcripts first, so that they need another look. */
-  async run(): Promise<boolean> {
+  /**
+   * Resolves to false if another process got to some of the transcripts first, so that they need another look.
+   * Past the `deadline` it takes no more, and keeps what is done.
+   */
+  async run(deadline = Infinity): Promise<boolean> {
+    this.deadline = deadline;
     const handlers = unique(this.stale.map(({ row }) => row.instance.handler));
     const jobsOf = (builtIn: boolean): IndexJob[] =>
       this.stale
@@ -52,6 +63,7 @@ export class Build {
           transcript,
           handler: row.instance.handler.name,
           cwd: row.cwd,
+          figuresOnly: this.pricer === null,
           cursor: this.writer.cursorOf(key),
         }));
     const [shared, local] = [jobsOf(true), jobsOf(false)];
@@ -71,7 +83,7 @@ export class Build {
   }
 
   private async work(reader: IndexReader, queue: IndexJob[]): Promise<void> {
-    while (queue.length > 0) {
+    while (queue.length > 0 && (this.rounds++ < LEAST_ROUNDS || Date.now() < this.deadline)) {
       const jobs = queue.splice(-JOBS_PER_ROUND);
       const replies = await reader.read(jobs);
       for (const [at, job] of jobs.entries()) {
@@ -91,7 +103,7 @@ export class Build {
   }
 
   private commit(): void {
-    if (!this.writer.add(this.unwritten.splice(0))) this.overtaken = true;
+    if (!this.writer.add(this.unwritten.splice(0), this.pricer)) this.overtaken = true;
     this.committed = Date.now();
   }
 

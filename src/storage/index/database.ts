@@ -2,13 +2,11 @@
 import { closeSync, openSync, rmSync } from 'node:fs';
 import { type Database, openDatabase } from '../../kit/sqlite.ts';
 import { errorCode } from '../../model/errors.ts';
+import { plainModel } from '../../model/models.ts';
 import { quickHash } from '../../model/text.ts';
 import { SECOND } from '../../model/time.ts';
 import { makePrivateDirectory, PRIVATE_FILE } from '../../platform/writing.ts';
 import { INDEX_VERSION, OBJECTS, SCHEMA } from './schema.ts';
-
-/** Of the price list, set by the bundler. The index keeps each request's cost. */
-declare const PRICES_VERSION: string;
 
 /** Longer than any transaction of another agentps. */
 const LOCK_PATIENCE = 8 * SECOND;
@@ -20,7 +18,7 @@ const UNUSABLE =
 export const indexPath = (cacheDir: string): string => `${cacheDir}/index.sqlite`;
 
 function prepare(database: Database, rebuild: boolean): void {
-  const version = quickHash(`${INDEX_VERSION} ${PRICES_VERSION} ${SCHEMA}`) >>> 1;
+  const version = quickHash(`${INDEX_VERSION} ${SCHEMA}`) >>> 1;
   const isCurrent = (): boolean => database.pragma('user_version', { simple: true }) === version;
   database.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;');
   if (!rebuild && isCurrent()) return;
@@ -38,6 +36,7 @@ async function using<T>(path: string, rebuild: boolean, work: (database: Databas
   const database = openDatabase(path, { timeout: LOCK_PATIENCE });
   try {
     prepare(database, rebuild);
+    database.function('plain_model', { deterministic: true }, (model) => plainModel(String(model)));
     return await work(database);
   } finally {
     database.close();
@@ -72,6 +71,8 @@ export async function withIndexDatabase<T>(
   } catch (error) {
     if (!UNUSABLE.test(errorCode(error) ?? '')) throw error;
     options.onUnusable?.(error);
-    return using('', false, work);
+    return withTemporaryIndex(work);
   }
 }
+
+export const withTemporaryIndex = <T>(work: (database: Database) => Promise<T>): Promise<T> => using('', false, work);

@@ -2,18 +2,13 @@
 
 import { closeSync, fstatSync, readSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
+import { withOutcomes } from '../../kit/events.ts';
 import { NotUnderstood, openFile } from '../../kit/files.ts';
 import type { Handler, Reading, Transcript } from '../../kit/handler.ts';
 import { parseObject } from '../../kit/json.ts';
 import { filesWithSkippedLines } from '../../kit/lines.ts';
 import { errorMessage, isAbsent } from '../../model/errors.ts';
-import type { Event, Usage } from '../../model/event.ts';
-import { absoluteIn } from '../../model/paths.ts';
-import { withoutProvider } from '../../model/session.ts';
-import { abridge, cleanText } from '../../model/text.ts';
-import { priceRequest } from './prices.ts';
-import { TEXT_KINDS, type TextKind } from './schema.ts';
-import { toIndexed } from './words.ts';
+import { Finder, type Findings, type Subject } from './findings.ts';
 
 export interface Cursor {
   revision: number;
@@ -21,29 +16,21 @@ export interface Cursor {
   /** Of the bytes before `offset`. Null where a reading cannot go on from there. */
   fingerprint: string | null;
   state: string;
+  /** The agent's, as last recorded before there. */
+  version: string | null;
 }
 
-export interface IndexJob {
+export interface IndexJob extends Subject {
   key: string;
-  handler: string;
-  cwd: string | null;
   transcript: Transcript;
   cursor: Cursor | null;
 }
 
-type Request = [hash: number, copy: number, time: number | null, model: string | null, ...counts: (number | null)[]];
-
-export interface IndexedPart {
+export interface IndexedPart extends Findings {
   cursor: Cursor;
   /** True when it starts from the beginning, and replaces all that was known. */
   restarts: boolean;
   finished: boolean;
-  began?: number;
-  texts: [kind: number, text: string][];
-  requests: Request[];
-  writes: [call: string | null, path: string][];
-  failedCalls: string[];
-  limits?: string;
   hasSkippedLines: boolean;
 }
 
@@ -52,8 +39,6 @@ export type IndexReply = IndexedPart | { error: string; kind: 'absent' | 'not un
 /** A long file is read in stretches, which bounds memory and lets an interrupted build keep its work. */
 const STRETCH = 16 * 1024 * 1024;
 const SAMPLE = 16 * 1024;
-/** Of a failure, the start says what ran and the end what went wrong. */
-const FAILURE_PIECE = 300;
 
 /** Tells a file that only grew from one that was rewritten, by its identity and both ends of what was read. */
 function fingerprintOf(
@@ -86,75 +71,27 @@ function digest(handler: Handler, job: IndexJob): IndexedPart {
   const offset = from?.offset ?? 0;
   const until = transcript.appendOnly ? offset + STRETCH : Infinity;
   const reading: Reading = { offset, until, state: { ...parseObject(from?.state) }, outputs: false };
-  const found: Findings = { texts: [], requests: [], writes: [], failedCalls: [] };
-  for (const event of handler.events?.(transcript, reading) ?? []) note(event, job, found);
+  const finder = new Finder(job, from?.version ?? null);
+  const events = job.figuresOnly ? handler.events?.(transcript, reading) : withOutcomes(handler, transcript, reading);
+  for (const event of events ?? []) finder.note(event);
+  const { found } = finder;
 
   const { fingerprint = null, size = 0 } = transcript.appendOnly
     ? fingerprintOf(handler, transcript.path, reading.offset)
     : {};
   return {
     ...found,
-    cursor: { revision: Math.random(), offset: reading.offset, fingerprint, state: JSON.stringify(reading.state) },
+    cursor: {
+      revision: Math.random(),
+      offset: reading.offset,
+      fingerprint,
+      state: JSON.stringify(reading.state),
+      version: found.version,
+    },
     restarts: from === null,
     finished: reading.offset < until || reading.offset >= size || fingerprint === null,
     hasSkippedLines: filesWithSkippedLines.has(transcript.path),
   };
-}
-
-type Findings = Omit<IndexedPart, 'cursor' | 'restarts' | 'finished' | 'hasSkippedLines'>;
-
-function note(event: Event, job: IndexJob, found: Findings): void {
-  const addText = (kind: TextKind, text: string): void => {
-    if (text) found.texts.push([TEXT_KINDS.indexOf(kind), toIndexed(text)]);
-  };
-  found.began ??= event.type === 'facts' ? event.facts.began : event.time;
-  if (event.type === 'prompt' || event.type === 'reply') addText(event.type, cleanText(event.text));
-  else if (event.type === 'limits') found.limits = JSON.stringify(event);
-  else if (event.type === 'usage') {
-    const request = requestOf(event, job.handler);
-    if (found.requests.at(-1)?.[0] === request[0]) found.requests.pop();
-    found.requests.push(request);
-  } else if (event.type === 'tool') {
-    const { subject = '', paths = [], activity, call = null } = event;
-    addText('tool', cleanText([subject, ...paths].join('\n').trim()));
-    if (activity === 'writing')
-      for (const path of paths) found.writes.push([call, cleanText(absoluteIn(job.cwd, path))]);
-  } else if (event.type === 'result' && event.failed) {
-    addText('failure', abridge(cleanText(event.text), 2 * FAILURE_PIECE));
-    if (event.call) found.failedCalls.push(event.call);
-  }
-}
-
-function requestOf(usage: Usage, handler: string): Request {
-  const { request, copy, time, model, tokens, cacheWriteHour = 0, costUsd = null } = usage;
-  const cost =
-    tokens && model ? priceRequest(model, time ?? Date.now(), tokens, cacheWriteHour) : tokens ? null : costUsd;
-  const { input = null, output = null, cacheRead = null, cacheWrite = null } = tokens ?? {};
-  const name = withoutProvider(model);
-  return [
-    hashOf(`${handler} ${request}`),
-    Number(copy === true),
-    time ?? null,
-    name && cleanText(name),
-    input,
-    output,
-    cacheRead,
-    cacheWrite,
-    cacheWriteHour,
-    cost,
-  ];
-}
-
-/** 53 bits: among a million requests, two are taken for one in about one history in 18,000. */
-function hashOf(text: string): number {
-  let [high, low] = [0x811c9dc5, 0x2545f491];
-  for (let at = 0; at < text.length; at++) {
-    high = Math.imul(high ^ text.charCodeAt(at), 0x9e3779b1);
-    low = Math.imul(low ^ text.charCodeAt(at), 0x85ebca6b);
-    high ^= high >>> 15;
-    low ^= low >>> 13;
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
 /** Enough text for one transaction. */

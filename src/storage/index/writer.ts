@@ -1,29 +1,55 @@
 // Makes all changes to the index.
 import type { Database, Statement } from '../../kit/sqlite.ts';
 import { lazy } from '../../model/collections.ts';
+import type { Cost, Pricer } from '../prices/price.ts';
 import type { Cursor, IndexedPart, IndexJob } from './digest.ts';
-import { KINDS, ROWIDS_PER_TRANSCRIPT, sumsWhere } from './schema.ts';
+import { hashOf, priceableOf, type Request } from './request.ts';
+import { KINDS, REQUEST_COLUMNS, ROWIDS_PER_TRANSCRIPT, sumsWhere, WEIGHT } from './schema.ts';
 
 type Stored = Cursor & { id: number; texts: number };
 
+/** A transcript that is gone, as the ledger has it. */
+export interface GoneTranscript {
+  key: string;
+  stamp: string;
+  began: number | null;
+  account: string;
+  requests(): Request[];
+}
+
+/** A transcript's key is its handler, store, session and own key, each on a line. */
+const sessionPart = (key: string): string => key.split('\n', 3).join('\n');
+
 const SQL = {
-  cursor: `SELECT id, revision, offset, fingerprint, state, texts
-    FROM transcripts JOIN cursors ON transcript = id WHERE key = ?`,
-  create: 'INSERT INTO transcripts (key) VALUES (?)',
+  cursor: `SELECT id, revision, offset, fingerprint, state, version, ifnull(texts, 0) AS texts
+    FROM transcripts LEFT JOIN cursors ON transcript = id WHERE key = ?`,
+  create: 'INSERT INTO transcripts (key, session, account) VALUES (?, ?, ?)',
   advance: 'UPDATE transcripts SET stamp = ?, began = ifnull(began, ?), stale = 1 WHERE id = ?',
-  setCursor: `INSERT INTO cursors VALUES (@id, @revision, @offset, @fingerprint, @state, @texts, @limits)
-    ON CONFLICT DO UPDATE SET (revision, offset, fingerprint, state, texts, limits) =
-      (@revision, @offset, @fingerprint, @state, @texts, ifnull(@limits, limits))`,
-  addRequest: 'INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+  setCursor: `INSERT INTO cursors VALUES (@id, @revision, @offset, @fingerprint, @state, @version, @texts, @prompts, @replies)
+    ON CONFLICT DO UPDATE SET (revision, offset, fingerprint, state, version, texts, prompts, replies) =
+      (@revision, @offset, @fingerprint, @state, @version, @texts, prompts + @prompts, replies + @replies)`,
+  addRequest: `INSERT OR REPLACE INTO requests VALUES (?, ${REQUEST_COLUMNS.replace(/\w+/g, '?')}, ?, ?)`,
+  // A bill that names no tokens is for the requests so far.
+  setBill: `INSERT OR REPLACE INTO bills SELECT @id, @session, @model, @usd / weight FROM (
+    SELECT iif(@weight > 0, @weight, total(${WEIGHT})) AS weight FROM requests
+    WHERE @weight = 0 AND transcript = @id AND plain_model(model) = @model) WHERE weight > 0`,
+  unsettleSession: 'UPDATE transcripts SET stale = 1 WHERE key >= @part || char(10) AND key < @part || char(11)',
+  setQuota: 'INSERT OR REPLACE INTO quotas VALUES (?, ?, ?)',
+  addUnknown: 'INSERT INTO unknown VALUES (?, ?, ?, ?, ?)',
   addWrite: 'INSERT INTO writes VALUES (?, ?, ?)',
-  dropWrite: 'DELETE FROM writes WHERE transcript = ? AND call = ?',
+  confirmWrite: 'UPDATE writes SET awaits = NULL WHERE transcript = ? AND awaits = ?',
+  dropWrite: 'DELETE FROM writes WHERE transcript = ? AND awaits = ?',
   // Which of them counts a shared request may change with this transcript.
   unsettleRivals: `UPDATE transcripts SET stale = 1 WHERE id IN (
     SELECT theirs.transcript FROM requests AS ours JOIN requests AS theirs USING (hash)
     WHERE ours.transcript = @id AND theirs.transcript <> @id)`,
   setAway: 'UPDATE transcripts SET away = ?, stale = 1 WHERE id = ?',
   drop: 'DELETE FROM transcripts WHERE id = ?',
+  setMark: 'INSERT OR REPLACE INTO marks VALUES (?, ?)',
+  dropMark: 'DELETE FROM marks WHERE name = ?',
 };
+
+type Mark = 'prices' | 'ledger';
 
 const STALE = 'transcript IN (SELECT id FROM transcripts WHERE stale)';
 
@@ -60,8 +86,10 @@ export class IndexWriter {
   }
 
   /** Returns whether all were taken. One that another process has overtaken is not. */
-  add(results: readonly [IndexJob, IndexedPart][]): boolean {
-    return this.change((texts) => results.map(([job, digest]) => this.addOne(job, digest, texts)).every(Boolean));
+  add(results: readonly [IndexJob, IndexedPart][], pricer: Pricer | null): boolean {
+    return this.change((texts) =>
+      results.map(([job, digest]) => this.addOne(job, digest, texts, pricer)).every(Boolean),
+    );
   }
 
   private change<T>(work: (texts: TextChanges) => T): T {
@@ -69,6 +97,7 @@ export class IndexWriter {
       const texts = new TextChanges(this.database);
       const result = work(texts);
       texts.apply();
+      this.run('dropMark', 'ledger');
       return result;
     });
     return change.immediate();
@@ -81,24 +110,77 @@ export class IndexWriter {
     texts.drop(stored.id, stored.texts);
   }
 
-  private addOne({ key, transcript, cursor }: IndexJob, digest: IndexedPart, changes: TextChanges): boolean {
+  private create(key: string, account: string | null = null): number {
+    return this.run('create', key, hashOf(sessionPart(key)), account);
+  }
+
+  private addRequests(id: number, requests: readonly Request[], pricer: Pricer | null): void {
+    for (const request of requests) {
+      const cost = pricer?.cost(priceableOf(request));
+      this.run('addRequest', id, ...request, cost?.usd ?? null, Number(cost?.isGuess ?? false));
+    }
+  }
+
+  private addOne(job: IndexJob, digest: IndexedPart, changes: TextChanges, pricer: Pricer | null): boolean {
+    const { key, transcript, cursor } = job;
     const stored = this.findCursor().get(key);
     if (stored?.revision !== cursor?.revision) return false;
     if (digest.restarts) this.drop(stored, changes);
-    const { id, texts } = stored && !digest.restarts ? stored : { id: this.run('create', key), texts: 0 };
+    const { id, texts } = stored && !digest.restarts ? stored : { id: this.create(key), texts: 0 };
+    const { prompts, replies, bills } = digest;
 
     changes.add(id, texts, digest.texts);
-    for (const request of digest.requests) this.run('addRequest', id, ...request);
-    for (const write of digest.writes) this.run('addWrite', id, ...write);
-    for (const call of digest.failedCalls) this.run('dropWrite', id, call);
+    this.addRequests(id, digest.requests, pricer);
+    for (const [model, bill] of bills) this.run('setBill', { id, session: hashOf(sessionPart(key)), model, ...bill });
+    if (bills.size > 0) this.run('unsettleSession', { part: sessionPart(key) });
+    for (const quota of digest.quotas) this.run('setQuota', id, ...quota);
+    for (const { kind, version, count, fields } of digest.unknown.values())
+      this.run('addUnknown', id, kind, version, count, [...fields].join(' '));
+    if (!digest.restarts)
+      for (const [call, failed] of digest.results) this.run(failed ? 'dropWrite' : 'confirmWrite', id, call);
+    for (const { awaits, path } of digest.writes) this.run('addWrite', id, awaits, path);
     this.run('advance', digest.finished ? transcript.stamp : null, digest.began ?? null, id);
-    this.run('setCursor', { ...digest.cursor, id, texts: texts + digest.texts.length, limits: digest.limits ?? null });
+    this.run('setCursor', { ...digest.cursor, id, texts: texts + digest.texts.length, prompts, replies });
     if (digest.finished && (digest.requests.length > 0 || !digest.restarts)) this.run('unsettleRivals', { id });
     return true;
   }
 
+  /** Takes in what the ledger has of transcripts that are gone. */
+  addGone(transcripts: readonly GoneTranscript[], pricer: Pricer): void {
+    this.change((texts) => {
+      for (const { key, stamp, began, account, requests } of transcripts) {
+        this.drop(this.findCursor().get(key), texts);
+        const id = this.create(key, account);
+        this.addRequests(id, requests(), pricer);
+        this.run('advance', stamp, began, id);
+        this.run('unsettleRivals', { id });
+      }
+    });
+  }
+
+  markOf(name: Mark): string | undefined {
+    return this.database.prepare<[Mark], string>('SELECT value FROM marks WHERE name = ?').pluck().get(name);
+  }
+
+  setMark(name: Mark, value: string): void {
+    this.run('setMark', name, value);
+  }
+
+  /** Prices every request again, by another edition of the list. */
+  reprice(pricer: Pricer, edition: string): void {
+    const costOf = (request: unknown[]): Cost => pricer.cost(priceableOf(request as Request));
+    this.database.function('cost_of', { varargs: true }, (...request) => costOf(request).usd);
+    this.database.function('is_guess', { varargs: true }, (...request) => Number(costOf(request).isGuess));
+    this.change(() => {
+      this.database.exec(`UPDATE requests SET cost = cost_of(${REQUEST_COLUMNS}), guess = is_guess(${REQUEST_COLUMNS});
+        UPDATE transcripts SET stale = 1`);
+      this.setMark('prices', edition);
+    });
+  }
+
   /** Sums up again the requests of every transcript that a change may have touched. */
   settle(): void {
+    if (!this.database.prepare('SELECT 1 FROM transcripts WHERE stale').get()) return;
     const sql = `DELETE FROM totals WHERE ${STALE};
       INSERT INTO totals ${sumsWhere(STALE)};
       UPDATE transcripts SET stale = 0 WHERE stale;`;
@@ -129,6 +211,7 @@ class TextChanges {
   }
 
   drop(transcript: number, textCount: number): void {
+    if (textCount === 0) return;
     this.dropped.add(transcript);
     this.droppedTexts += textCount;
     this.added = this.added.filter((added) => added.transcript !== transcript);

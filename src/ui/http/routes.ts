@@ -12,18 +12,20 @@ import { SORT_ORDERS } from '../../model/view.ts';
 import { watchSessions } from '../../queries/changes.ts';
 import { Follower } from '../../queries/follow.ts';
 import { listSessions } from '../../queries/list.ts';
+import { readQuotas } from '../../queries/quotas.ts';
 import { type Answer, type Found, findOne, type Reader } from '../../queries/reader.ts';
 import { resumeThroughAgentps } from '../../queries/resume.ts';
 import { searchSessions } from '../../queries/search.ts';
 import { FRESH_FOR, type SharedReader } from '../../queries/shared-reader.ts';
 import { inspect } from '../../queries/show.ts';
-import { GROUPINGS, readQuotas, sumUsage } from '../../queries/usage.ts';
+import { GROUPINGS, sumUsage } from '../../queries/usage.ts';
 import { hitJson } from '../../view/hits.ts';
 import { inspectionJson } from '../../view/inspection.ts';
 import { changeJson, jsonText, sessionJson } from '../../view/json.ts';
+import { quotaJson } from '../../view/quotas.ts';
 import { shellLine } from '../../view/shell.ts';
 import { stepJson } from '../../view/transcript.ts';
-import { quotaJson, usageJson } from '../../view/usage.ts';
+import { usageJson } from '../../view/usage.ts';
 import { choice, count, flag, type Options, readOptions, text, type Values } from '../options.ts';
 import { checkPrefixes, FILTERS, parseFile, parseSelection, parseSelector } from '../selection.ts';
 import { JSON_TYPE, noteProblems, respond, servedText, streamOf } from './responses.ts';
@@ -104,10 +106,15 @@ const search: Route = async (context, reader) => {
 };
 
 const usage: Route = async (context, reader) => {
-  const typed = read(context, reader, { by: choice('GROUP', '', GROUPINGS), limits: flag(''), ...FILTERS });
-  const [{ by = 'day', limits }, selection] = [typed.options, parseSelection(typed)];
+  const typed = read(context, reader, {
+    by: choice('GROUP', '', GROUPINGS),
+    limits: flag(''),
+    all: flag(''),
+    ...FILTERS,
+  });
+  const [{ by = 'day', limits, all }, selection] = [typed.options, parseSelection(typed)];
   if (limits) return respond(context, unwrap(context, await readQuotas(reader, selection)).map(quotaJson));
-  return respond(context, usageJson(unwrap(context, await sumUsage(reader, selection, by))));
+  return respond(context, usageJson(unwrap(context, await sumUsage(reader, { selection, by, withDeleted: all }))));
 };
 
 /** A comment, to a reader of server-sent events. */

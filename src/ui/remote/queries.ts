@@ -5,16 +5,17 @@ import type { Host } from '../../config/config.ts';
 import type { Fields } from '../../kit/json.ts';
 import { sum, unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import { addTokens, noTokens } from '../../model/event.ts';
+import { addTokens, noTokens, type Total } from '../../model/event.ts';
 import { unmatchedTag } from '../../model/selection.ts';
 import { printable } from '../../model/text.ts';
 import { lastActive, type SortOrder, sortSessions } from '../../model/view.ts';
 import { type Counts, type Listing, NO_COUNTS } from '../../queries/list.ts';
 import type { Monitor } from '../../queries/monitor.ts';
+import type { Quota } from '../../queries/quotas.ts';
 import type { Answer } from '../../queries/reader.ts';
 import type { Hits } from '../../queries/search.ts';
 import { parseQuery, splitAtMatches } from '../../queries/terms.ts';
-import { type Grouping, inUsageOrder, type Quota, type Total, type UsageReport } from '../../queries/usage.ts';
+import { type Grouping, inUsageOrder, type UsageReport } from '../../queries/usage.ts';
 import { COUNTED } from '../../view/status.ts';
 import { ask, problemsOf, type Question, type Reply } from './ask.ts';
 import { hostsMonitor } from './monitor.ts';
@@ -124,10 +125,19 @@ export class RemoteCall {
     });
   }
 
-  usage(by: Grouping): Promise<Answer<UsageReport>> {
+  usage(by: Grouping, hasDeleted: boolean): Promise<Answer<UsageReport>> {
     return this.gather({ words: this.wordsFor('usage'), read: readUsage }, (parts) => {
-      const rows = inUsageOrder(parts.flat(), by);
-      return { by, rows, total: addUp(rows) };
+      const rows = inUsageOrder(
+        parts.flatMap((part) => part.rows),
+        by,
+      );
+      return {
+        by,
+        rows,
+        total: addUp(rows),
+        deleted: addUp(parts.flatMap(({ deleted }) => deleted ?? [])),
+        hasDeleted,
+      };
     });
   }
 
@@ -149,5 +159,6 @@ function addUp(totals: readonly Total[]): Total {
     tokens: areAllUnknown('tokens') ? null : totals.flatMap(({ tokens }) => tokens ?? []).reduce(addTokens, noTokens()),
     cost: areAllUnknown('cost') ? null : sum(totals, ({ cost }) => cost ?? 0),
     unpricedModels: unique(totals.flatMap(({ unpricedModels }) => unpricedModels)).sort(),
+    estimatedModels: unique(totals.flatMap(({ estimatedModels }) => estimatedModels)).sort(),
   };
 }

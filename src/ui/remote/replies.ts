@@ -2,14 +2,16 @@
 
 import * as z from 'zod/mini';
 import type { Host } from '../../config/config.ts';
-import { asText } from '../../kit/json.ts';
+import { asNumber, asText, type Fields } from '../../kit/json.ts';
+import type { Total } from '../../model/event.ts';
 import { MEANINGS, QUESTION_KINDS, showingInvisible } from '../../model/question.ts';
 import { STATUSES, TURN_ENDS } from '../../model/session.ts';
 import { firstCharacters, toTitle } from '../../model/text.ts';
 import { SECOND } from '../../model/time.ts';
 import type { JsonObject, SessionView } from '../../model/view.ts';
 import type { Counts } from '../../queries/list.ts';
-import type { Quota, UsageRow } from '../../queries/usage.ts';
+import type { Quota } from '../../queries/quotas.ts';
+import type { UsageRow } from '../../queries/usage.ts';
 
 /** As long as a path can be. One long cell would otherwise pad every line of a table. */
 const LONGEST_TEXT = 4096;
@@ -78,16 +80,17 @@ const COUNTS = z.object({
   failed: z._default(count, 0),
 });
 const TOKENS = record({ input: amount, output: amount, cache_read: amount, cache_write: amount });
+const TOTAL = {
+  tokens: z.nullable(TOKENS),
+  cost_usd: z.nullable(amount),
+  unpriced_models: z.array(text),
+  estimated_models: z._default(z.array(text), []),
+  requests: count,
+};
 const USAGE = z.object({
-  rows: z.array(
-    record({
-      key: maybeText,
-      tokens: z.nullable(TOKENS),
-      cost_usd: z.nullable(amount),
-      unpriced_models: z.array(text),
-      requests: count,
-    }),
-  ),
+  rows: z.array(record({ key: maybeText, ...TOTAL })),
+  // Version 0.1.0 has no ledger.
+  deleted: z.catch(z.nullable(z.object(TOTAL)), null),
 });
 const QUOTAS = z.array(
   record({
@@ -156,22 +159,56 @@ export const readCounts = (json: unknown): Counts => parse(COUNTS, json);
 
 export const readOpening = (json: unknown, host: Host): JsonObject => from(host, parse(OPENING, json)).json;
 
-export function readUsage(json: unknown, host: Host): UsageRow[] {
-  return parse(USAGE, json).rows.map((fields) => {
-    const { key, tokens, cost_usd: cost, unpriced_models: unpricedModels, requests } = fields;
-    return {
-      ...{ key, cost, unpricedModels, requests, remote: from(host, fields) },
+function totalOf(fields: NonNullable<z.infer<typeof USAGE>['deleted']>): Total {
+  const {
+    tokens,
+    cost_usd: cost,
+    unpriced_models: unpricedModels,
+    estimated_models: estimatedModels,
+    requests,
+  } = fields;
+  const counts = tokens && { ...tokens, cacheRead: tokens.cache_read, cacheWrite: tokens.cache_write };
+  return { tokens: counts, cost, unpricedModels, estimatedModels, requests };
+}
+
+function blockOf({ key, start, end, active, ...pace }: Fields): UsageRow['block'] {
+  const [from = 0, to] = [start, end].map((time) => milliseconds(asNumber(time) ?? null) ?? undefined);
+  if (to === undefined) return undefined;
+  const [tokensPerMinute = null, costPerHour = null, projectedCost = null] = [
+    pace.tokens_per_minute,
+    pace.cost_per_hour,
+    pace.projected_cost_usd,
+  ].map(asNumber);
+  return {
+    name: asText(key) ?? '',
+    start: from,
+    end: to,
+    firstRequest: from,
+    pace: active ? { tokensPerMinute, costPerHour, projectedCost } : null,
+  };
+}
+
+export function readUsage(json: unknown, host: Host): { rows: UsageRow[]; deleted: Total | null } {
+  const { rows, deleted } = parse(USAGE, json);
+  return {
+    rows: rows.map((fields) => ({
+      ...totalOf(fields),
+      key: fields.key,
+      remote: from(host, fields),
       agent: asText(fields.agent) ?? '',
       title: toTitle(asText(fields.title) ?? '') ?? null,
-      tokens: tokens && { ...tokens, cacheRead: tokens.cache_read, cacheWrite: tokens.cache_write },
-    };
-  });
+      repo: asText(fields.repo) ?? null,
+      block: blockOf(fields),
+    })),
+    deleted: deleted && totalOf(deleted),
+  };
 }
 
 export function readQuotaWindows(json: unknown, host: Host): Quota[] {
   return parse(QUOTAS, json).map((fields) => ({
     remote: from(host, fields),
     agent: fields.agent,
+    quota: asText(fields.quota) ?? null,
     name: fields.window,
     usedPercent: fields.used_percent,
     minutes: fields.window_minutes ?? undefined,

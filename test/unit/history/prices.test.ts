@@ -1,8 +1,12 @@
 // For speed we look a model up once and do the sums ourselves. They must come out as the library's do.
-import { calcPrice, findProvider } from '@pydantic/genai-prices';
+import * as list from '@pydantic/genai-prices';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { priceRequest } from '../../../src/storage/index/prices.ts';
+import { Pricer } from '../../../src/storage/prices/price.ts';
+
+const { calcPrice, findProvider } = list;
+const pricer = new Pricer(list);
+const PLAIN = { provider: null, tier: null, count: 1, recorded: null, cacheWriteHour: 0, time: Date.UTC(2026, 11) };
 
 const MODELS = ['anthropic', 'openai', 'google', 'deepseek', 'x-ai', 'moonshotai']
   .flatMap((providerId) => findProvider({ providerId }).models.map(({ id }) => id))
@@ -25,7 +29,43 @@ test('a request costs what genai-prices says', () => {
       cache_write_1h_tokens: hourly,
     };
     const { total_price } = calcPrice(usage, model, { timestamp: new Date(time) });
-    expect(priceRequest(model, time, { input, output, cacheRead, cacheWrite }, hourly)).toBeCloseTo(total_price, 9);
+    const tokens = { input, output, cacheRead, cacheWrite };
+    expect(pricer.cost({ ...PLAIN, model, time, tokens, cacheWriteHour: hourly }).usd).toBeCloseTo(total_price, 9);
   });
   fc.assert(property, { seed: 3, numRuns: 2000 });
+});
+
+const costOf = (model, more) =>
+  pricer.cost({ ...PLAIN, model, tokens: { input: 1000, output: 100, cacheRead: 0, cacheWrite: 0 }, ...more });
+const listed = (usd) => ({ usd: expect.closeTo(usd, 9), isGuess: false });
+
+test.for([
+  'claude-sonnet-4-5[1m]',
+  'claude-sonnet-4-5@20250929',
+  'anthropic/claude-sonnet-4-5:thinking',
+  'claude-sonnet-4-5-thinking',
+])('%s costs what its plain id does', (model) => {
+  expect(costOf(model)).toEqual(listed(0.0045));
+});
+
+test.for([
+  ['qwen/qwen3-coder:free', null],
+  ['gpt-oss:20b', null],
+  ['gpt-5', 'ollama'],
+  ['lmstudio/qwen3-coder', null],
+])('%s from %s costs nothing', ([model, provider]) => {
+  expect(costOf(model, { provider })).toEqual(listed(0));
+});
+
+test("the list comes first, then the agent's figure, then the nearest earlier model of the family", () => {
+  expect(costOf('claude-sonnet-4-5', { recorded: 7 })).toEqual(listed(0.0045));
+  expect(costOf('claude-haiku-99-1', { recorded: 7 })).toEqual(listed(7));
+  const [haiku, opus] = ['claude-haiku-99-1', 'claude-opus-99-1'].map((model) => costOf(model, { recorded: 0 }));
+  expect([haiku.isGuess, opus.isGuess, haiku.usd > 0, haiku.usd < opus.usd]).toEqual([true, true, true, true]);
+  expect(costOf('homegrown-7b')).toEqual({ usd: null, isGuess: false });
+});
+
+test('a tier has its published price, or a marked guess', () => {
+  expect(costOf('claude-opus-4-6', { tier: 'fast' })).toEqual(listed(6 * 0.0075));
+  expect(costOf('claude-sonnet-4-5', { tier: 'fast' })).toEqual({ usd: expect.closeTo(0.009, 9), isGuess: true });
 });

@@ -3,12 +3,12 @@
 import { release } from 'node:os';
 import type { Workspace } from '../../../config/workspace.ts';
 import { diagnose } from '../../../queries/doctor/index.ts';
-import { diagnosisJson, diagnosisLines, verdictLines } from '../../../view/doctor.ts';
+import { bugReportJson, bugReportLines, diagnosisJson, diagnosisLines, verdictLines } from '../../../view/doctor.ts';
 import { themeFor } from '../../../view/theme.ts';
-import { text } from '../../options.ts';
+import { flag, text } from '../../options.ts';
 import { enabledNames, instanceNamed } from '../../selection.ts';
 import { defineCommand } from '../command.ts';
-import { print, printJson, reportProblems } from '../output.ts';
+import { indexingProgress, print, printJson, reportProblems } from '../output.ts';
 
 /** Set by the bundler. */
 declare const VERSION: string;
@@ -28,17 +28,21 @@ async function checkHandler(workspace: Workspace, name: string, json: boolean): 
 
 export default defineCommand({
   describe: 'Explain what agentps sees, and what is wrong',
-  options: { check: { ...text('AGENT', "Test this agent's handler against the contract"), offers: enabledNames } },
+  options: {
+    report: flag('Print what it does not understand, with field names and no text, for a bug report'),
+    check: { ...text('AGENT', "Test this agent's handler against the contract"), offers: enabledNames },
+  },
   examples: [
-    ['agentps doctor', 'Its output is safe to put in a bug report'],
+    ['agentps doctor', 'Is anything missed or misread?'],
+    ['agentps doctor --report', 'What to put in a bug report'],
     ['agentps doctor --check notebook', 'Try a handler of your own'],
   ],
-  async run({ options: { json, check }, workspace }) {
+  async run({ options: { json, check, report }, workspace }) {
     if (check !== undefined) return checkHandler(workspace, check, json);
     const versions = { agentps: VERSION, node: process.versions.node, linux: release() };
-    const diagnosis = { versions, ...(await diagnose(workspace)) };
-    if (json) printJson(diagnosisJson(diagnosis));
-    else print(diagnosisLines(diagnosis, themeFor(process.stdout.isTTY)));
+    const diagnosis = { versions, ...(await diagnose(workspace, { whole: report, progress: indexingProgress() })) };
+    if (json) printJson((report ? bugReportJson : diagnosisJson)(diagnosis));
+    else print(report ? bugReportLines(diagnosis) : diagnosisLines(diagnosis, themeFor(process.stdout.isTTY)));
     const findings = [...diagnosis.stores.flatMap((store) => store.findings), ...Object.values(diagnosis.own).flat()];
     return findings.some(({ level }) => level === 'error') ? 1 : 0;
   },

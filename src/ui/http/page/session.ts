@@ -1,9 +1,9 @@
 // A session as the API gives it, and the pieces that the list and the detail both draw.
-import { asList, asNumber, asObject, asText, type Fields } from '../../../kit/json.ts';
+import { asList, asNumber, asObject, asText, asTexts, type Fields } from '../../../kit/json.ts';
 import { sum } from '../../../model/collections.ts';
 import { STATUSES, type Status } from '../../../model/session.ts';
 import { SECOND } from '../../../model/time.ts';
-import { formatCost, formatDuration } from '../../../view/format.ts';
+import { formatDuration, costText as markedCost } from '../../../view/format.ts';
 import { element } from './dom.ts';
 
 export interface PageSession {
@@ -55,8 +55,7 @@ export function tokenCount({ tokens }: Fields): number {
   return sum(Object.values(asObject(tokens)), (count) => asNumber(count) ?? 0);
 }
 
-/** A `+` marks a cost that leaves out a model with no price. */
 export function costText(total: Fields): string | undefined {
-  const cost = asNumber(total.cost_usd);
-  return cost === undefined ? undefined : formatCost(cost) + (asList(total.unpriced_models).length > 0 ? '+' : '');
+  const [unpricedModels, estimatedModels] = [asTexts(total.unpriced_models), asTexts(total.estimated_models)];
+  return markedCost({ cost: asNumber(total.cost_usd) ?? null, unpricedModels, estimatedModels }) ?? undefined;
 }
