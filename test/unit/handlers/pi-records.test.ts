@@ -86,6 +86,18 @@ test("a project's own sessionDir is found from the project, and from anywhere on
   expect(await machine.ids()).toEqual([id, earlier.id]);
 });
 
+test("a session in a project's own folder is outside the store, and is not rewritten", async ({ machine }) => {
+  machine.write('src/app/.pi/settings.json', JSON.stringify({ sessionDir: '.pi/chats' }));
+  machine.mkdir('.pi/agent');
+  const output = (make) => make.entry('message', { message: { role: 'bashExecution', output: 'line\n'.repeat(2e4) } });
+  const { id, cwd, path } = session(machine, { folder: 'src/app/.pi/chats', records: (make) => [output(make)] });
+  const before = machine.read(path);
+  const refusal = { status: 1, stderr: expect.stringContaining('outside') };
+  expect(await machine.agentps('compact', '-y', '--min-size', '0', id, { cwd })).toMatchObject(refusal);
+  const { stdout, stderr } = await machine.agentps('mv', '-y', cwd, machine.mkdir('src/other'), { cwd });
+  expect([stdout + stderr, machine.read(path)]).toEqual([expect.stringContaining('own sessionDir'), before]);
+});
+
 test('a relative sessionDir is looked for in each project that has had a session', async ({ machine }) => {
   const earlier = session(machine);
   const settings = machine.write('.pi/agent/settings.json', JSON.stringify({ sessionDir: '.chats' }));
