@@ -9,12 +9,10 @@ export const updates = {
     _meta: { modelId: 'grok-4.6', promptIndex },
   }),
   reply: (text) => ({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } }),
-  tool: (name, rawInput) => ({
-    sessionUpdate: 'tool_call',
-    toolCallId: randomUUID(),
-    rawInput,
-    _meta: { 'x.ai/tool': { name } },
-  }),
+  tool: (name, rawInput, toolCallId = randomUUID()) => [
+    { sessionUpdate: 'tool_call', toolCallId, rawInput, _meta: { 'x.ai/tool': { name } } },
+    { sessionUpdate: 'tool_call_update', toolCallId, status: 'completed' },
+  ],
   end: (prompt_id = randomUUID(), usage = {}) => ({
     sessionUpdate: 'turn_completed',
     prompt_id,
@@ -36,8 +34,8 @@ export function session(machine, options = {}) {
   writeDated(machine, `${folder}/summary.json`, [about], at);
   const turn = [
     updates.prompt(prompt, 0),
-    updates.tool('run_terminal_command', { command: 'make check' }),
-    updates.tool('write', { file_path: `${cwd}/notes.md` }),
+    ...updates.tool('run_terminal_command', { command: 'make check' }),
+    ...updates.tool('write', { file_path: `${cwd}/notes.md` }),
     updates.reply(reply),
     updates.end(),
   ];

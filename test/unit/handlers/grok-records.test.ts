@@ -37,7 +37,7 @@ test('a skill is the words that called it, and a command that exits with an erro
     { sessionUpdate: 'dream' },
   ]);
   expect(prompts).toEqual(['Fix the build', '/ship to Oslo']);
-  expect(events('result')).toMatchObject([
+  expect(events('result').slice(-3)).toMatchObject([
     { failed: true, text: 'no such file' },
     { failed: false },
     { failed: false },
