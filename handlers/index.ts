@@ -3,7 +3,7 @@ import type { Handler } from '../src/kit/index.ts';
 import { amp } from './amp.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
-import { copilot } from './copilot.ts';
+import { copilot } from './copilot/index.ts';
 import { crush } from './crush/index.ts';
 import { cursor } from './cursor/index.ts';
 import { gemini } from './gemini/index.ts';
@@ -13,7 +13,7 @@ import { kilo } from './kilo.ts';
 import { kimi } from './kimi/index.ts';
 import { opencode } from './opencode/index.ts';
 import { pi } from './pi/index.ts';
-import { qwen } from './qwen.ts';
+import { qwen } from './qwen/index.ts';
 
 export const BUILT_IN_HANDLERS: readonly Handler[] = [
   claude,

@@ -1,14 +1,19 @@
 // Decodes the records of a rollout into events. Most lines are never parsed, since indexing reads gigabytes of them.
 
-import type { Event, Fields, Line, Origin, Reading, Transcript } from '../../src/kit/index.ts';
+import type { Event, Fields, Line, Reading, Transcript } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asCount, asList, asNumber, asObject, asText, asTexts, asTime } from '../../src/kit/index.ts';
-import { typedPrompt } from './records.ts';
+import { kinds } from './kinds.ts';
+import { promptInMessage, typedPrompt } from './prompts.ts';
+import { ancestorOf, hasEvent, originOf } from './records.ts';
 import { callOf, endOfScript, noteScript, pendingCall, withoutPending } from './scripts.ts';
+import { hasTimeInId, timeInId } from './store.ts';
+import { countedUsage, limitsOf, noteSettings, recordedUsage } from './usage.ts';
 
 /** Records that repeat others, or hold instructions, told by their first bytes. */
 const REDUNDANT =
-  /"type":"(world_state|task_complete|Reasoning|agent_reasoning|thread_settings_applied)"|"response_item","payload":\{"type":"(message|reasoning|additional_tools|agent_message)"/;
+  /"type":"(world_state|task_complete|Reasoning|agent_reasoning)"|"response_item","payload":\{"type":"(reasoning|additional_tools|agent_message)"/;
+const MESSAGE = '"response_item","payload":{"type":"message"';
 
 const COMMAND_ITEM = /"type":"CommandExecution","id":"([^"]+)"/;
 
@@ -20,15 +25,18 @@ export function* events({ path }: Transcript, reading: Reading): Generator<Event
     if (!record) continue;
     // A sub-agent's file begins with a copy of its parent's conversation.
     if ((asNumber(record.ordinal) ?? Infinity) < (asNumber(state.ownFrom) ?? 0)) continue;
-    const time = asTime(record.timestamp);
     const payload = asObject(record.payload);
+    if (payload.type === 'task_started' || record.type === 'turn_context') noteTurn(payload, reading);
+    const time = asNumber(state.copiedAt) ?? asTime(record.timestamp);
+    yield* kinds(record);
     noteScript(payload, line, reading);
-    yield* kit.message('prompt', time, typedPrompt(record));
-    if (record.type === 'session_meta') yield* metaEvents(payload, reading);
+    yield* promptEvents(record, time, reading);
+    if (record.type === 'session_meta') yield* metaEvents(payload, path, reading);
     else if (record.type === 'turn_context') yield contextFacts(payload, reading);
     else if (record.type === 'compacted') yield { type: 'compaction', time };
-    else if (record.type === 'token_usage_record') yield* recordedUsage(payload, time, reading);
-    else if (record.type === 'event_msg') yield* eventMessageEvents(payload, time, reading);
+    else if (record.type === 'token_usage_record') yield recordedUsage(payload, time, reading);
+    else if (record.type === 'event_msg') yield* eventMessageEvents(payload, time, path, reading);
+    else if (record.type === 'response_item' && payload.role) yield* unannouncedMessage(payload, time, reading);
     else if (record.type === 'response_item') yield* rawToolEvents(payload, time, reading);
     // 0.20 has no envelope.
     else if (record.role === 'assistant') yield* kit.message('reply', time, kit.textOf(record.content));
@@ -40,6 +48,7 @@ export function* events({ path }: Transcript, reading: Reading): Generator<Event
 function isWorthParsing(line: Line, { state, outputs }: Reading): boolean {
   const { opening } = line;
   if (REDUNDANT.test(opening)) return false;
+  if (opening.includes(MESSAGE)) return Boolean(state.lacksPrompts || state.lacksReplies);
   if (!state.itemised) return true;
   if (opening.includes('"type":"token_count"')) return line.includes('used_percent');
   if (outputs) return true;
@@ -49,23 +58,51 @@ function isWorthParsing(line: Line, { state, outputs }: Reading): boolean {
   return !opening.includes('_call_output"');
 }
 
-function originOf({ source, originator }: Fields): Origin | undefined {
-  if (source === 'exec') return 'headless';
-  // The daemon calls every client vscode, a terminal too.
-  if (source === 'cli' || originator === 'codex-tui') return 'terminal';
-  if (/desktop/i.test(asText(originator) ?? '')) return 'desktop';
-  return source === 'vscode' ? 'editor' : undefined;
-}
-
-function metaEvents(meta: Fields, { state }: Reading): Event[] {
+function metaEvents(meta: Fields, path: string, reading: Reading): Event[] {
+  const { state } = reading;
   const isOwn = state.family === undefined;
   // A 0.130 fork copies its ancestors' records, their descriptions too, so the last of these names the first ancestor.
-  state.family = asText(meta.forked_from_id) ?? asText(meta.id) ?? '';
+  const ancestor = ancestorOf(meta);
+  state.family = ancestor ?? asText(meta.id) ?? '';
+  state.mayHaveAncestors = ancestor !== undefined;
   if (!isOwn) return [];
   state.itemised = meta.history_mode === 'paginated';
   state.ownFrom = asNumber(meta.subagent_history_start_ordinal);
   const facts = { version: asText(meta.cli_version), origin: originOf(meta), began: asTime(meta.timestamp) };
+  state.copiesBefore = ancestor && facts.began;
+  noteSettings(meta, reading);
+  if (!state.itemised)
+    kit.withLines(path, (file) => {
+      state.lacksPrompts = !hasEvent(file, 'user_message');
+      state.lacksReplies = !hasEvent(file, 'agent_message');
+    });
   return [{ type: 'facts', facts }];
+}
+
+/** Copied records are dated anew. The id of their turn still tells when it was, and so that it is not the thread's own. */
+function noteTurn({ turn_id }: Fields, { state }: Reading): void {
+  const id = asText(turn_id);
+  if (!id) return;
+  const isCopy = hasTimeInId(id) && timeInId(id) < (asNumber(state.copiesBefore) ?? 0);
+  state.copiedAt = isCopy ? timeInId(id) : undefined;
+}
+
+/** A message is recorded as an event too, except in some rollouts that other programs have written. */
+function unannouncedMessage(message: Fields, time: number | undefined, { state }: Reading): Event[] {
+  if (message.role === 'assistant')
+    return state.lacksReplies ? kit.message('reply', time, kit.textOf(message.content)) : [];
+  const prompt = state.lacksPrompts ? promptInMessage(message) : undefined;
+  state.isPromptTold = prompt !== undefined;
+  return kit.message('prompt', time, prompt);
+}
+
+/** A rollout that was read before its first prompt only seemed to lack events. That prompt's event follows its message. */
+function promptEvents(record: Fields, time: number | undefined, { state }: Reading): Event[] {
+  const prompt = typedPrompt(record);
+  if (prompt === undefined) return [];
+  const isRepeat = state.isPromptTold;
+  [state.lacksPrompts, state.isPromptTold] = [false, false];
+  return isRepeat ? [] : kit.message('prompt', time, prompt);
 }
 
 function contextFacts(turn: Fields, { state }: Reading): Event {
@@ -74,52 +111,22 @@ function contextFacts(turn: Fields, { state }: Reading): Event {
   return { type: 'facts', facts: { permissionMode: asText(parts.join(', ')) } };
 }
 
-function usageEvent(request: string, usage: Fields, model: unknown, time: number | undefined): Event {
-  const { input_tokens, cached_input_tokens, cache_write_input_tokens } = usage;
-  const output = asCount(usage.output_tokens);
-  const tokens = kit.tokensFromTotalInput(input_tokens, output, cached_input_tokens, cache_write_input_tokens);
-  return { type: 'usage', time, request, model: asText(model), tokens };
-}
-
-function recordedUsage({ response_id, usage, model }: Fields, time: number | undefined, { state }: Reading): Event[] {
-  state.hasUsageRecords = true;
-  const request = asText(response_id) ?? `${state.family} ${time}`;
-  return [usageEvent(request, asObject(usage), model ?? state.model, time)];
-}
-
-function* eventMessageEvents(payload: Fields, time: number | undefined, reading: Reading): Generator<Event> {
+function* eventMessageEvents(
+  payload: Fields,
+  time: number | undefined,
+  path: string,
+  reading: Reading,
+): Generator<Event> {
+  if (payload.type === 'agent_message') reading.state.lacksReplies = false;
   if (payload.type === 'agent_message') yield* kit.message('reply', time, asText(payload.message));
   else if (payload.type === 'item_completed')
     yield* withoutPending(itemEvents(asObject(payload.item), time, reading), reading);
   else if (payload.type === 'thread_rolled_back') yield { type: 'rewind', time, prompts: asCount(payload.num_turns) };
+  else if (payload.type === 'thread_settings_applied') noteSettings(asObject(payload.thread_settings), reading);
   else if (payload.type === 'token_count') {
-    yield* countedUsage(asObject(payload.info), time, reading);
+    yield* countedUsage(asObject(payload.info), time, path, reading);
     yield* limitsOf(asObject(payload.rate_limits), time);
   }
-}
-
-/** Before 0.155 there are only running counts, which are repeated at will and copied into forks. */
-function countedUsage(info: Fields, time: number | undefined, { state }: Reading): Event[] {
-  if (state.itemised || state.hasUsageRecords || !info.last_token_usage) return [];
-  const counts = [info.total_token_usage, info.last_token_usage].map(asObject);
-  const request = [
-    state.family,
-    ...counts.flatMap((count) => [count.input_tokens, count.output_tokens].map(asCount)),
-  ].join(' ');
-  if (request === state.lastCount) return [];
-  state.lastCount = request;
-  return [usageEvent(request, asObject(info.last_token_usage), state.model, time)];
-}
-
-function limitsOf(limits: Fields, time: number | undefined): Event[] {
-  const windows = ['primary', 'secondary'].flatMap((name) => {
-    const { used_percent, window_minutes, resets_at } = asObject(limits[name]);
-    const [usedPercent, resets] = [asNumber(used_percent), asNumber(resets_at)];
-    return usedPercent === undefined
-      ? []
-      : { name, usedPercent, minutes: asNumber(window_minutes), resets: resets && resets * 1000 };
-  });
-  return windows.length > 0 ? [{ type: 'limits', time, windows }] : [];
 }
 
 // A tool call is recorded as the model sent it and, since 0.155, again as an item when it completes. Newer models
@@ -131,6 +138,8 @@ const CALLS_REMEMBERED = 32;
 const ITEMLESS =
   /^(wait|sleep|update_plan|request_user_input\w*|send_\w+|followup_task|\w+_agents?|list_agent_models)$/;
 const EXIT_STATUS = /^(?:Exit code:|Process exited with code) (\d+)$/m;
+/** How an output without a status begins where the call was refused, or could not be made. */
+const REFUSAL = /^(?:[\w-]+ ){0,3}(?:rejected|aborted|failed|error|unsupported)\b/i;
 
 function rawToolEvents(item: Fields, time: number | undefined, { state }: Reading): Event[] {
   const call = asText(item.call_id);
@@ -155,11 +164,10 @@ function rawToolEvents(item: Fields, time: number | undefined, { state }: Readin
 function rawResult(output: unknown, call: string | undefined, time: number | undefined): Event {
   const raw = kit.textOf(output) ?? '';
   const wrapped = raw.startsWith('{') ? kit.parseObject(raw) : {};
-  const status =
-    asNumber(asObject(wrapped.metadata).exit_code) ?? Number(EXIT_STATUS.exec(raw.slice(0, 200))?.[1] ?? 0);
+  const status = asNumber(asObject(wrapped.metadata).exit_code) ?? EXIT_STATUS.exec(raw.slice(0, 200))?.[1];
   const heading = raw.slice(0, 200).indexOf('\nOutput:\n');
   const text = asText(wrapped.output) ?? (heading < 0 ? raw : raw.slice(heading + '\nOutput:\n'.length));
-  return kit.toolResult(call, text, status !== 0, time);
+  return kit.toolResult(call, text, status === undefined ? REFUSAL.test(raw) : Number(status) !== 0, time);
 }
 
 function itemEvents(item: Fields, time: number | undefined, { state }: Reading): Event[] {

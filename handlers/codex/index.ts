@@ -4,9 +4,10 @@ import * as kit from '../../src/kit/index.ts';
 import { asObject, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
 import { claims, recognise } from './processes.ts';
-import { lastTurnContext, metaOf, summarise } from './records.ts';
+import { lastTurnContext, metaOf } from './records.ts';
 import { compact, move } from './rewrites.ts';
-import { type CodexSource, dependencies, discover, lineage, owns, transcripts } from './store.ts';
+import { type CodexSource, dependencies, discover, lineage, lookalikes, owns, transcripts } from './store.ts';
+import { summarise } from './summary.ts';
 import { terminal } from './terminal.ts';
 
 const FIRST_WITH_DELETE = [0, 155, 0];
@@ -20,6 +21,7 @@ export const codex: Handler<CodexSource> = {
     CODEX_SESSION_ID CODEX_TOOL_CALL_ID`),
   ...kit.storeDir('CODEX_HOME', '~/.codex', 'CODEX_SQLITE_HOME'),
   discover,
+  lookalikes,
   summarise,
   recognise,
   claims,
@@ -31,7 +33,7 @@ export const codex: Handler<CodexSource> = {
   move,
   compact,
   events,
-  eventsVersion: 1,
+  eventsVersion: 2,
   transcripts,
   lineage,
   begin: ({ prompt, args }) => ({ program: 'codex', args: prompt ? [...args, '--', prompt] : [...args] }),

@@ -1,12 +1,7 @@
-// Reads single records of a rollout, and summarises a thread from a few of them.
-// A listing does that for thousands, so most lines are passed over unparsed.
-import type { Fields, Line, LineFile, Summary, ToolCall, TurnEnd } from '../../src/kit/index.ts';
+// Reads single records of a rollout.
+import type { Fields, Line, LineFile, Origin, ToolCall } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asText, asTime, isObject } from '../../src/kit/index.ts';
-import type { CodexSource } from './store.ts';
-
-/** Context that Codex sends in the user's name. */
-const INJECTED = /^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|user_action|turn_aborted)>)/;
 
 const INSTRUCTIONS = '"base_instructions":{"text":"';
 
@@ -42,16 +37,19 @@ export function parentOf(meta: Fields): string | undefined {
   return asText(meta.parent_thread_id) ?? asText(spawn.parent_thread_id) ?? 'unknown';
 }
 
-export function typedPrompt(record: Fields): string | undefined {
-  if (record.type === 'message' && record.role === 'user') {
-    const text = kit.textOf(record.content);
-    return text && !INJECTED.test(text) ? text : undefined;
-  }
-  if (record.type !== 'event_msg') return undefined;
-  const payload = asObject(record.payload);
-  if (payload.type === 'user_message') return asText(payload.message);
-  const item = asObject(payload.item);
-  return payload.type === 'item_completed' && item.type === 'UserMessage' ? kit.textOf(item.content) : undefined;
+/** The thread whose records this one may have copied. */
+export function ancestorOf(meta: Fields): string | undefined {
+  const ancestor = asText(meta.forked_from_id) ?? parentOf(meta);
+  return ancestor === 'unknown' || ancestor === meta.id ? undefined : ancestor;
+}
+
+export function originOf({ source, originator }: Fields): Origin | undefined {
+  if (source === 'exec' || source === 'mcp' || originator === 'codex_exec') return 'headless';
+  // The daemon calls every client vscode, a terminal too.
+  if (source === 'cli' || originator === 'codex-tui') return 'terminal';
+  if (/desktop/i.test(asText(originator) ?? '')) return 'desktop';
+  if (source === 'vscode' || originator === 'codex_vscode') return 'editor';
+  return originator === 'codex_cli_rs' ? 'terminal' : undefined;
 }
 
 export function lastTurnContext(file: LineFile): Fields | undefined {
@@ -81,95 +79,8 @@ export function proposedPlan(file: LineFile): ToolCall | undefined {
   return undefined;
 }
 
-const MARK = /"type": ?"(task_started|task_complete|turn_aborted)"/;
-const REPLY = /"type": ?"agent_message", ?"message"|^\{"type": ?"message",.*"role": ?"assistant"/;
-const STEP = /"type": ?"(user_message|function_call|custom_tool_call|local_shell_call)"|^\{"type": ?"message"/;
-
-/** Is given a rollout's lines, last first. Early versions mark no turns, and there a last reply ends one. */
-class LastTurn {
-  end: TurnEnd | null | undefined;
-  private isSettled = false;
-
-  note(line: Line, opening: string): void {
-    if (this.isSettled) return;
-    const mark = MARK.exec(opening)?.[1];
-    if (mark === 'task_started') this.end = null;
-    if (this.end === undefined) this.end = endOf(line, opening, mark);
-    this.isSettled = mark !== undefined || this.end === null;
-  }
-}
-
-function endOf(line: Line, opening: string, mark: string | undefined): TurnEnd | null | undefined {
-  if (mark === 'turn_aborted') return 'interrupted';
-  if (mark) return line.includes('"error":') && asObject(line.record()?.payload).error ? 'failed' : 'done';
-  if (REPLY.test(opening)) return 'done';
-  return STEP.test(opening) ? null : undefined;
-}
-
-/** Records that hold neither a prompt nor the turn's settings, told by their first bytes. */
-const BULK =
-  /"type":"(response_item|session_meta|world_state|compacted|token_usage_record|token_count|task_complete|AgentMessage|Reasoning|CommandExecution|FileChange)"/;
-/** Written when a thread is merely opened. */
-const NOT_CONVERSATION = new Set<unknown>(['session_meta', 'world_state', 'thread_settings_applied', 'token_count']);
-/** Early versions mark no end, and have only the reply. */
-const TURN_END = /"type": ?"(task_complete|turn_aborted|agent_message|AgentMessage)"/;
-const TIMESTAMP = /^\{"timestamp":"([^"]+)"/;
-/** This much of the tail is always searched for the latest time. */
-const TIME_REACH = 16 * 1024;
-
-export function summarise({ files }: CodexSource): Summary {
-  const summary: Summary = {};
-  for (const path of files) {
-    kit.withLines(path, (file) => {
-      const meta = metaOf(file);
-      if (!meta && file.size > 0) throw new kit.NotUnderstood('no line is a JSON record');
-      const lastTurn = new LastTurn();
-      readTail(file, summary, lastTurn);
-      if (path === files[0]) summary.lastTurn = lastTurn.end ?? undefined;
-      // The clock was wrong for all of the tail, so the latest record may be anywhere.
-      if (kit.isMisdated(summary.lastUsed, asTime(meta?.timestamp)))
-        for (const line of file.tail(Infinity)) noteTime(line, summary);
-      noteDescription(meta ?? {}, summary);
-    });
-  }
-  return summary;
-}
-
-/** Reads to the end of the turn before the last one too, in case the clock was set back between the two. */
-function readTail(file: LineFile, summary: Summary, lastTurn: LastTurn): void {
-  let isInEarlierTurn = false;
-  for (const line of file.tail()) {
-    const complete = summary.title !== undefined && summary.model !== undefined;
-    if (isInEarlierTurn && file.size - line.offset > TIME_REACH) return;
-    const { opening } = line;
-    isInEarlierTurn ||= complete && TURN_END.test(opening);
-    noteTime(line, summary, opening);
-    lastTurn.note(line, opening);
-    const record = complete || BULK.test(opening) ? undefined : line.record();
-    if (!record) continue;
-    summary.title ??= typedPrompt(record);
-    if (record.type !== 'turn_context') continue;
-    const payload = asObject(record.payload);
-    summary.model ??= asText(payload.model);
-    // A thread that was resumed in another directory goes on there.
-    summary.cwd ??= asText(payload.cwd);
-  }
-}
-
-/** A line is parsed only if it may be the latest so far. */
-function noteTime(line: Line, summary: Summary, opening = line.opening): void {
-  if (Date.parse(TIMESTAMP.exec(opening)?.[1] ?? '') <= (summary.lastUsed ?? 0)) return;
-  const record = line.record();
-  if (!record || NOT_CONVERSATION.has(record.type) || NOT_CONVERSATION.has(asObject(record.payload).type)) return;
-  summary.lastUsed = kit.latestOf(summary.lastUsed, asTime(record.timestamp));
-}
-
-function noteDescription(meta: Fields, summary: Summary): void {
-  summary.cwd ??= asText(meta.cwd);
-  summary.branch ??= asText(asObject(meta.git).branch);
-  summary.parent ??= parentOf(meta);
-  // A rewind begins a file that continues the thread itself.
-  if (meta.forked_from_id !== meta.id) summary.forkedFrom ??= asText(meta.forked_from_id);
-  const base = asText(asObject(meta.history_base).thread_id);
-  if (base) summary.builtOn = [...(summary.builtOn ?? []), base];
+/** Whether a rollout has an event of this type near its start. */
+export function hasEvent(file: LineFile, type: string): boolean {
+  const isEvent = (record: Fields): boolean => record.type === 'event_msg' && asObject(record.payload).type === type;
+  return kit.findRecord(file.head(), `"${type}"`, (record) => isEvent(record) || undefined) ?? false;
 }

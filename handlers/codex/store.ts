@@ -4,7 +4,8 @@ import { basename } from 'node:path';
 import type { Belongings, Dependency, Session, Source, Store, Transcript, Wanted } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asNumber, asObject, asText, DAY } from '../../src/kit/index.ts';
-import { metaOf } from './records.ts';
+import { storedPrompt } from './prompts.ts';
+import { ancestorOf, metaOf } from './records.ts';
 
 /** Its files are the thread's rollouts, newest first. Each rewind starts another. */
 export type CodexSource = kit.FileSource;
@@ -23,12 +24,16 @@ export const rolloutIdOf = (path: string): string | undefined => ROLLOUT.exec(pa
 /** An id of version 7 begins with the time that it was made. */
 export const timeInId = (id: string): number => Number.parseInt(id.replace('-', '').slice(0, 12), 16);
 
+export const hasTimeInId = (id: string): boolean => /^[0-9a-f]{8}-[0-9a-f]{4}-7/.test(id);
+
+/** A folder's date is local, and so it may be a day off this one. */
+const folderAt = (time: number): string => new Date(time).toISOString().slice(0, 10).replaceAll('-', '/');
+
 /** The first folder that can hold a rollout of these threads. */
 function earliestFolder(ids: readonly string[]): string {
-  const times = ids.map((id) => (/^[0-9a-f]{8}-[0-9a-f]{4}-7/.test(id) ? timeInId(id) : 0));
+  const times = ids.map((id) => (hasTimeInId(id) ? timeInId(id) : 0));
   const earliest = Math.min(Date.now(), ...times);
-  // A folder's date is local.
-  return earliest > DAY ? new Date(earliest - DAY).toISOString().slice(0, 10).replaceAll('-', '/') : '';
+  return earliest > DAY ? folderAt(earliest - DAY) : '';
 }
 
 /** Passes over the dated folders that sort before `from`. */
@@ -64,6 +69,30 @@ export function discover(store: Store, wanted: Wanted): CodexSource[] {
   });
 }
 
+export function lookalikes(store: Store): kit.Lookalike[] {
+  return ['sessions', 'archived_sessions']
+    .flatMap((folder) => kit.filesUnder(store, `${store.dir}/${folder}`, /(^|\/)rollout-[^/]*\.jsonl?(\.zst)?$/))
+    .map(({ path }) =>
+      path.endsWith('.json') ? { path, why: 'is from the Codex that was written in TypeScript' } : { path },
+    );
+}
+
+/** The oldest known ancestor of a thread in the same store as the rollout at `path`, or that thread itself. */
+export function firstAncestor(id: string, path: string): string {
+  const dir = /^(.*)\/(archived_)?sessions\//.exec(path)?.[1] ?? '';
+  // Listing the store reports what cannot be read.
+  const store: Store = { dir, env: () => undefined, fetchDir: '', unreadable: () => {} };
+  const ancestors = new Set([id]);
+  for (const thread of ancestors) {
+    const days = hasTimeInId(thread) ? [0, -DAY, DAY].map((shift) => folderAt(timeInId(thread) + shift)) : [''];
+    const folders = [...days.map((day) => `sessions/${day}`), 'archived_sessions'];
+    const [rollout] = folders.flatMap((folder) => rolloutsIn(`${dir}/${folder}`, store, (id) => id === thread));
+    const ancestor = rollout && ancestorOf(kit.withLines(rollout.path, metaOf) ?? {});
+    if (ancestor) ancestors.add(ancestor);
+  }
+  return [...ancestors].at(-1) ?? id;
+}
+
 /** The time in a name is local, and repeats when clocks go back. A rollout id begins with UTC. */
 function newestFirst(a: Source, b: Source): number {
   return kit.compareText(rolloutIdOf(b.path) ?? '', rolloutIdOf(a.path) ?? '') || kit.compareText(a.path, b.path);
@@ -94,7 +123,7 @@ export function storedTitles(store: Store, { only }: Pick<Wanted, 'only'>): Map<
     const chosen = only ? 'WHERE id IN (SELECT value FROM json_each(?))' : '';
     const sql = `SELECT id, name, substr(title, 1, 1024) AS title FROM (SELECT ${columns} FROM threads ${chosen})`;
     for (const { id, name, title } of kit.query(database, sql, ...(only ? [JSON.stringify(only)] : [])))
-      titles.set(id, asText(name) ?? titles.get(id) ?? asText(title));
+      titles.set(id, asText(name) ?? titles.get(id) ?? storedPrompt(asText(title)));
   } catch (error) {
     store.unreadable(database, error);
   }

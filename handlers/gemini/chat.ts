@@ -3,7 +3,8 @@
 import { resolve } from 'node:path';
 import type { Fields, FileSource, LineFile, Store, Summary, TurnEnd } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
-import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
+import { asCount, asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
+import { contentText, isNudge, isSnapshot, typedPrompt } from './messages.ts';
 
 /** What the end of one chat file says. */
 export interface Chat {
@@ -17,22 +18,10 @@ export interface Chat {
   resumed?: number;
 }
 
-const NOT_TYPED = /^\s*(<(session_context|state_snapshot|hook_context)>|I ran the following shell command:)/;
 /** The file of a copy is dated in epoch milliseconds. */
 const IMPORTED_FILE = /\/session-\d{13}-\w+\.jsonl$/;
 const IMPORT_REACH = 64 * 1024;
 const API_ERROR = /^\[API Error/;
-const FILE_CONTENTS = '--- Content from referenced files ---';
-
-export function contentText(content: unknown): string | undefined {
-  return kit.textOf(typeof content === 'string' ? content : asObjects(content).filter(({ thought }) => !thought));
-}
-
-export function typedPrompt(message: Fields): string | undefined {
-  if (message.type !== 'user') return undefined;
-  const text = contentText(message.displayContent) ?? contentText(message.content)?.split(FILE_CONTENTS)[0];
-  return text && !NOT_TYPED.test(text) ? asText(text.trimEnd()) : undefined;
-}
 
 const isConversation = (message: Fields): boolean => message.type === 'gemini' || typedPrompt(message) !== undefined;
 
@@ -41,7 +30,7 @@ export function turnEndOf(message: Fields): TurnEnd | null | undefined {
   const { type, content, toolCalls } = message;
   if (type === 'info') return contentText(content) === 'Request cancelled.' ? 'interrupted' : undefined;
   if (type === 'error') return 'failed';
-  if (type !== 'gemini') return typedPrompt(message) === undefined ? undefined : null;
+  if (type !== 'gemini') return typedPrompt(message) === undefined && !isNudge(message) ? undefined : null;
   const calls = asObjects(toolCalls);
   if (calls.length === 0) return 'done';
   return calls.every(({ status }) => status === 'cancelled') ? 'interrupted' : null;
@@ -140,13 +129,28 @@ function importedFrom(path: string, store: Store): string | undefined {
   return original && kit.isWithin(resolve(original), store.dir) ? asText(readHeader(original)?.sessionId) : undefined;
 }
 
-export function summarise({ files }: FileSource, store: Store): Summary {
+/** Gemini shows the input of the last request. It does not record the size that /compress leaves. */
+function contextTokensOf(latest: readonly Fields[]): number | undefined {
+  const inputOf = ({ tokens }: Fields = {}): number => asCount(asObject(tokens).input);
+  return inputOf(latest.find((message) => inputOf(message) > 0 || isSnapshot(message))) || undefined;
+}
+
+/** A project's log has what was typed in a terminal. It does not tell a headless run from an editor's, or a moved one. */
+const loggedSessions = kit.cachedById(
+  (path) => asObjects(kit.parseJson(kit.readOptional(path))).flatMap(({ sessionId }) => asText(sessionId) ?? []),
+  (id) => id,
+);
+
+export function summarise({ path, files }: FileSource, store: Store): Summary {
   const chats = files.map(readChat);
   const header = chats.find((chat) => chat.header)?.header;
   const latest = latestMessages(chats);
   const messages = latest.filter(isConversation);
+  const id = asText(header?.sessionId);
   return {
-    id: asText(header?.sessionId),
+    id,
+    origin: id && loggedSessions(resolve(path, '../../logs.json'), store, [id]).length > 0 ? 'terminal' : undefined,
+    contextTokens: contextTokensOf(latest),
     title: chats.find(({ summary }) => summary)?.summary ?? messages.map(typedPrompt).find(Boolean),
     model: messages.map(({ model }) => asText(model)).find(Boolean),
     // Another session's start-up writes this one's summary, so the mtime says nothing.

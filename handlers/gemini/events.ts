@@ -3,8 +3,13 @@
 import type { Event, Fields, Reading } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asCount, asNumber, asObject, asObjects, asText, asTexts, asTime, SECOND } from '../../src/kit/index.ts';
-import { contentText, typedPrompt } from './chat.ts';
+import { isSnapshot, replyText, typedPrompt } from './messages.ts';
 import type { GeminiTranscript } from './store.ts';
+
+/** A line is a message, the header, or a change that its one key names. */
+const kinds = kit.kinds('header user gemini info warning error $set $patch $rewindTo', (record) =>
+  record.sessionId ? 'header' : (record.type ?? Object.keys(record).find((key) => key.startsWith('$'))),
+);
 
 export function* events({ path, others = [] }: GeminiTranscript, reading: Reading): Generator<Event> {
   const conversation = new Conversation(reading);
@@ -22,8 +27,13 @@ function* recordsOf(path: string, reading: Reading): Generator<Fields> {
     yield* [header, ...asObjects(messages)];
     return;
   }
-  for (const line of kit.unreadLines(path, reading)) yield line.record() ?? {};
+  for (const line of kit.unreadLines(path, reading)) {
+    const record = line.record();
+    if (record) yield record;
+  }
 }
+
+const ENDED: readonly unknown[] = ['success', 'error', 'cancelled'];
 
 /** A message is written again whenever one of its parts changes, so each part is emitted only the first time. */
 class Conversation {
@@ -46,21 +56,25 @@ class Conversation {
 
   *eventsOf(record: Fields): Generator<Event> {
     if (record.startTime && this.isNew('header')) yield { type: 'facts', facts: { began: asTime(record.startTime) } };
-    const rewoundTo = this.prompts.indexOf(asText(record.$rewindTo) ?? '');
-    if (rewoundTo >= 0) yield { type: 'rewind', prompts: this.prompts.splice(rewoundTo).length };
+    yield* kinds(record);
+    if (record.$rewindTo) yield* this.rewind(asText(record.$rewindTo) ?? '');
     for (const item of record.id === undefined ? asObjects(asObject(record.$set).messages) : [record])
       yield* this.messageEvents(item);
+  }
+
+  /** The message that is named need not be a prompt. */
+  private rewind(id: string): Event[] {
+    const told = [...this.emitted];
+    const withdrawn = new Set(this.emitted.has(id) ? told.slice(told.indexOf(id)) : []);
+    const first = this.prompts.findIndex((prompt) => withdrawn.has(prompt));
+    return first < 0 ? [] : [{ type: 'rewind', prompts: this.prompts.splice(first).length }];
   }
 
   private *messageEvents(item: Fields): Generator<Event> {
     const { state } = this.reading;
     const [id, time] = [asText(item.id) ?? '', asTime(item.timestamp)];
-    const text = item.type === 'gemini' ? contentText(item.content) : typedPrompt(item);
-    if (
-      item.type === 'user' &&
-      contentText(item.content)?.trimStart().startsWith('<state_snapshot>') &&
-      this.isNew(id)
-    ) {
+    const text = replyText(item) ?? typedPrompt(item);
+    if (isSnapshot(item) && this.isNew(id)) {
       state.compressed = time;
       yield { type: 'compaction', time };
     }
@@ -73,6 +87,7 @@ class Conversation {
       if (item.type === 'user') this.prompts.push(id);
       yield* kit.message(item.type === 'user' ? 'prompt' : 'reply', time, text);
     }
+    if (item.type === 'user') this.emitted.add(id);
     if (item.tokens && this.isNew(`tokens ${id}`)) {
       const { input, output, cached, thoughts } = asObject(item.tokens);
       const tokens = kit.tokensFromTotalInput(input, asCount(output) + asCount(thoughts), cached);
@@ -81,7 +96,7 @@ class Conversation {
     for (const [at, tool] of asObjects(item.toolCalls).entries()) {
       const call = asText(tool.id) ?? `${id} ${at}`;
       if (this.isNew(`call ${call}`)) yield kit.toolCall(tool.name, tool.args, time, call);
-      if (tool.result && this.isNew(`result ${call}`)) yield resultOf(tool, call);
+      if ((tool.result || ENDED.includes(tool.status)) && this.isNew(`result ${call}`)) yield resultOf(tool, call);
     }
   }
 }

@@ -9,7 +9,15 @@ import { events } from './events.ts';
 import { claims } from './pairing.ts';
 import { PROGRAM } from './processes.ts';
 import { compact, move } from './rewrites.ts';
-import { discover, type GeminiSource, type GeminiTranscript, owns, projectHashOf, transcripts } from './store.ts';
+import {
+  discover,
+  type GeminiSource,
+  type GeminiTranscript,
+  lookalikes,
+  owns,
+  projectHashOf,
+  transcripts,
+} from './store.ts';
 import { terminal } from './terminal.ts';
 
 /** The shortest retention that Gemini's settings accept. */
@@ -22,6 +30,7 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   toolVariables: ['GEMINI_CLI', 'GEMINI_CLI_IN_SHELL', 'GEMINI_CLI_NO_RELAUNCH'],
   locate: (env) => `${env('GEMINI_CLI_HOME') ?? env('HOME')}/.gemini`,
   discover,
+  lookalikes,
   summarise,
   recognise: kit.program(PROGRAM),
   claims,
@@ -31,6 +40,7 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
   move,
   compact,
   events,
+  eventsVersion: 1,
   transcripts,
 
   fork: ({ source, model }) => ({
@@ -76,13 +86,11 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
 
 const DEFAULT_AGE = '30d';
 const DAYS_IN: Readonly<Record<string, number>> = { h: 1 / 24, d: 1, w: 7, m: 30 };
-/** Gemini allows comments in its settings. A string is matched first, so that a URL in one is not taken for a comment. */
-const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
 
 /** Gemini sweeps a project's sessions whenever it starts in that project. */
 function retention(store: Store): Retention | null {
   const path = `${store.dir}/settings.json`;
-  const { general } = kit.parseObject(kit.readOptional(path).replace(STRING_OR_COMMENT, '$1'));
+  const { general } = kit.readSettings(path);
   const { enabled, maxAge } = asObject(asObject(general).sessionRetention);
   const [, count, unit = ''] = /^(\d+)([hdwm])$/.exec(asText(maxAge) ?? DEFAULT_AGE) ?? [];
   if (enabled === false || !count) return null;

@@ -5,7 +5,8 @@ import { basename } from 'node:path';
 import type { Agent, Claim, Fields, Running, Store } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObjects, asText, asTime, isAfterStart, MINUTE, SECOND } from '../../src/kit/index.ts';
-import { type Chat, latestMessages, readChat, typedPrompt } from './chat.ts';
+import { type Chat, latestMessages, readChat } from './chat.ts';
+import { typedPrompt } from './messages.ts';
 import { hasPrompt, stateOf } from './processes.ts';
 import { chatsIn, projectsOf } from './store.ts';
 

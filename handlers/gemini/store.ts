@@ -13,7 +13,9 @@ export interface GeminiSource extends Source {
   hasFolder: boolean;
 }
 
-const CHAT = /^session-.*?-([^.]{8})\.jsonl?$/;
+/** The time, a number where that is taken, and up to eight characters of the id. `--session-id` takes any word. */
+const CHAT = /^session-(?:(?:[\d-]{10}T\d\d-\d\d|\d{13})(?:-\d+)??-([^.]{1,8})|.*?-([^.]{8}))\.jsonl?$/;
+const UUID = /^[0-9a-f-]{36}$/i;
 const HASH_FOLDER = /^[0-9a-f]{64}$/;
 
 const projectOf = (chat: string): string => dirname(dirname(chat));
@@ -38,10 +40,10 @@ export function projectsOf(store: Store): Map<string, string | undefined> {
   );
 }
 
-/** A project's chat files. Each has as its id the eight characters of it that its name gives. */
+/** A project's chat files. Each has as its id the start of it, that its name gives. */
 export function chatsIn(store: Store, project: string, names = kit.listNames(store, `${project}/chats`)): Source[] {
   return names.flatMap((name) => {
-    const start = CHAT.exec(name)?.[1];
+    const start = CHAT.exec(name)?.findLast(Boolean);
     return (start && kit.fileSource(store, start, `${project}/chats/${name}`)) || [];
   });
 }
@@ -59,6 +61,10 @@ export function discover(store: Store): GeminiSource[] {
     const cwd = source.files.map((path) => projects.get(projectOf(path))).find(Boolean);
     return { ...source, hasFolder: folders.has(source.id.slice(0, 8)), known: { cwd } };
   });
+}
+
+export function lookalikes(store: Store): kit.Lookalike[] {
+  return [...projectsOf(store).keys()].flatMap((project) => kit.filesUnder(store, `${project}/chats`, /\.jsonl?$/));
 }
 
 type Files = [Source, ...Source[]];
@@ -87,7 +93,7 @@ function splitBySession(files: Files): Files[] {
 /** The session's prompts stay in the project's `logs.json`, as they do after Gemini's own delete. */
 export function owns({ id, source }: Session<GeminiSource>, store: Store): Belongings {
   // The id comes from inside a file and is about to become a folder's name, beside `chats` and `logs`.
-  if (!/^[0-9a-f-]{36}$/i.test(id)) return { paths: source.files };
+  if (!/^[\w-]+$/.test(id)) return { paths: source.files };
   const sideFiles = [...new Set(source.files.map(projectOf))].flatMap((project) => {
     const subagents = kit
       .listNames(store, `${project}/chats/${id}`)
@@ -96,7 +102,7 @@ export function owns({ id, source }: Session<GeminiSource>, store: Store): Belon
       `chats/${own}`,
       `logs/session-${own}.jsonl`,
       `tool-outputs/session-${own}`,
-      own,
+      ...(UUID.test(own) ? [own] : []),
     ]);
     return paths.map((path) => `${project}/${path}`);
   });

@@ -142,6 +142,14 @@ export function readOptionalObject(path: string): Fields {
   return parseObject(readOptional(path));
 }
 
+/** A string is matched first, so that a URL in one is not taken for a comment. */
+const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
+
+/** An optional JSON object in which people may write comments. */
+export function readSettings(path: string): Fields {
+  return parseObject(readOptional(path).replace(STRING_OR_COMMENT, '$1'));
+}
+
 /** The path with its symlinks resolved, or as it is where that fails. */
 export function realPath(path: string): string {
   try {

@@ -147,7 +147,7 @@ export { asPlainWord, choosingId, commandOf, firstWordOf, idInOptions, unpackage
 export { agentWith, byResume, openFilesOf, pidFilesIn } from './claims.ts';
 export { contextAfter, inDirectory } from './decoder.ts';
 export { isMisdated, latestOf } from './events.ts';
-export { cachedById } from './files.ts';
+export { cachedById, readSettings } from './files.ts';
 export { LatestTime, lastCopiedFrom, latestTimeIn } from './lines.ts';
 export { hasRun, isNamedByParent, isSilentSince, withHolds } from './pairing.ts';
 export { allMessages, databaseSources, latestMessages, summariseMessages } from './sqlite-store.ts';

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, utimesSync, w
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { test as base, describe, expect } from 'vitest';
-import { copilot } from '../../handlers/copilot.ts';
+import { copilot } from '../../handlers/copilot/index.ts';
 import * as kit from '../../src/kit/index.ts';
 
 const START = Date.UTC(2026, 0, 31);

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readWorkspace } from '../../../handlers/copilot.ts';
+import { readWorkspace } from '../../../handlers/copilot/store.ts';
 import { fieldValues } from '../../../handlers/cursor/protobuf.ts';
 import { parseJson } from '../../../src/kit/json.ts';
 import { LineFile } from '../../../src/kit/lines.ts';

@@ -5,7 +5,7 @@ import { gemini } from '../../../handlers/gemini/index.ts';
 import { grok } from '../../../handlers/grok/index.ts';
 import { BUILT_IN_HANDLERS } from '../../../handlers/index.ts';
 import { jcode } from '../../../handlers/jcode.ts';
-import { qwen } from '../../../handlers/qwen.ts';
+import { qwen } from '../../../handlers/qwen/index.ts';
 import { argumentsOf, type Process } from '../../../src/kit/index.ts';
 
 function running(line: string): Process {

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { terminal } from '../../../handlers/copilot-terminal.ts';
+import { terminal } from '../../../handlers/copilot/terminal.ts';
 import { record, session } from '../../support/agents/copilot.ts';
 import { test } from '../../support/fake-machine.ts';
 import { startAgent } from '../../support/stand-ins.ts';

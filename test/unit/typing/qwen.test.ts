@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { terminal } from '../../../handlers/qwen-terminal.ts';
+import { terminal } from '../../../handlers/qwen/terminal.ts';
 import { session } from '../../support/agents/qwen.ts';
 import { test } from '../../support/fake-machine.ts';
 import { RULE, seen } from './seen.ts';

@@ -1,5 +1,5 @@
 // What Qwen's screen shows, and which keys it takes.
-import type { DialogShape, Terminal } from '../src/kit/index.ts';
+import type { DialogShape, Terminal } from '../../src/kit/index.ts';
 
 /** A call's own line is the last at the margin. A spinner follows the dialog, and then the list of sub-agents. */
 const UNDER_CALL = { top: /^ {2}\S/, foot: /(Press ctrl-s to show more lines ?)?([\u2800-\u28ff][^─]*)?/ };

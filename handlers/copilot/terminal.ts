@@ -1,5 +1,5 @@
 // What Copilot's screen shows, and which keys it takes.
-import type { DialogShape, Terminal } from '../src/kit/index.ts';
+import type { DialogShape, Terminal } from '../../src/kit/index.ts';
 
 const PERMISSION: DialogShape = {
   kind: 'permission',
