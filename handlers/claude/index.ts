@@ -5,7 +5,15 @@ import { asNumber, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
 import { claims, recognise, registeredSessions } from './processes.ts';
 import { compact, move } from './rewrites.ts';
-import { type ClaudeSource, dependencies, discover, owns, transcripts } from './store.ts';
+import {
+  type ClaudeSource,
+  dependencies,
+  discover,
+  lookalikes,
+  owns,
+  requireTranscript,
+  transcripts,
+} from './store.ts';
 import { summarise } from './summary.ts';
 import { terminal } from './terminal.ts';
 
@@ -30,8 +38,9 @@ export const claude: Handler<ClaudeSource> = {
   move,
   compact,
   retention,
+  lookalikes,
   events,
-  eventsVersion: 1,
+  eventsVersion: 2,
   transcripts,
   outsideFacts: desktopFacts,
   start: ({ file, prompt }) => ({ program: 'claude', args: ['--', prompt(`@"${file}"`)] }),
@@ -51,7 +60,8 @@ export const claude: Handler<ClaudeSource> = {
   }),
 };
 
-function resumeOptions({ id, source }: Session): string[] {
+function resumeOptions({ id, source }: Session<ClaudeSource>): string[] {
+  requireTranscript(source);
   // A session begun by -p, /clear or /branch would otherwise open in the default mode, which may allow more.
   const mode = kit.lastRecord(source.path, '"permissionMode"', (record) => asText(record.permissionMode));
   return ['--resume', id, ...kit.replayOption('--permission-mode', mode)];

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import type { Agent, Claim, Fields, Hold, Process, Running, Status, Store } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asNumber, asObject, asText, asTime, isAfterStart, SECOND } from '../../src/kit/index.ts';
-import { typedPrompt } from './events.ts';
+import { typedPrompt } from './prompts.ts';
 import { type ClaudeSource, projectFolderOf } from './store.ts';
 import { lastRecordTime } from './summary.ts';
 

@@ -2,11 +2,13 @@
 
 import { basename, dirname } from 'node:path';
 import type { MoveOptions, RecordEdit, Rewrite, Session, Store } from '../../src/kit/index.ts';
-import { asObject, asObjects, copiesOf, cutCopy, cutImages, cutOutput, isLong } from '../../src/kit/index.ts';
-import { type ClaudeSource, folderOf, notesOf, projectFolderOf, transcripts } from './store.ts';
+import { asObject, asObjects, copiesOf, cutCopy, cutImages, cutOutput, family, isLong } from '../../src/kit/index.ts';
+import { type ClaudeSource, folderOf, notesOf, projectFolderOf, requireTranscript, transcripts } from './store.ts';
 
 /** As /cd does: the files go to the new directory's folder, and one more record names that directory. */
-export function move({ id, source }: Session<ClaudeSource>, { cwd }: MoveOptions, store: Store): Rewrite {
+export function move({ id, source, subagents }: Session<ClaudeSource>, { cwd }: MoveOptions, store: Store): Rewrite {
+  requireTranscript(source);
+  const beside = [...notesOf(source.path), ...subagents.map((subagent) => subagent.source.path)];
   const [from, to] = [dirname(source.path), `${store.dir}/projects/${projectFolderOf(cwd)}`];
   const transcript = `${to}/${basename(source.path)}`;
   // /background leaves symlinks to the sub-agents of a neighbouring session, which moves too.
@@ -15,7 +17,7 @@ export function move({ id, source }: Session<ClaudeSource>, { cwd }: MoveOptions
     files: [
       { path: source.path, to: transcript, append: [{ type: 'relocated', relocatedCwd: cwd, sessionId: id }] },
       { path: folderOf(source.path), to: folderOf(transcript), relink },
-      ...notesOf(source.path).map((path) => ({ path, to: `${to}/${basename(path)}` })),
+      ...beside.map((path) => ({ path, to: `${to}/${basename(path)}` })),
     ],
     markers: copiesOf(`${from}/memory`, `${to}/memory`, store),
   };
@@ -34,7 +36,9 @@ const CUTTING: RecordEdit = {
   },
 };
 
-export function compact({ source }: Session<ClaudeSource>, _context: unknown, store: Store): Rewrite {
-  const own = transcripts(source, store).filter(({ aside }) => !aside);
+export function compact(session: Session<ClaudeSource>, _context: unknown, store: Store): Rewrite {
+  const own = family(session)
+    .flatMap(({ source }) => transcripts(source, store))
+    .filter(({ aside }) => !aside);
   return { files: own.map(({ path }) => ({ path, edit: CUTTING })) };
 }

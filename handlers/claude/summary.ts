@@ -10,17 +10,21 @@ import {
   isObject,
   type Line,
   type LineFile,
+  type Origin,
   type Summary,
   type TurnEnd,
 } from '../../src/kit/index.ts';
-import { BOILERPLATE, branchOf, modelOf, TOOL_RESULT, turnEndOf, typedPrompt } from './events.ts';
-import { type ClaudeSource, folderOf } from './store.ts';
+import { BOILERPLATE, originOf, TOOL_RESULT, turnEndOf } from './events.ts';
+import { typedPrompt, typedText } from './prompts.ts';
+import { type ClaudeSource, folderOf, isFlatSubagent } from './store.ts';
+import { branchOf, contextOf, modelOf } from './usage.ts';
 
 /** What has been read so far. Each field keeps its latest value. */
 interface Findings {
   customTitle?: string;
   aiTitle?: string;
-  summary?: string;
+  /** The records that sum up a conversation, which may be another. */
+  summaries?: Fields[];
   prompt?: string;
   promptHint?: string;
   relocatedCwd?: string;
@@ -28,12 +32,16 @@ interface Findings {
   worktree?: Fields;
   model?: string;
   branch?: string;
+  origin?: Origin;
+  /** Null after a compaction. */
+  context?: number | null;
+  hasLongWindow?: boolean;
   lastUsed?: number;
   /** Null while the turn is open. */
   lastTurn?: TurnEnd | null;
   turnEnded?: number;
-  /** The time of the first record that has a directory. */
-  began?: number;
+  /** The first record that has a directory. */
+  first?: Fields;
   records: number;
   messages: number;
 }
@@ -50,21 +58,27 @@ const LONGEST_DATED = 64 * 1024;
 /** Claude writes its titles again as a file grows, so they are never far behind the last prompt. */
 const TITLE_REACH = 48 * 1024;
 
+const [USUAL_WINDOW, LONG_WINDOW] = [200_000, 1_000_000];
+const MOST_SUMMARIES = 32;
+
 export function summarise(source: ClaudeSource): Summary {
+  if (source.swept || isFlatSubagent(source.id)) return summariseSubagent(source);
   return kit.withLines(source.path, (file) => {
     const found: Findings = { records: 0, messages: 0 };
     readTail(file, found);
-    const firstCwd = readHead(file, found);
+    readHead(file, found);
     if (found.records === 0 && file.size > 0) throw new kit.NotUnderstood('no line is a JSON record');
+    if (found.messages === 0 && found.first?.isSidechain) return summariseSubagent(source);
 
-    if (kit.isMisdated(found.lastUsed, found.began)) readAllTimes(file, found);
+    const [firstCwd, began] = [asText(found.first?.cwd), asTime(found.first?.timestamp)];
+    if (kit.isMisdated(found.lastUsed, began)) readAllTimes(file, found);
 
     const renamed = source.hasFolder ? kit.readOptionalObject(`${folderOf(source.path)}/custom-title.json`) : {};
     const title =
       found.customTitle ??
       asText(renamed.customTitle) ??
       found.aiTitle ??
-      found.summary ??
+      ownSummary(file, found) ??
       found.prompt ??
       found.promptHint;
     const empty = found.messages === 0 && title === undefined && file.size <= kit.SUMMARY_REACH;
@@ -76,10 +90,13 @@ export function summarise(source: ClaudeSource): Summary {
       title,
       model: found.model,
       branch: found.branch,
+      origin: found.origin ?? (found.first && originOf(found.first)),
+      contextTokens: found.context ?? undefined,
+      contextWindow: found.hasLongWindow ? LONG_WINDOW : undefined,
       lastUsed: found.lastUsed,
       lastTurn: found.lastTurn ?? undefined,
       turnEnded: found.lastTurn && found.turnEnded !== found.lastUsed ? found.turnEnded : undefined,
-      forkedFrom: mayBeCopy(source, found)
+      forkedFrom: mayBeCopy(source, began)
         ? kit.lastCopiedFrom(file, (line) => ownerOfReply(line, source.id))
         : undefined,
       hidden: empty ? 'empty' : undefined,
@@ -87,8 +104,29 @@ export function summarise(source: ClaudeSource): Summary {
   });
 }
 
+/** A file with a sub-agent's work alone belongs to the session that it names. With no such session, it is no row. */
+function summariseSubagent({ id, path, swept }: ClaudeSource): Summary {
+  const first = kit.withLines(path, (file) => kit.findRecord(file.head(), '"cwd"', (record) => record)) ?? {};
+  const [cwd, parent] = [asText(first.cwd), asText(first.sessionId)];
+  if (!swept && parent && parent !== id) return { cwd, parent };
+  return { cwd, title: `Sub-agent: ${typedPrompt(first) ?? basename(path)}`, hidden: 'archived' };
+}
+
+/** Up to 2.0, Claude wrote its summaries of other conversations into whichever was open. Each names its last message. */
+function ownSummary(file: LineFile, { summaries }: Findings): string | undefined {
+  if (!summaries) return undefined;
+  const leaves = kit.asTexts(summaries.map(({ leafUuid }) => leafUuid));
+  const summaryOf = (leaf: unknown): string | undefined =>
+    asText(summaries.find(({ leafUuid }) => leafUuid === leaf)?.summary);
+  for (const line of leaves.length > 0 ? file.tail() : []) {
+    const { uuid, isSidechain } = (leaves.some((leaf) => line.includes(leaf)) && line.record()) || {};
+    if (uuid && !isSidechain && summaryOf(uuid)) return summaryOf(uuid);
+  }
+  return summaryOf(undefined);
+}
+
 /** A fork's file is younger than its first record. Any other is spared the search for its first reply. */
-function mayBeCopy({ path }: ClaudeSource, { began = 0 }: Findings): boolean {
+function mayBeCopy({ path }: ClaudeSource, began = 0): boolean {
   const born = statSync(path).birthtimeMs;
   return born === 0 || born - began > FIRST_WRITE_DELAY;
 }
@@ -126,7 +164,7 @@ function readTail(file: LineFile, found: Findings): void {
     const hasOnlyTime =
       (complete && opening.startsWith(STEP)) ||
       (found.messages > 0 && TOOL_RESULT.test(opening)) ||
-      (found.model !== undefined && REPLY.test(opening));
+      (found.model !== undefined && found.context !== undefined && REPLY.test(opening));
     if (hasOnlyTime) {
       noteTime(line, found);
       continue;
@@ -143,12 +181,27 @@ function noteRecord(record: Fields, found: Findings): void {
   noteWorktree(record, found);
   if (record.type === 'relocated') found.relocatedCwd ??= asText(record.relocatedCwd);
   found.lastCwd ??= found.relocatedCwd ?? asText(record.cwd);
+  if (found.context === undefined) noteContext(record, found);
   if (!isMessage(record)) return;
-  if (found.messages++ === 0) found.branch = branchOf(record);
+  if (found.messages++ === 0) {
+    found.branch = branchOf(record);
+    if (record.sessionKind === 'bg') found.origin = 'background';
+  }
   found.prompt ??= typedPrompt(record);
   found.model ??= modelOf(record);
   if (found.lastTurn === undefined) [found.lastTurn, found.turnEnded] = [turnEndOf(record), asTime(record.timestamp)];
   found.lastUsed = kit.latestOf(found.lastUsed, asTime(record.timestamp));
+}
+
+/** From a compaction to the next reply, Claude itself gives no size. Older versions do not record the window. */
+function noteContext(record: Fields, found: Findings): void {
+  if (record.subtype === 'compact_boundary') found.context = null;
+  const model = modelOf(record);
+  const size = model ? contextOf(record) : 0;
+  if (size === 0) return;
+  found.context = size;
+  found.hasLongWindow =
+    /\[1m\]/i.test(asText(record.requestedModel) ?? model ?? '') || (size > USUAL_WINDOW && model?.includes('claude'));
 }
 
 function isMessage(record: Fields): boolean {
@@ -188,13 +241,13 @@ function repoOf({ worktreePath, originalCwd }: Fields = {}, cwd: string | undefi
 function noteTitles(record: Fields, found: Findings): void {
   if (record.type === 'custom-title') found.customTitle ??= asText(record.customTitle);
   else if (record.type === 'ai-title') found.aiTitle ??= asText(record.aiTitle);
-  else if (record.type === 'summary') found.summary ??= asText(record.summary);
+  else if (record.type === 'summary') found.summaries = [...(found.summaries ?? []), record].slice(0, MOST_SUMMARIES);
   // Cut short, and stale in a fork: good only when the real prompt is out of reach.
-  else if (record.type === 'last-prompt') found.promptHint ??= asText(record.lastPrompt);
+  else if (record.type === 'last-prompt') found.promptHint ??= typedText(record.lastPrompt);
 }
 
 /** The first cwd is where the session was launched. Later ones follow its shell. */
-function readHead(file: LineFile, found: Findings): string | undefined {
+function readHead(file: LineFile, found: Findings): void {
   for (const line of file.head()) {
     const record = line.record();
     if (!record) continue;
@@ -202,13 +255,11 @@ function readHead(file: LineFile, found: Findings): string | undefined {
     noteTitles(record, found);
     noteWorktree(record, found);
     // Where a huge line has put the last prompt out of reach, the first is better than none.
-    found.promptHint ??= found.prompt ?? typedPrompt(record);
-    const cwd = asText(record.cwd);
-    if (!cwd) continue;
-    found.began = asTime(record.timestamp);
-    return cwd;
+    if (!record.isSidechain) found.promptHint ??= found.prompt ?? typedPrompt(record);
+    if (!asText(record.cwd)) continue;
+    found.first = record;
+    return;
   }
-  return undefined;
 }
 
 /**
