@@ -106,20 +106,43 @@ const threads = kit.document({
       model: records.map(({ usage }) => asText(asObject(usage).model)).findLast(Boolean),
       branch: asText(asObject(tree?.repository).ref)?.match(/^refs\/heads\/(.+)/)?.[1],
       parent: asText(thread.mainThreadID),
+      contextWindow: records.map(({ usage }) => asNumber(asObject(usage).maxInputTokens)).findLast(Boolean),
       ...cutShort(records.at(-1)),
     };
-    const facts = { began: asTime(thread.created), version: asText(asObject(platform).clientVersion) };
+    const { client, clientVersion } = asObject(platform);
+    const facts = { began: asTime(thread.created), version: asText(clientVersion), origin: originOf(asText(client)) };
     return { id: asText(thread.id), records, summary, facts };
   },
   timeOf: ({ meta, usage }) => asTime(asObject(meta).sentAt) ?? asTime(asObject(usage).timestamp),
+  kinds: kit.kinds(
+    `user assistant info parent text image thinking redacted_thinking tool_use server_tool_use tool_result summary
+    manual_bash_invocation program program_output`,
+    ({ role, content }) => [role, ...asObjects(content).map(({ type }) => type)],
+  ),
   decode(item, time, thread, index) {
     const blocks = asObjects(item.content);
-    // Tool results are the user's messages too.
-    const typed = item.role === 'user' ? kit.textOf(blocks.filter(({ type }) => type === 'text')) : undefined;
+    const typed = isFromPerson(item) ? kit.textOf(blocks.filter(isShownText)) : undefined;
     const steps = blocks.flatMap((block) => stepsOf(block, item, time));
     return [...kit.message('prompt', time, typed), ...steps, ...usageOf(item, `${thread.id} ${index}`, time)];
   },
 });
+
+/** Such as "CLI", "CLI Execute Mode" or "VS Code". */
+function originOf(client = ''): kit.Origin | undefined {
+  if (/execute mode/i.test(client)) return 'headless';
+  return /\bCLI\b/.test(client)
+    ? 'terminal'
+    : /VS ?Code|JetBrains|Cursor|Windsurf/i.test(client)
+      ? 'editor'
+      : undefined;
+}
+
+/** Other threads send messages in the user's name. */
+const isFromPerson = ({ role, meta }: Fields): boolean =>
+  role === 'user' && !asObject(meta).fromAggman && !asObject(meta).fromExecutorThreadID;
+
+/** Tool results are the user's messages too. */
+const isShownText = ({ type, hidden }: Fields): boolean => type === 'text' && !hidden;
 
 /** What the last message says of a turn that did not end in a whole reply. */
 function cutShort({ state, content }: Fields = {}): Pick<Summary, 'lastTurn'> {
@@ -133,11 +156,23 @@ function cutShort({ state, content }: Fields = {}): Pick<Summary, 'lastTurn'> {
 function stepsOf(block: Fields, { role }: Fields, time: number | undefined): Event | Event[] {
   if (block.type === 'text' && role === 'assistant') return kit.message('reply', time, asText(block.text));
   if (block.type === 'tool_use') return kit.toolCall(block.name, block.input, time, block.id);
+  if (block.type === 'summary') return { type: 'compaction', time };
   if (block.type !== 'tool_result') return [];
-  const { status, result, error } = asObject(block.run);
-  const { output, summary, exitCode } = asObject(result);
-  const text = [result, output, summary, asObject(error).message].map(asText).find(Boolean);
-  return kit.toolResult(block.toolUseID, text, ENDED_BADLY.includes(status) || (asNumber(exitCode) ?? 0) !== 0, time);
+  const { status = 'done', result, error, reason } = asObject(block.run);
+  // A call that still runs, or waits for the user, has such a block too.
+  if (status !== 'done' && !ENDED_BADLY.includes(status)) return [];
+  const { exitCode, success } = asObject(result);
+  const failed = status !== 'done' || success === false || (asNumber(exitCode) ?? 0) !== 0;
+  return kit.toolResult(block.toolUseID, outputOf(result) ?? asText(asObject(error).message ?? reason), failed, time);
+}
+
+/** Each tool has a shape of its own. A picture that was read is no text. */
+function outputOf(result: unknown): string | undefined {
+  if (Array.isArray(result)) return asText(result.flatMap((item) => outputOf(item) ?? []).join('\n'));
+  if (!isObject(result)) return asText(result);
+  if (result.isImage || result.type === 'image') return undefined;
+  const texts = [result.output, result.content, result.diff, result.summary, result.text];
+  return texts.some((text) => typeof text === 'string') ? texts.map(asText).find(Boolean) : kit.jsonOf(result);
 }
 
 /** The `usageLedger` of some old files only repeats what the messages say. */
@@ -237,6 +272,8 @@ export const amp: kit.Handler<AmpSource, AmpTranscript> = {
   discover,
   summarise,
   fetches,
+  eventsVersion: 1,
+  lookalikes: (store) => kit.filesUnder(store, `${store.dir}/threads`, /\.json$/),
   recognise: kit.program(PROGRAM),
   resume: ({ id }) => ({ program: 'amp', args: ['threads', 'continue', id] }),
   owns: (session) => ({

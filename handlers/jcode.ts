@@ -22,7 +22,22 @@ function sideFiles({ id }: Source, store: Store): string[] {
 
 // The records
 
-const NOT_TYPED = /^\s*(<system-reminder>|\[Scheduled task\])/;
+/** How the notices and nudges begin that JCode sends in the user's name. The later ones are from before it marked them. */
+const NOTICES = [
+  '<system-reminder>',
+  '\\[(Scheduled task|NOTIFICATION|auto)\\]',
+  '\\[(System reminder:|User interrupted:|automated |Attached image associated with)',
+  'You have \\d+ incomplete todo.*update the todo tool\\.\\s*$',
+  'All todos are done\\. Todo confidence summary:',
+  'Before you treat this turn as finished, double-check',
+  "Improve the goal's feedback loop\\. ",
+  "Understand the user's intent better\\. ",
+  'Your (alignment score|hill-climbability|understanding of the user.s intent) is not high enough',
+  'Your (completion confidence (is missing|rose too sharply)|feedback loop is not closed\\.)',
+];
+const NOT_TYPED = new RegExp(`^\\s*(${NOTICES.join('|')})`, 's');
+/** A command that fails is no error of the tool's, and only its output tells. */
+const BAD_EXIT = /(^|\n)Exit code: -?[1-9]\d*\s*$/;
 /** Forks, reviews and recoveries have a parent too, and are sessions of their own. */
 const SWARM_TITLE = /\(@[^()]+ swarm\)$/;
 /** A copy of another agent's session. */
@@ -31,6 +46,8 @@ const IMPORTED = /^imported_(cc|codex|pi|opencode|cursor)_/;
 interface Chat extends kit.Document {
   path: string;
   provider: string;
+  /** What it ran with at each start, and after each change of its settings. */
+  environments: Fields[];
 }
 
 function read({ path }: { path: string }): Chat {
@@ -59,7 +76,7 @@ function read({ path }: { path: string }): Chat {
   };
   const { jcode_version, provider } = environments.at(-1) ?? {};
   const facts = { began: asTime(meta.created_at), version: asText(jcode_version)?.replace(/^v/, '') };
-  return { records, summary, facts, path, provider: asText(meta.provider_key) ?? asText(provider) ?? '' };
+  return { records, summary, facts, path, environments, provider: asText(meta.provider_key) ?? asText(provider) ?? '' };
 }
 
 /** A turn that has no last reply ended as the session's status says. That is a word, or an object with one key. */
@@ -94,19 +111,39 @@ function decode(item: Fields, time: number | undefined, chat: Chat, index: numbe
   const steps = asObjects(item.content).flatMap((block): Event | Event[] => {
     const { type, id, name, input, tool_use_id, content, is_error } = block;
     if (type === 'tool_use') return kit.toolCall(name, input, time, id);
-    if (type === 'tool_result') return kit.toolResult(tool_use_id, kit.textOf(content), is_error === true, time);
+    if (type === 'tool_result') {
+      const output = kit.textOf(content);
+      return kit.toolResult(tool_use_id, output, is_error === true || BAD_EXIT.test(output?.slice(-32) ?? ''), time);
+    }
     return type === 'text' && isReply ? kit.message('reply', time, asText(block.text)) : [];
   });
   const events = [...kit.message('prompt', time, typedPrompt(item)), ...steps];
   if (!isObject(item.token_usage)) return events;
-  // A fork's copy of a message keeps its id. Messages name no model, so all are put down to the session's last.
+  // A fork's copy of a message keeps its id.
   const request = asText(item.id) ?? `${chat.path} ${index}`;
-  const tokens = tokensOf(item.token_usage, chat.provider);
-  return [...events, { type: 'usage', time, request, model: chat.summary.model, tokens }];
+  const { model, provider } = modelAt(time, chat);
+  return [...events, { type: 'usage', time, request, model, provider, tokens: tokensOf(item.token_usage, provider) }];
 }
 
+/** Messages name no model. One that was later switched from is in the last note of the environment before them. */
+function modelAt(time: number | undefined, chat: Chat): { model?: string; provider?: string } {
+  const { environments, summary } = chat;
+  const next = environments.findIndex(({ captured_at }) => (asTime(captured_at) ?? 0) > (time ?? Infinity));
+  const { model, provider } = environments[next - 1] ?? {};
+  const isOther = asText(model) && model !== environments.at(-1)?.model;
+  return isOther
+    ? { model: asText(model), provider: asText(provider)?.toLowerCase() }
+    : { model: summary.model, provider: asText(chat.provider) };
+}
+
+const kinds = kit.kinds(
+  `user assistant text image tool_use tool_result reasoning reasoning_trace anthropic_thinking open_a_i_reasoning
+  open_a_i_compaction`,
+  ({ role, content }) => [role, ...asObjects(content).map(({ type }) => type)],
+);
+
 /** The counts are as each provider gave them. This is JCode's own rule for whether input includes the cache. */
-function tokensOf(usage: Fields, provider: string): kit.Tokens {
+function tokensOf(usage: Fields, provider = ''): kit.Tokens {
   const { input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens } = usage;
   const tokens = kit.asTokens(input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens);
   const isApart = /claude|anthropic/i.test(provider) || tokens.cacheWrite > 0 || tokens.cacheRead > tokens.input;
@@ -215,7 +252,9 @@ export const jcode: kit.Handler = {
   ...kit.storeDir('JCODE_HOME', '~/.jcode'),
   // The snapshot stands still while the journal grows.
   ...kit.fileStore({ sessions: 'sessions/{id}.json', companions: (path) => [journalOf(path)], sideFiles }),
-  ...kit.document({ read, timeOf: ({ timestamp }) => asTime(timestamp), decode }),
+  ...kit.document({ read, timeOf: ({ timestamp }) => asTime(timestamp), decode, kinds }),
+  eventsVersion: 1,
+  lookalikes: (store) => kit.filesUnder(store, `${store.dir}/sessions`, /^[^./]+\.(json|journal\.jsonl)$/),
   recognise: kit.program(PROGRAM),
   claims,
   resume: ({ id }) => ({ program: 'jcode', args: ['--resume', id] }),

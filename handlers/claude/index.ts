@@ -11,7 +11,6 @@ import {
   discover,
   lookalikes,
   owns,
-  requireTranscript,
   transcripts,
 } from './store.ts';
 import { summarise } from './summary.ts';
@@ -60,8 +59,7 @@ export const claude: Handler<ClaudeSource> = {
   }),
 };
 
-function resumeOptions({ id, source }: Session<ClaudeSource>): string[] {
-  requireTranscript(source);
+function resumeOptions({ id, source }: Session): string[] {
   // A session begun by -p, /clear or /branch would otherwise open in the default mode, which may allow more.
   const mode = kit.lastRecord(source.path, '"permissionMode"', (record) => asText(record.permissionMode));
   return ['--resume', id, ...kit.replayOption('--permission-mode', mode)];

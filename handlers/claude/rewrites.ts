@@ -3,11 +3,10 @@
 import { basename, dirname } from 'node:path';
 import type { MoveOptions, RecordEdit, Rewrite, Session, Store } from '../../src/kit/index.ts';
 import { asObject, asObjects, copiesOf, cutCopy, cutImages, cutOutput, family, isLong } from '../../src/kit/index.ts';
-import { type ClaudeSource, folderOf, notesOf, projectFolderOf, requireTranscript, transcripts } from './store.ts';
+import { type ClaudeSource, folderOf, notesOf, projectFolderOf, transcripts } from './store.ts';
 
 /** As /cd does: the files go to the new directory's folder, and one more record names that directory. */
 export function move({ id, source, subagents }: Session<ClaudeSource>, { cwd }: MoveOptions, store: Store): Rewrite {
-  requireTranscript(source);
   const beside = [...notesOf(source.path), ...subagents.map((subagent) => subagent.source.path)];
   const [from, to] = [dirname(source.path), `${store.dir}/projects/${projectFolderOf(cwd)}`];
   const transcript = `${to}/${basename(source.path)}`;

@@ -19,20 +19,14 @@ import { asText } from '../../src/kit/index.ts';
 export interface ClaudeSource extends FileSource {
   /** Whether a folder of side files stands beside the transcript. */
   hasFolder?: true;
-  /** That folder, where Claude's sweep has left it and taken the transcript. The path is then a sub-agent's. */
-  swept?: string;
 }
 
 const SUFFIX = '.jsonl';
 
 export const folderOf = (transcript: string): string => transcript.slice(0, -SUFFIX.length);
 
-const sideFolderOf = ({ swept, path }: ClaudeSource): string => swept ?? folderOf(path);
-
 /** 2.0 kept sub-agents beside their parents. */
 export const isFlatSubagent = (id: string): boolean => id.startsWith('agent-');
-
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** Notes that stand beside a transcript, such as Claude Desktop's that it has let the session go. */
 const NOTES = ['desktop-released', 'ccr-tip', 'precompact', 'dir-sync', 'dir-sync-empty', 'cloud-worktrees'];
@@ -55,17 +49,17 @@ const MOST_LOOKED_UP = 16;
 function namesIn(directory: string, store: Store, { only }: Wanted): string[] {
   if (!only || only.length > MOST_LOOKED_UP) return kit.listNames(store, directory);
   const isThere = (name: string): boolean => !name.includes('/') && existsSync(`${directory}/${name}`);
-  return only.flatMap((id) => [id + SUFFIX, id].filter(isThere));
+  return only.flatMap((id) => (isThere(id + SUFFIX) ? [id + SUFFIX, ...[id].filter(isThere)] : []));
 }
 
 export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
   const transcripts: FileSource[] = [];
-  const folders = new Map<string, string>();
+  const folders = new Set<string>();
   for (const project of kit.listNames(store, `${store.dir}/projects`)) {
     const directory = `${store.dir}/projects/${project}`;
     for (const name of namesIn(directory, store, wanted)) {
       if (!name.endsWith(SUFFIX)) {
-        folders.set(name, directory);
+        folders.add(name);
         continue;
       }
       // A sub-agent's name is too short to be unique in a store.
@@ -76,28 +70,22 @@ export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
     }
   }
   const sources: ClaudeSource[] = kit.combineById(transcripts, (a, b) => b.modified - a.modified);
-  for (const source of sources) if (folders.delete(source.id)) source.hasFolder = true;
-  for (const [id, directory] of folders)
-    if (UUID.test(id) && wanted(id)) sources.push(...sweptSource(id, `${directory}/${id}`, store));
+  for (const source of sources.filter(({ id }) => folders.has(id))) source.hasFolder = true;
   return sources;
 }
 
-function sweptSource(id: string, folder: string, store: Store): ClaudeSource[] {
-  // A transcript that is there and cannot be read has been reported, and was not swept.
-  if (existsSync(folder + SUFFIX)) return [];
-  const left = subagentTranscripts(`${folder}/subagents`, store).find(({ subagent }) => subagent);
-  const source = left && kit.fileSource(store, id, left.path);
-  return source ? [{ ...source, hasFolder: true, swept: folder }] : [];
-}
+/** A transcript at any depth and with any ending, such as a copy that was set aside. */
+const LIKE_A_TRANSCRIPT = /(^|\/)\.?[0-9a-f-]{36}[^/]*\.jsonl[^/]*$/;
 
-/** For what only a session with a conversation can do. */
-export function requireTranscript({ swept }: ClaudeSource): void {
-  if (swept) throw new kit.Failure('Claude has removed this conversation, and left only the work of its sub-agents');
-}
-
-/** Transcripts at any depth and under any ending, such as a copy that was set aside. */
+/** Claude's own sweep can take a transcript and leave its folder. */
 export function lookalikes(store: Store): Lookalike[] {
-  return kit.filesUnder(store, `${store.dir}/projects`, /(^|\/)\.?[0-9a-f-]{36}[^/]*\.jsonl[^/]*$/);
+  const projects = `${store.dir}/projects`;
+  const files = kit.filesUnder(store, projects, LIKE_A_TRANSCRIPT);
+  const swept = kit
+    .findPaths(store, projects, '*/{id}')
+    .filter(({ path }) => !existsSync(path + SUFFIX) && existsSync(`${path}/subagents`));
+  const why = 'holds the sub-agents of a session whose transcript is not there';
+  return [...files, ...swept.map(({ path }) => ({ path, why }))];
 }
 
 /** Each name begins with its session's UUID. */
@@ -116,7 +104,8 @@ export function owns({ id, source, subagents }: Session<ClaudeSource>, store: St
   return {
     paths: [
       ...source.files,
-      ...(source.swept ? [source.swept] : source.files.flatMap((path) => [folderOf(path), ...notesOf(path)])),
+      ...source.files.map(folderOf),
+      ...source.files.flatMap(notesOf),
       ...subagents.flatMap((subagent) => subagent.source.files),
       ...[...sideFiles, ...todos.map((name) => `todos/${name}`)].map((path) => `${store.dir}/${path}`),
       ...removableJob(id, store),
@@ -134,12 +123,12 @@ function removableJob(id: string, store: Store): string[] {
 /** /background continues under a new id, with symlinks to the old session's sub-agent files. */
 export function dependencies(sessions: readonly Session<ClaudeSource>[], store: Store): Dependency[] {
   const withFolders = sessions.filter(({ source }) => source.hasFolder);
-  const owners = new Map(withFolders.map(({ id, source }) => [kit.realPath(sideFolderOf(source)), id]));
+  const owners = new Map(withFolders.map(({ id, source }) => [kit.realPath(folderOf(source.path)), id]));
   const ownerOf = (path: string): string | undefined =>
     path === dirname(path) ? undefined : (owners.get(path) ?? ownerOf(dirname(path)));
 
   return withFolders.flatMap(({ id, source }) =>
-    symlinksUnder(sideFolderOf(source), store).flatMap((link) => {
+    symlinksUnder(folderOf(source.path), store).flatMap((link) => {
       const needs = existsSync(link) ? ownerOf(kit.realPath(link)) : undefined;
       return needs && needs !== id ? [{ session: id, needs }] : [];
     }),
@@ -158,10 +147,9 @@ function symlinksUnder(directory: string, store: Store): string[] {
 const SIDE_REQUESTS = 'calls.jsonl.record';
 
 export function transcripts(source: ClaudeSource, store: Store): Transcript[] {
-  const { id, path, stamp, hasFolder, swept } = source;
-  const delegated = hasFolder ? subagentTranscripts(`${sideFolderOf(source)}/subagents`, store) : [];
-  if (swept) return delegated;
-  return [{ key: '', path, stamp, appendOnly: true, subagent: isFlatSubagent(id) ? id : undefined }, ...delegated];
+  const { id, path, stamp, hasFolder } = source;
+  const main = { key: '', path, stamp, appendOnly: true, subagent: isFlatSubagent(id) ? id : undefined };
+  return hasFolder ? [main, ...subagentTranscripts(`${folderOf(path)}/subagents`, store)] : [main];
 }
 
 /** A symlink among them leads to another session's sub-agent, which that session accounts for. */

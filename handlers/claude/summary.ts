@@ -62,7 +62,7 @@ const [USUAL_WINDOW, LONG_WINDOW] = [200_000, 1_000_000];
 const MOST_SUMMARIES = 32;
 
 export function summarise(source: ClaudeSource): Summary {
-  if (source.swept || isFlatSubagent(source.id)) return summariseSubagent(source);
+  if (isFlatSubagent(source.id)) return summariseSubagent(source);
   return kit.withLines(source.path, (file) => {
     const found: Findings = { records: 0, messages: 0 };
     readTail(file, found);
@@ -105,10 +105,10 @@ export function summarise(source: ClaudeSource): Summary {
 }
 
 /** A file with a sub-agent's work alone belongs to the session that it names. With no such session, it is no row. */
-function summariseSubagent({ id, path, swept }: ClaudeSource): Summary {
+function summariseSubagent({ id, path }: ClaudeSource): Summary {
   const first = kit.withLines(path, (file) => kit.findRecord(file.head(), '"cwd"', (record) => record)) ?? {};
   const [cwd, parent] = [asText(first.cwd), asText(first.sessionId)];
-  if (!swept && parent && parent !== id) return { cwd, parent };
+  if (parent && parent !== id) return { cwd, parent };
   return { cwd, title: `Sub-agent: ${typedPrompt(first) ?? basename(path)}`, hidden: 'archived' };
 }
 

@@ -4,10 +4,12 @@ import { dirname } from 'node:path';
 import type { Event, Fields, Source, Summary } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
-import { eventsOf, lastTurnIn, localPath, promptOf } from './mirror.ts';
-import { fieldValues } from './protobuf.ts';
+import { cursorOptions, eventsOf, localPath, promptOf } from './messages.ts';
+import { lastTurnIn } from './mirror.ts';
+import { fieldNumber, fieldValues } from './protobuf.ts';
 
-const ROOT_FIELDS = { messages: 1, pendingCalls: 4, workspace: 9 };
+const ROOT_FIELDS = { messages: 1, pendingCalls: 4, context: 5, workspace: 9 };
+const CONTEXT_FIELDS = { used: 1, window: 2 };
 const UNNAMED = 'New Agent';
 /** As many messages as a summary looks back through. */
 const REACH = 400;
@@ -46,15 +48,19 @@ export function cliSummary({ path, modified }: Source, mirror: Source | undefine
     model ??= modelOf(item);
     if (title && model) break;
   }
+  const [context = Buffer.alloc(0)] = inRoot(path, meta, 'context');
   const [updated, created] = [asTime(about.updatedAtMs), asTime(about.createdAtMs ?? meta.createdAt)];
   return {
     cwd: asText(about.cwd) ?? localPath(inRoot(path, meta, 'workspace')[0]?.toString()) ?? statedCwd(path, ids),
     title,
     model: model === 'default' ? undefined : model,
+    origin: path.includes('/acp-sessions/') ? 'editor' : undefined,
+    contextTokens: fieldNumber(context, CONTEXT_FIELDS.used) || undefined,
+    contextWindow: fieldNumber(context, CONTEXT_FIELDS.window) || undefined,
     // A time of use from a wrong clock has replaced the right one.
     lastUsed: updated !== undefined && updated < (created ?? 0) ? kit.latestOf(created, modified) : updated,
     // Only its transcript records the end of a turn.
-    lastTurn: mirror && kit.withLines(mirror.path, lastTurnIn),
+    lastTurn: mirror && lastTurnIn(mirror.path),
     parent: parentOf(meta),
     hidden: about.isSubagent ? 'archived' : ids.length === 0 ? 'empty' : undefined,
   };
@@ -67,7 +73,7 @@ export function recordedTime(path: string): number | undefined {
 }
 
 function modelOf({ content }: Fields): string | undefined {
-  const options = asObjects(content).map(({ providerOptions }) => asObject(asObject(providerOptions).cursor));
+  const options = asObjects(content).map(cursorOptions);
   return options.map(({ modelName }) => asText(modelName)).findLast(Boolean);
 }
 

@@ -4,8 +4,9 @@
 import { existsSync } from 'node:fs';
 import type { Event, Fields, Source, Store, Summary } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
-import { asList, asObject, asObjects, asText, asTime, asTokens } from '../../src/kit/index.ts';
-import { localPath, TURN_ENDS } from './mirror.ts';
+import { asList, asNumber, asObject, asObjects, asText, asTime, asTokens } from '../../src/kit/index.ts';
+import { localPath } from './messages.ts';
+import { TURN_ENDS } from './mirror.ts';
 
 export interface EditorSource extends Source {
   /** The editor's id for the workspace, where the global index has the chat. */
@@ -96,7 +97,12 @@ function listedIn(workspace: string, store: Store): [unknown, WorkspaceEntry][] 
   }
 }
 
-const USER = 1;
+const [USER, ASSISTANT] = [1, 2];
+
+const kinds = kit.kinds(`bubble-${USER} bubble-${ASSISTANT}`, ({ type }) => `bubble-${type}`);
+
+/** Cursor itself writes in the user's name, as when a background task has ended. */
+const isTyped = ({ type, isSimulatedMsg }: Fields): boolean => type === USER && !isSimulatedMsg;
 
 const readComposer = (path: string, id: string): Fields => readValue(path, 'cursorDiskKV', `composerData:${id}`);
 
@@ -110,8 +116,8 @@ function readBubble(path: string, id: string, header: Fields): Fields {
 }
 
 /** Under Auto, the model is not recorded. */
-function modelOf({ modelConfig }: Fields): string | undefined {
-  const { modelName } = asObject(modelConfig);
+function modelOf(choice: unknown): string | undefined {
+  const { modelName } = asObject(choice);
   return modelName === 'default' ? undefined : asText(modelName);
 }
 
@@ -121,14 +127,18 @@ export function editorSummary(source: EditorSource, store: Store): Summary {
   const headers = headersOf(composer);
   if (headers.length === 0) return { hidden: 'empty', lastUsed: asTime(composer.createdAt) };
 
-  const prompt = readBubble(path, id, headers.findLast(({ type }) => type === USER) ?? {});
+  const last = headers.findLast((header) => header.type === USER && isTyped(readBubble(path, id, header)));
+  const prompt = readBubble(path, id, last ?? {});
   const { cwd, isArchived } = workspaceEntryOf(source, store);
   const { scheme = 'file', fsPath } = asObject(asObject(composer.workspaceIdentifier).uri);
   return {
     cwd: scheme === 'file' ? (asText(fsPath) ?? cwd ?? localPath(asList(prompt.workspaceUris)[0])) : undefined,
     // The composer's own `text` is the draft that has not been sent.
     title: asText(composer.name) ?? asText(prompt.text),
-    model: modelOf(composer),
+    model: modelOf(composer.modelConfig),
+    origin: 'editor',
+    contextTokens: asNumber(composer.contextTokensUsed) || undefined,
+    contextWindow: asNumber(composer.contextTokenLimit) || undefined,
     lastUsed: lastUsedOf(source, composer, prompt),
     lastTurn: TURN_ENDS.get(composer.status),
     parent: asText(asObject(composer.subagentInfo).parentComposerId),
@@ -150,24 +160,31 @@ function lastUsedOf({ id, path }: EditorSource, composer: Fields, prompt: Fields
 export function* editorEvents(path: string, id: string): Generator<Event> {
   const composer = readComposer(path, id);
   yield { type: 'facts', facts: { began: asTime(composer.createdAt), origin: 'editor' } };
+  let choice = composer.modelConfig;
   for (const header of headersOf(composer)) {
     const bubble = readBubble(path, id, header);
     const time = asTime(bubble.createdAt);
-    yield* kit.message(bubble.type === USER ? 'prompt' : 'reply', time, asText(bubble.text));
-    yield* toolEvents(asObject(bubble.toolFormerData), time);
+    // The composer has the model that is chosen now, and a prompt the one that it was sent to.
+    if (asObject(bubble.modelInfo).modelName) choice = bubble.modelInfo;
+    yield* kinds(bubble);
+    if (isTyped(bubble)) yield* kit.message('prompt', time, asText(bubble.text));
+    else if (bubble.type !== USER) yield* kit.message('reply', time, asText(bubble.text));
+    yield* toolEvents(bubble, time);
     // Current builds write zeros, which mean that it is not known.
     const { inputTokens, outputTokens } = asObject(bubble.tokenCount);
     const tokens = asTokens(inputTokens, outputTokens);
     if (kit.countTokens(tokens) > 0)
-      yield { type: 'usage', time, request: asText(bubble.bubbleId) ?? '', model: modelOf(composer), tokens };
+      yield { type: 'usage', time, request: asText(bubble.bubbleId) ?? '', model: modelOf(choice), tokens };
   }
 }
 
-function* toolEvents({ name, params, status, result, toolCallId }: Fields, time: number | undefined): Generator<Event> {
+function* toolEvents({ toolFormerData, bubbleId }: Fields, time: number | undefined): Generator<Event> {
+  const { name, params, rawArgs, status, result, userDecision, toolCallId = bubbleId } = asObject(toolFormerData);
   if (!name) return;
-  yield kit.toolCall(name, params, time, toolCallId);
-  const { output, rejected } = kit.parseObject(result);
-  const failed = status === 'error' || status === 'cancelled' || rejected === true;
+  yield kit.toolCall(name, params ?? rawArgs, time, toolCallId);
+  const { output, rejected, exitCode, exitCodeV2 } = kit.parseObject(result);
+  const isRefused = rejected === true || userDecision === 'rejected';
+  const failed = status === 'error' || status === 'cancelled' || isRefused || Boolean(exitCodeV2 ?? exitCode);
   if (failed || status === 'completed')
     yield kit.toolResult(toolCallId, asText(output) ?? asText(result), failed, time);
 }

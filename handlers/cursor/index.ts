@@ -4,7 +4,7 @@ import { cliEvents, cliSummary, readMeta } from './cli.ts';
 import { editorEvents, editorSummary } from './editor.ts';
 import { mirrorEvents, mirrorSummary, subagentMirrors } from './mirror.ts';
 import { claims, recognise } from './processes.ts';
-import { type CursorSource, discover, otherDirs, owns } from './store.ts';
+import { type CursorSource, discover, lookalikes, otherDirs, owns } from './store.ts';
 
 interface CursorTranscript extends Transcript, Pick<CursorSource, 'id' | 'kind'> {}
 
@@ -21,6 +21,9 @@ export const cursor: Handler<CursorSource, CursorTranscript> = {
   recognise,
   claims,
   owns,
+  lookalikes,
+  metered: false,
+  eventsVersion: 1,
   begin: ({ prompt, args }) => ({ program: 'cursor-agent', args: [...args, ...asPlainWord(prompt)] }),
   start: ({ prompt }) => ({ program: 'cursor-agent', args: [prompt()] }),
 

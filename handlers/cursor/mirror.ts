@@ -1,72 +1,53 @@
-// Reads the transcript that mirrors a chat, and decodes the messages that it shares with the CLI's database.
-// It is rewritten whole, and has no tool results, model, title or directory.
+// Reads the transcript that mirrors a chat. It is rewritten whole, and has no tool results, model, title or directory.
 
 import { basename, dirname, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import type { Event, Fields, Message, Reading, Source, Store, Summary, Transcript } from '../../src/kit/index.ts';
+import type { Event, Fields, Reading, Source, Store, Summary, Transcript } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
-import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
+import { asObject, asText } from '../../src/kit/index.ts';
+import { eventsOf, promptOf } from './messages.ts';
+import { isPlainText, plainMessages } from './plain-text.ts';
 
-const QUERY = /<user_query>([\s\S]*)<\/user_query>/;
-/** Such as "Monday, Mar 2, 2026, 9:05 AM (UTC+1)". */
-const TIMESTAMP = /<timestamp>([^<(]+)\((UTC[^)]*)\)<\/timestamp>/;
-
-/** A remote workspace has no path here. */
-export function localPath(uri: unknown): string | undefined {
-  try {
-    return fileURLToPath(asText(uri) ?? '');
-  } catch {
-    return undefined;
-  }
+/** The folder that is, or would be, a transcript's own. A flat one lies among those of other chats. */
+export function chatFolderOf(path: string): string {
+  return basename(dirname(path)) === 'agent-transcripts' ? path.replace(/\.\w+$/, '') : dirname(path);
 }
 
-/** Content that is a plain string is context which Cursor added. */
-export function promptOf({ role, content }: Fields): Message | undefined {
-  const whole = role === 'user' ? (kit.textOf(asObjects(content)) ?? '') : '';
-  const text = QUERY.exec(whole)?.[1]?.trim();
-  return text ? { type: 'prompt', time: asTime(TIMESTAMP.exec(whole)?.slice(1).join('')), text } : undefined;
+function messageOf({ role, type, message }: Fields): Fields {
+  const { content } = asObject(message);
+  return { role: role ?? type, content: typeof content === 'string' ? [{ type: 'text', text: content }] : content };
 }
 
-export function* eventsOf(item: Fields): Generator<Event> {
-  const prompt = promptOf(item);
-  if (prompt) yield prompt;
-  for (const part of asObjects(item.content)) {
-    if (part.type === 'text' && item.role === 'assistant') {
-      // A transcript has this mark where the model's reasoning was.
-      yield* kit.message('reply', undefined, asText(part.text)?.replaceAll('[REDACTED]', '').trim());
-    } else if (part.type === 'tool_use') yield kit.toolCall(part.name, part.input);
-    else if (part.type === 'tool-call') yield kit.toolCall(part.toolName, part.args, undefined, part.toolCallId);
-    else if (part.type === 'tool-result')
-      yield kit.toolResult(part.toolCallId, asText(part.result) ?? kit.jsonOf(part.result), part.isError === true);
-  }
+function lastPromptIn(path: string): string | undefined {
+  if (isPlainText(path)) return plainMessages(path).map(promptOf).findLast(Boolean)?.text;
+  return kit.lastRecord(path, '"user"', (record) => promptOf(messageOf(record))?.text, kit.SUMMARY_REACH);
 }
-
-const messageOf = (record: Fields = {}): Fields => ({ role: record.role, content: asObject(record.message).content });
 
 export function mirrorSummary({ path }: Source): Summary {
   // The project's folder is named after its directory, in a way that cannot be reversed.
-  const { workspacePath } = kit.readOptionalObject(resolve(path, '../../../.workspace-trusted'));
-  return kit.withLines(path, (file) => {
-    const title = kit.findRecord(file.tail(), '<user_query>', (record) => promptOf(messageOf(record))?.text);
-    return {
-      cwd: asText(workspacePath),
-      title,
-      lastTurn: lastTurnIn(file),
-      hidden: file.size === 0 ? 'empty' : undefined,
-    };
-  });
+  const { workspacePath } = kit.readOptionalObject(resolve(chatFolderOf(path), '../../.workspace-trusted'));
+  return {
+    cwd: asText(workspacePath),
+    title: lastPromptIn(path),
+    lastTurn: lastTurnIn(path),
+    hidden: kit.withLines(path, ({ size }) => size) === 0 ? 'empty' : undefined,
+  };
 }
 
 export function subagentMirrors(path: string, store: Store): Transcript[] {
   return kit
-    .findPaths(store, dirname(path), 'subagents/{id}.jsonl', { id: /.+/ })
+    .findPaths(store, chatFolderOf(path), 'subagents/{id}.jsonl', { id: /.+/ })
     .flatMap(({ id, path }) =>
       kit.fileTranscript(store, path, { key: basename(path), subagent: id, appendOnly: false }),
     );
 }
 
 export function* mirrorEvents(path: string, reading: Reading): Generator<Event> {
-  for (const line of kit.unreadLines(path, reading)) yield* eventsOf(messageOf(line.record()));
+  if (isPlainText(path)) for (const item of plainMessages(path)) yield* eventsOf(item);
+  else
+    for (const line of kit.unreadLines(path, reading)) {
+      const record = line.record();
+      if (record) yield* eventsOf(messageOf(record));
+    }
 }
 
 /** The editor's own word for the first is `completed`. */
@@ -77,8 +58,8 @@ export const TURN_ENDS = new Map<unknown, kit.TurnEnd>([
   ['error', 'failed'],
 ]);
 
-export function lastTurnIn(file: kit.LineFile): kit.TurnEnd | undefined {
-  const last = kit.findRecord(file.tail(), '"', (record) => record);
+export function lastTurnIn(path: string): kit.TurnEnd | undefined {
+  const last = kit.lastRecord(path, '"', (record) => record, kit.SUMMARY_REACH);
   return last?.type === 'turn_ended' ? TURN_ENDS.get(last.status) : undefined;
 }
 

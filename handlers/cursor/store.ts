@@ -1,15 +1,17 @@
 // Lists each chat once. It is in the CLI's store or the editor's, and is often mirrored in a transcript.
 
 import { dirname } from 'node:path';
-import type { Belongings, Session, Source, Store, Wanted } from '../../src/kit/index.ts';
+import type { Belongings, Lookalike, Session, Source, Store, Wanted } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { type EditorSource, editorDirOf, editorSources } from './editor.ts';
+import { chatFolderOf } from './mirror.ts';
+import { isPlainText } from './plain-text.ts';
 
 export interface CursorSource extends EditorSource {
   kind: 'cli' | 'editor' | 'mirror';
   /** The configuration directory with which the CLI finds it. Chats that an editor drives have none. */
   root?: string;
-  /** Its transcripts, the latest first. */
+  /** Its transcripts, the latest first, and those in plain text last. */
   mirrors: Source[];
 }
 
@@ -67,11 +69,23 @@ export function findMirrors(store: Store, wanted: Wanted): Map<string, [Source, 
   const mirrors = kit.listNames(store, projects).flatMap((slug) => {
     const directory = `${projects}/${slug}/agent-transcripts`;
     return kit.listDirectory(store, directory).flatMap((entry) => {
-      const id = entry.name;
-      return (entry.isDirectory() && wanted(id) && kit.fileSource(store, id, `${directory}/${id}/${id}.jsonl`)) || [];
+      // Earlier builds gave a transcript no folder of its own.
+      const id = entry.isDirectory() ? entry.name : /^([^.]+)\.(jsonl|txt)$/.exec(entry.name)?.[1];
+      if (!id || !wanted(id)) return [];
+      const names = entry.isDirectory() ? [`${id}/${id}.jsonl`, `${id}/${id}.txt`] : [entry.name];
+      return names.flatMap((name) => kit.fileSource(store, id, `${directory}/${name}`) ?? []);
     });
   });
-  return kit.groupBy(mirrors.sort(latestFirst), ({ id }) => id);
+  const plainLast = (a: Source, b: Source): number => Number(isPlainText(a.path)) - Number(isPlainText(b.path));
+  return kit.groupBy(mirrors.sort(latestFirst).sort(plainLast), ({ id }) => id);
+}
+
+export function lookalikes(store: Store): Lookalike[] {
+  const folders = kit.findPaths(store, `${dataDirOf(store)}/projects`, '*/agent-transcripts');
+  return [
+    ...folders.flatMap(({ path }) => kit.filesUnder(store, path, /^([^/]+\/)?[^/]+\.(jsonl?|txt)$/)),
+    ...rootsOf(store).flatMap((root) => kit.filesUnder(store, `${root}/chats`, /(^|\/)store\.db$/)),
+  ];
 }
 
 export function owns(session: Session<CursorSource>): Belongings {
@@ -81,6 +95,9 @@ export function owns(session: Session<CursorSource>): Belongings {
     .family(session)
     .map(({ source }) => source)
     .filter(({ kind }) => kind !== 'editor');
-  const files = sources.flatMap((source) => [source, ...source.mirrors]);
-  return { paths: files.flatMap(({ path }) => [path, dirname(path)]) };
+  const pathsOf = ({ kind, path, mirrors }: CursorSource): string[] => [
+    ...(kind === 'cli' ? [path, dirname(path)] : []),
+    ...mirrors.flatMap((mirror) => [mirror.path, chatFolderOf(mirror.path)]),
+  ];
+  return { paths: sources.flatMap(pathsOf) };
 }
