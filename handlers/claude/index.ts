@@ -5,14 +5,7 @@ import { asNumber, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
 import { claims, recognise, registeredSessions } from './processes.ts';
 import { compact, move } from './rewrites.ts';
-import {
-  type ClaudeSource,
-  dependencies,
-  discover,
-  lookalikes,
-  owns,
-  transcripts,
-} from './store.ts';
+import { type ClaudeSource, dependencies, discover, lookalikes, owns, transcripts } from './store.ts';
 import { summarise } from './summary.ts';
 import { terminal } from './terminal.ts';
 

@@ -3,6 +3,7 @@
 import { basename, dirname } from 'node:path';
 import type { MoveOptions, RecordEdit, Rewrite, Session, Store } from '../../src/kit/index.ts';
 import { asObject, asObjects, copiesOf, cutCopy, cutImages, cutOutput, family, isLong } from '../../src/kit/index.ts';
+import { wordsAtApproval } from './prompts.ts';
 import { type ClaudeSource, folderOf, notesOf, projectFolderOf, transcripts } from './store.ts';
 
 /** As /cd does: the files go to the new directory's folder, and one more record names that directory. */
@@ -30,7 +31,10 @@ const CUTTING: RecordEdit = {
     if (record.type !== 'user') return;
     const { content } = asObject(record.message);
     cutImages(content, replace);
-    for (const block of asObjects(content)) if (block.type === 'tool_result') cutOutput(block, 'content', replace);
+    for (const block of asObjects(content)) {
+      const holdsWords = block.is_error && wordsAtApproval(record);
+      if (block.type === 'tool_result' && !holdsWords) cutOutput(block, 'content', replace);
+    }
     cutCopy(record, 'toolUseResult', replace);
   },
 };

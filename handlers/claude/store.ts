@@ -54,7 +54,7 @@ function namesIn(directory: string, store: Store, { only }: Wanted): string[] {
 
 export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
   const transcripts: FileSource[] = [];
-  const folders = new Set<string>();
+  const [folders, subagents] = [new Set<string>(), new Set<string>()];
   for (const project of kit.listNames(store, `${store.dir}/projects`)) {
     const directory = `${store.dir}/projects/${project}`;
     for (const name of namesIn(directory, store, wanted)) {
@@ -62,8 +62,9 @@ export function discover(store: Store, wanted: Wanted): ClaudeSource[] {
         folders.add(name);
         continue;
       }
-      // A sub-agent's name is too short to be unique in a store.
-      const id = isFlatSubagent(name) ? `${folderOf(name)}@${project}` : folderOf(name);
+      // A sub-agent's name is so short that another project can have it too.
+      const id = subagents.has(name) ? `${folderOf(name)}@${project}` : folderOf(name);
+      if (isFlatSubagent(name)) subagents.add(name);
       if (id === '' || id.startsWith('.') || !wanted(id)) continue;
       const source = kit.fileSource(store, id, `${directory}/${name}`);
       if (source) transcripts.push(source);

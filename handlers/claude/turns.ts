@@ -39,7 +39,7 @@ export class Turns {
     if (record.type === 'queue-operation') return this.prompt(this.followQueue(record, offset), time);
     if (record.type === 'attachment') return this.prompt(this.unlessTaken(typedPrompt(record)), time);
     const [{ notes }, id, parent] = [this, asText(record.uuid), asText(record.parentUuid)];
-    if (!id) return [];
+    if (!id) return this.prompt(typedPrompt(record) ?? wordsAtApproval(record), time);
     if (parent) notes.isChained = true;
     if (record.type === 'assistant') {
       [notes.recent, notes.taken] = [[id], []];
@@ -77,7 +77,8 @@ export class Turns {
    */
   private followQueue({ operation, content, reason }: Fields, offset: number): string | undefined {
     const { queued, taken } = this.notes;
-    if (operation === 'enqueue') queued.push(offset);
+    // A first prompt never waits, and a reading that starts in the middle would not see it leave.
+    if (operation === 'enqueue' && offset > 0) queued.push(offset);
     else if (operation === 'dequeue') queued.shift();
     else if (operation === 'popAll') queued.length = 0;
     if (operation !== 'remove') return undefined;

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
+import { amp } from '../../../handlers/amp.ts';
 import { act, skipped } from '../../support/actions.ts';
-import { log } from '../../support/agents/amp.ts';
+import { log, thread } from '../../support/agents/amp.ts';
 import { test } from '../../support/fake-machine.ts';
 import { startAgent } from '../../support/stand-ins.ts';
 
@@ -41,4 +42,36 @@ test('logs tie a process to the thread that it wrote last', async ({ machine }) 
     [current.id]: [[writer.pid], 'inferred', 'working', machine.path('src/app')],
   });
   expect(await act(machine, 'delete', left.id)).toEqual(skipped(left, 'may_be_open'));
+});
+
+test('a result has its output, and a call that waits or was refused has no good one', async ({ machine }) => {
+  const runs = [
+    { status: 'done', result: { content: '1: tea' } },
+    { status: 'done', result: { diff: '+tea' } },
+    { status: 'done', result: ['a.ts', 'b.ts'] },
+    { status: 'done', result: { output: '', exitCode: 2 } },
+    { status: 'rejected-by-user', reason: 'Not that' },
+    { status: 'blocked-on-user' },
+  ];
+  const document = thread(machine);
+  document.messages.push({ role: 'user', content: runs.map((run) => ({ type: 'tool_result', run })) });
+  machine.write(`.local/share/amp/threads/${document.id}.json`, JSON.stringify(document));
+  const results = (await machine.json('show', document.id, '--transcript')).filter(({ type }) => type === 'result');
+  expect(results.map(({ text, failed }) => [text || '', failed])).toEqual([
+    ['1: tea', false],
+    ['+tea', false],
+    ['a.ts\nb.ts', false],
+    ['', true],
+    ['Not that', true],
+  ]);
+});
+
+test('a summary tells the origin, and the context until a compaction', ({ machine }) => {
+  const document = thread(machine);
+  document.env.initial.platform = { client: 'CLI Execute Mode' };
+  document.messages[1].usage.maxInputTokens = 168_000;
+  const summary = () => amp.summarise({ files: [machine.write('thread.json', JSON.stringify(document))] });
+  expect(summary()).toMatchObject({ origin: 'headless', contextTokens: 350, contextWindow: 168_000 });
+  document.messages.push({ role: 'info', content: [{ type: 'summary' }] });
+  expect(summary().contextTokens).toBeUndefined();
 });

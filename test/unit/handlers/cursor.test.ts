@@ -1,4 +1,7 @@
 import { expect } from 'vitest';
+import { editorSummary } from '../../../handlers/cursor/editor.ts';
+import { eventsOf } from '../../../handlers/cursor/messages.ts';
+import { fieldNumber } from '../../../handlers/cursor/protobuf.ts';
 import { act, contentsOf, did } from '../../support/actions.ts';
 import { editorChat, mirror, session } from '../../support/agents/cursor.ts';
 import { test } from '../../support/fake-machine.ts';
@@ -88,4 +91,50 @@ test('a fresh agent is not given an old chat whose only time of use is a renewed
   const { pid } = await startAgent(machine, 'cursor-agent');
   machine.write(path.replace('store.db', 'meta.json'), JSON.stringify({ cwd }));
   expect(await machine.json('list', '--live')).toMatchObject([{ pid, session: null }]);
+});
+
+test('flat transcripts are read, and each is deleted alone', async ({ machine }) => {
+  const [folder, lines, plain] = ['.cursor/projects/app', crypto.randomUUID(), crypto.randomUUID()];
+  machine.write(`${folder}/.workspace-trusted`, JSON.stringify({ workspacePath: machine.mkdir('src/app') }));
+  const text = [
+    'user:',
+    '<user_query>Feed it</user_query>',
+    'assistant:',
+    '[Thinking] Hm',
+    '  more',
+    '[Tool call] Shell',
+  ];
+  text.push('  command: make food', '', '[Tool result] Shell', '  ok', 'It is fed.');
+  machine.write(`${folder}/agent-transcripts/${plain}.txt`, text.join('\n'));
+  const others = contentsOf(machine, '.cursor');
+  const bare = { role: 'user', message: { content: [{ type: 'text', text: 'Water it' }] } };
+  machine.write(`${folder}/agent-transcripts/${lines}.jsonl`, `${JSON.stringify(bare)}\n`);
+
+  expect(await machine.json('show', lines)).toMatchObject({ title: 'Water it', cwd: machine.path('src/app') });
+  expect(await machine.json('show', plain, '--transcript')).toMatchObject([
+    { type: 'prompt', text: 'Feed it' },
+    { type: 'tool', text: 'make food' },
+    { type: 'reply', text: 'It is fed.' },
+  ]);
+  expect(await act(machine, 'delete', lines)).toEqual(did({ id: lines }));
+  expect(contentsOf(machine, '.cursor')).toEqual(others);
+});
+
+test.for([
+  ['Exit code: 0', { output: { success: {} }, isError: false }, false],
+  ['Exit code: 1', {}, true],
+  ['No', { isError: true }, true],
+  ['No', { output: { rejected: {} } }, true],
+])('the result "%s" with %j has failed: %s', ([result, highLevelToolCallResult, failed]) => {
+  const providerOptions = { cursor: { highLevelToolCallResult } };
+  const item = { role: 'tool', content: [{ type: 'tool-result', result }], providerOptions };
+  expect([...eventsOf(item)]).toMatchObject([{ type: 'result', failed }]);
+});
+
+test('the context is read from the CLI and the editor', async ({ machine }) => {
+  const sizes = Buffer.from([0x08, 0xac, 0x02, 0x1a, 0x01, 0x10, 0x10, 0x7f]);
+  expect([1, 2, 3].map((field) => fieldNumber(sizes, field))).toEqual([300, 127, undefined]);
+  const chat = editorChat(machine, { composer: { contextTokensUsed: 900, contextTokenLimit: 1000 } });
+  const summary = editorSummary({ ...chat, workspace: 'none' }, { env: (name) => machine.env[name] });
+  expect(summary).toMatchObject({ origin: 'editor', contextTokens: 900, contextWindow: 1000 });
 });

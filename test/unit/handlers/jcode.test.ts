@@ -70,3 +70,28 @@ test('two clients in one directory are left unpaired', async ({ machine }) => {
   const rows = await machine.json('list', '--live');
   expect(rows.filter(({ pid }) => pid).map((row) => row.session)).toEqual([null, null]);
 });
+
+test('nudges are no prompts, a bad exit is a failure, and each reply has the model of its time', async ({
+  machine,
+}) => {
+  const at = Date.now() - 60_000;
+  const nudges = [
+    '[auto] Go on',
+    '[NOTIFICATION]\nA peer wrote',
+    'You have 2 incomplete todos. Or update the todo tool.',
+  ];
+  const messages = [
+    message('user', 'Build it', at),
+    message('assistant', 'Trying', at + 1),
+    message('user', [{ type: 'tool_result', tool_use_id: 'a', content: 'no rule\n\nExit code: 2' }], at + 2),
+    ...nudges.map((text) => message('user', text, at + 3)),
+    message('assistant', 'Done', at + 9),
+  ];
+  const noted = (model, time) => ({ model, provider: 'Claude', captured_at: new Date(time).toISOString() });
+  const env_snapshots = [noted('claude-haiku-4-5', at), noted('claude-sonnet-4-5', at + 5)];
+  const { id } = session(machine, { fields: { messages, env_snapshots } });
+  expect(await machine.json('show', id)).toMatchObject({ title: 'Build it', user_messages: 1 });
+  expect(await machine.json('show', id, '--transcript')).toContainEqual(expect.objectContaining({ failed: true }));
+  const { rows } = await machine.json('usage', '--by', 'model');
+  expect(rows.map(({ key }) => key).sort()).toEqual(['claude-haiku-4-5', 'claude-sonnet-4-5']);
+});
