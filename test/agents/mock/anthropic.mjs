@@ -1,5 +1,7 @@
 import { lastTurn, newId } from './content.mjs';
 
+const USUAL_USAGE = { input_tokens: 100, output_tokens: 10 };
+
 const isToolCall = ({ content }) => Array.isArray(content) && content.some(({ type }) => type === 'tool_use');
 
 function toolsFor({ command, question }) {
@@ -25,14 +27,13 @@ export const anthropic = {
   read: ({ messages, tools }) => ({ ...lastTurn(messages, isToolCall), isErrand: !tools?.length }),
 
   write(
-    { text, command, question, tools = toolsFor({ command, question }) },
+    { text, command, question, tools = toolsFor({ command, question }), usage = USUAL_USAGE },
     { model, stream, output_config, output_format },
   ) {
     const wantsTitle = (output_config?.format ?? output_format)?.schema?.properties?.title;
     const blocks = tools
       ? tools.map((tool) => ({ type: 'tool_use', id: newId('toolu'), ...tool }))
       : [{ type: 'text', text: wantsTitle ? JSON.stringify({ title: text }) : text }];
-    const usage = { input_tokens: 100, output_tokens: 10 };
     const message = { id: newId('msg'), type: 'message', role: 'assistant', model, usage };
     const ending = { stop_reason: tools ? 'tool_use' : 'end_turn', stop_sequence: null };
     if (!stream) return { json: { ...message, ...ending, content: blocks } };

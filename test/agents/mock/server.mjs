@@ -6,7 +6,8 @@
 //   … run: COMMAND   calls the agent's shell tool
 //   … call: TOOL a=1&b=2   calls the tool of that name, on Anthropic's API
 //   … ask: QUESTION   asks the user to choose, on Anthropic's API
-//   … play: NAME     gives the reply in DIR/NAME.json: { text }, or { tools: [{ name, input }] }
+//   … play: NAME     gives the reply in DIR/NAME.json: { text }, or { tools: [{ name, input }] }.
+//                    On Anthropic's API, it may have its own `usage`
 //   … fail: WORDS    refuses the request, with an error that no agent retries
 //   … hold: NAME     answers only once the file DIR/NAME exists
 // An agent's own errands, such as making a title, get the first word of the form topic-NAME in the request.
