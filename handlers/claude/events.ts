@@ -83,10 +83,11 @@ function* stepsOf(record: Fields, time: number | undefined): Generator<Event> {
   }
 }
 
-export function originOf({ entrypoint, sessionKind }: Fields): Origin | undefined {
+export function originOf({ entrypoint, sessionKind, thinkingMetadata }: Fields): Origin | undefined {
   const entry = asText(entrypoint);
   if (sessionKind === 'bg') return 'background';
-  if (entry === 'cli') return 'terminal';
+  // Before entry points were recorded, only the terminal interface noted how hard to think.
+  if (entry ? entry === 'cli' : thinkingMetadata) return 'terminal';
   if (entry?.startsWith('sdk-')) return 'headless';
   return entry?.includes('desktop') ? 'desktop' : entry?.includes('vscode') ? 'editor' : undefined;
 }

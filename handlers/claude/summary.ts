@@ -90,7 +90,7 @@ export function summarise(source: ClaudeSource): Summary {
       title,
       model: found.model,
       branch: found.branch,
-      origin: found.origin ?? (found.first && originOf(found.first)),
+      origin: found.origin === 'background' ? found.origin : (originOf(found.first ?? {}) ?? found.origin),
       contextTokens: found.context ?? undefined,
       contextWindow: found.hasLongWindow ? LONG_WINDOW : undefined,
       lastUsed: found.lastUsed,
@@ -183,10 +183,8 @@ function noteRecord(record: Fields, found: Findings): void {
   found.lastCwd ??= found.relocatedCwd ?? asText(record.cwd);
   if (found.context === undefined) noteContext(record, found);
   if (!isMessage(record)) return;
-  if (found.messages++ === 0) {
-    found.branch = branchOf(record);
-    if (record.sessionKind === 'bg') found.origin = 'background';
-  }
+  if (found.messages++ === 0) found.branch = branchOf(record);
+  found.origin ??= originOf(record);
   found.prompt ??= typedPrompt(record);
   found.model ??= modelOf(record);
   if (found.lastTurn === undefined) [found.lastTurn, found.turnEnded] = [turnEndOf(record), asTime(record.timestamp)];

@@ -6,6 +6,8 @@ import * as kit from '../../src/kit/index.ts';
 import { asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
 
 const QUERY = /<user_query>([\s\S]*)<\/user_query>/;
+/** Cursor sends these as queries when a background task has ended. */
+const NUDGE = /^(Briefly inform the user about the task result|Perform any necessary follow-up actions)/;
 /** Such as "Monday, Mar 2, 2026, 9:05 AM (UTC+1)". */
 const TIMESTAMP = /<timestamp>([^<(]+)\((UTC[^)]*)\)<\/timestamp>/;
 
@@ -26,7 +28,8 @@ export function promptOf(item: Fields): Message | undefined {
   if (item.role !== 'user' || isSummary || loopReminder) return undefined;
   const whole = kit.textOf(asObjects(item.content)) ?? '';
   const text = (QUERY.exec(whole)?.[1] ?? (/^\s*[<[]/.test(whole) ? '' : whole)).trim();
-  return text ? { type: 'prompt', time: asTime(TIMESTAMP.exec(whole)?.slice(1).join('')), text } : undefined;
+  if (!text || NUDGE.test(text)) return undefined;
+  return { type: 'prompt', time: asTime(TIMESTAMP.exec(whole)?.slice(1).join('')), text };
 }
 
 const kinds = kit.kinds(

@@ -82,8 +82,11 @@ export function findMirrors(store: Store, wanted: Wanted): Map<string, [Source, 
 
 export function lookalikes(store: Store): Lookalike[] {
   const folders = kit.findPaths(store, `${dataDirOf(store)}/projects`, '*/agent-transcripts');
+  const transcripts = folders.flatMap(({ path }) => kit.filesUnder(store, path, /^([^/]+\/)?[^/]+\.(jsonl?|txt)$/));
+  // The editor's chats are read from its database, and do not own their transcripts.
+  const known = new Set([...findMirrors(store, () => true).values()].flat().map(({ path }) => path));
   return [
-    ...folders.flatMap(({ path }) => kit.filesUnder(store, path, /^([^/]+\/)?[^/]+\.(jsonl?|txt)$/)),
+    ...transcripts.filter(({ path }) => !known.has(path)),
     ...rootsOf(store).flatMap((root) => kit.filesUnder(store, `${root}/chats`, /(^|\/)store\.db$/)),
   ];
 }

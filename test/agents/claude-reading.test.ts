@@ -14,13 +14,15 @@ const desk = useDesk({
   },
 });
 
-let terminal;
-let row;
+let terminal = null;
+let row = null;
 
 async function lastPromptsAre(...expected) {
   const prompts = async () =>
     (await desk.agentps('show', row.session, '--transcript')).filter(({ type }) => type === 'prompt');
-  await desk.eventually(async () => (await prompts()).slice(-expected.length).map(({ text }) => text)).toEqual(expected);
+  await desk
+    .eventually(async () => (await prompts()).slice(-expected.length).map(({ text }) => text))
+    .toEqual(expected);
   await terminal.listed({ status: 'idle' });
 }
 

@@ -154,6 +154,7 @@ describe('the summary', () => {
     ['a long window', [asked, reply('Yes', { requestedModel: 'claude-sonnet-4-5[1m]' })], { contextWindow: 1e6 }],
     ['more than the usual window', [asked, large], { contextWindow: 1e6 }],
     ['a headless start', [user('Ask', { entrypoint: 'sdk-cli' }), answer], { origin: 'headless' }],
+    ['a prompt of 2.0', [user('Ask', { entrypoint: undefined, thinkingMetadata: {} })], { origin: 'terminal' }],
     ['a local command', [asked, answer, local('/plan', 'a shed')], { lastTurn: 'done' }],
   ])('of a file with %s', ([, records, expected], { machine }) => {
     expect(summarise(write(machine, records))).toMatchObject(expected);

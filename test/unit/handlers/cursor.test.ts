@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { editorSummary } from '../../../handlers/cursor/editor.ts';
 import { eventsOf } from '../../../handlers/cursor/messages.ts';
 import { fieldNumber } from '../../../handlers/cursor/protobuf.ts';
+import { lookalikes } from '../../../handlers/cursor/store.ts';
 import { act, contentsOf, did } from '../../support/actions.ts';
 import { editorChat, mirror, session } from '../../support/agents/cursor.ts';
 import { test } from '../../support/fake-machine.ts';
@@ -137,4 +138,12 @@ test('the context is read from the CLI and the editor', async ({ machine }) => {
   const chat = editorChat(machine, { composer: { contextTokensUsed: 900, contextTokenLimit: 1000 } });
   const summary = editorSummary({ ...chat, workspace: 'none' }, { env: (name) => machine.env[name] });
   expect(summary).toMatchObject({ origin: 'editor', contextTokens: 900, contextWindow: 1000 });
+});
+
+test('a nudge is no prompt, and only a transcript that is not read is named', ({ machine }) => {
+  const text = '<user_query>Briefly inform the user about the task result.</user_query>';
+  expect([...eventsOf({ role: 'user', content: [{ type: 'text', text }] })]).toEqual([]);
+  const { path } = mirror(machine, { id: editorChat(machine).id });
+  const stray = machine.write(path.replace('.jsonl', '.json'), '{}');
+  expect(lookalikes({ dir: machine.path('.cursor'), env: (name) => machine.env[name] })).toEqual([{ path: stray }]);
 });
