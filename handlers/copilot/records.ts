@@ -121,10 +121,10 @@ function contextTokens(record: Fields): number | null | undefined {
 const SESSION_KINDS = `start resume shutdown error info warning model_change mode_changed context_changed context_cleared
   compaction_start compaction_complete truncation task_complete usage_record usage_checkpoint handoff plan_changed
   permissions_changed remote_steerable_changed session_limits_changed autopilot_objective_changed auto_mode_resolved
-  mode_notice_delivered binary_asset workspace_file_changed import_legacy schedule_* canvas.*`;
+  mode_notice_delivered model_deselected completion_receipt permission_recovery fusion_* binary_asset workspace_file_changed import_legacy schedule_* canvas.*`;
 const OTHER_KINDS = `user.message assistant.message assistant.reasoning assistant.turn_start assistant.turn_end abort
   tool.execution_start tool.execution_complete tool.user_requested tool_search.activated system.message
-  system.notification skill.* model.* subagent.* hook.* permission.* external_tool.*`;
+  system.notification assistant.fusion_* human_response.recorded skill.* model.* subagent.* hook.* permission.* external_tool.*`;
 
 export const decoder: kit.Decoder = {
   kinds: kit.kinds(`${SESSION_KINDS.replace(/\S+/g, 'session.$&')} ${OTHER_KINDS}`),

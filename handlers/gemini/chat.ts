@@ -141,14 +141,14 @@ const loggedSessions = kit.cachedById(
   (id) => id,
 );
 
-export function summarise({ path, files }: FileSource, store: Store): Summary {
+export function summarise({ id: listed, path, files }: FileSource, store: Store): Summary {
   const chats = files.map(readChat);
   const header = chats.find((chat) => chat.header)?.header;
   const latest = latestMessages(chats);
   const messages = latest.filter(isConversation);
   const id = asText(header?.sessionId);
   return {
-    id,
+    id: listed.includes('@') ? listed : id,
     origin: id && loggedSessions(resolve(path, '../../logs.json'), store, [id]).length > 0 ? 'terminal' : undefined,
     contextTokens: contextTokensOf(latest),
     title: chats.find(({ summary }) => summary)?.summary ?? messages.map(typedPrompt).find(Boolean),

@@ -14,6 +14,7 @@ import {
   type GeminiSource,
   type GeminiTranscript,
   lookalikes,
+  ownId,
   owns,
   projectHashOf,
   transcripts,
@@ -80,7 +81,7 @@ export const gemini: Handler<GeminiSource, GeminiTranscript> = {
     const ends = [lastUsed, ...chats.map(({ latest }) => asTime(latest[0]?.timestamp) ?? lastUsed)];
     const mayPrune =
       Date.now() - Math.min(...ends) > SAFE_AGE || chats.some(({ header, hasMessages }) => !header || !hasMessages);
-    return { program: 'gemini', args: ['--resume', id, ...modelOption], mayPrune };
+    return { program: 'gemini', args: ['--resume', ownId(id), ...modelOption], mayPrune };
   },
 };
 

@@ -8,7 +8,7 @@ import { asObjects, asText, asTime, isAfterStart, MINUTE, SECOND } from '../../s
 import { type Chat, latestMessages, readChat } from './chat.ts';
 import { typedPrompt } from './messages.ts';
 import { hasPrompt, stateOf } from './processes.ts';
-import { chatsIn, projectsOf } from './store.ts';
+import { chatsIn, projectsOf, sessionIn } from './store.ts';
 
 interface Pairing {
   id: string;
@@ -33,7 +33,14 @@ export function claims(running: Running, store: Store): Claim[] {
       const session = recent.find((session) => session.id === id);
       const state = stateOf(agent, session?.latest);
       const waitingFor = state.status === 'blocked' ? 'approval' : undefined;
-      return { session: id, pids: [agent.process.pid], match: 'inferred', evidence, ...state, waitingFor };
+      return {
+        session: id && sessionIn(cwd, id, store),
+        pids: [agent.process.pid],
+        match: 'inferred',
+        evidence,
+        ...state,
+        waitingFor,
+      };
     });
   });
 }

@@ -59,7 +59,7 @@ export function discover(store: Store): GeminiSource[] {
   return [...kit.groupBy(chats, ({ id }) => id).values()].flatMap(splitBySession).map((files) => {
     const source = kit.combineSources(files);
     const cwd = source.files.map((path) => projects.get(projectOf(path))).find(Boolean);
-    return { ...source, hasFolder: folders.has(source.id.slice(0, 8)), known: { cwd } };
+    return { ...source, hasFolder: folders.has(ownId(source.id).slice(0, 8)), known: { cwd } };
   });
 }
 
@@ -72,8 +72,8 @@ type Files = [Source, ...Source[]];
 /** Eight characters can be shared by chance, so files that share them are told apart by their headers. */
 function splitBySession(files: Files): Files[] {
   if (files.length === 1) return [files];
-  const headers = new Map(files.map((file) => [file, readHeader(file.path)]));
-  const idOf = (file: Source): string | undefined => asText(headers.get(file)?.sessionId);
+  const headers = new Map(files.map(({ path }) => [path, readHeader(path)]));
+  const idOf = ({ path }: Source): string | undefined => asText(headers.get(path)?.sessionId);
   const neighbourId = (file: Source): string | undefined =>
     files
       .filter(({ path }) => dirname(path) === dirname(file.path))
@@ -87,11 +87,41 @@ function splitBySession(files: Files): Files[] {
   const named = files
     .toSorted((a, b) => rank(a) - rank(b) || a.path.localeCompare(b.path))
     .map((file) => ({ ...file, id: idOf(file) ?? neighbourId(file) ?? file.id }));
-  return [...kit.groupBy(named, ({ id }) => id).values()];
+  const projectHash = ({ path }: Source): unknown => headers.get(path)?.projectHash;
+  return [...kit.groupBy(named, ({ id }) => id).values()].flatMap((group) =>
+    UUID.test(group[0].id) ? [group] : splitByProject(group, projectHash),
+  );
+}
+
+/** An id that the user chose can be used in several projects. All but its first session are named `ID@FOLDER`. */
+function splitByProject(files: Files, hashOf: (file: Source) => unknown): Files[] {
+  const folderOf = ({ path }: Source): string => basename(projectOf(path));
+  // An upgrade copies a project's folder, and the copies have one hash.
+  const projects = kit.groupBy(
+    files,
+    (file) =>
+      files
+        .filter((it) => folderOf(it) === folderOf(file))
+        .map(hashOf)
+        .find(Boolean) ?? folderOf(file),
+  );
+  return [...projects.values()]
+    .sort(([a], [b]) => kit.compareText(basename(a.path), basename(b.path)))
+    .map(([main, ...others], at) => [at === 0 ? main : { ...main, id: `${main.id}@${folderOf(main)}` }, ...others]);
+}
+
+/** The id by which Gemini knows a session. */
+export const ownId = (id: string): string => id.split('@')[0] ?? id;
+
+/** The session that Gemini knows by this id in this directory. */
+export function sessionIn(cwd: string | null, id: string, store: Store): string {
+  if (UUID.test(id)) return id;
+  return discover(store).find((source) => ownId(source.id) === id && source.known?.cwd === cwd)?.id ?? id;
 }
 
 /** The session's prompts stay in the project's `logs.json`, as they do after Gemini's own delete. */
-export function owns({ id, source }: Session<GeminiSource>, store: Store): Belongings {
+export function owns({ source, ...session }: Session<GeminiSource>, store: Store): Belongings {
+  const id = ownId(session.id);
   // The id comes from inside a file and is about to become a folder's name, beside `chats` and `logs`.
   if (!/^[\w-]+$/.test(id)) return { paths: source.files };
   const sideFiles = [...new Set(source.files.map(projectOf))].flatMap((project) => {

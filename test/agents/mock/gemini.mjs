@@ -8,11 +8,18 @@ export const gemini = {
     isErrand: !tools.some((tool) => tool.functionDeclarations?.length),
   }),
 
-  write({ text, command, tools = command && [{ name: 'run_shell_command', input: { command } }] }, _request, path) {
-    const parts = tools?.map(({ name, input }) => ({ functionCall: { name, args: input } })) ?? [{ text }];
+  /** A scripted reply may give the size of its request as `input`. */
+  write(
+    { text, input: size = 100, command, tools = command && [{ name: 'run_shell_command', input: { command } }] },
+    request,
+    path,
+  ) {
+    const wantsSummary = JSON.stringify(request.systemInstruction ?? '').includes('<state_snapshot>');
+    const said = wantsSummary ? `<state_snapshot>${text}</state_snapshot>` : text;
+    const parts = tools?.map(({ name, input }) => ({ functionCall: { name, args: input } })) ?? [{ text: said }];
     const reply = {
       candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP', index: 0 }],
-      usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 },
+      usageMetadata: { promptTokenCount: size, candidatesTokenCount: 10, totalTokenCount: size + 10 },
     };
     return path.endsWith(':generateContent') ? { json: reply } : { events: [reply] };
   },
