@@ -100,7 +100,10 @@ function unannouncedMessage(message: Fields, time: number | undefined, { state }
 function promptEvents(record: Fields, time: number | undefined, { state }: Reading): Event[] {
   const prompt = typedPrompt(record);
   if (prompt === undefined) return [];
-  const isRepeat = state.isPromptTold;
+  // A goal is recorded again whenever it is paused or resumed.
+  const goal = asObject(record.payload).goal && kit.newHash().update(prompt).digest('hex');
+  const isRepeat = goal ? goal === state.goal : state.isPromptTold;
+  state.goal = goal ?? state.goal;
   [state.lacksPrompts, state.isPromptTold] = [false, false];
   return isRepeat ? [] : kit.message('prompt', time, prompt);
 }

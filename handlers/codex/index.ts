@@ -33,7 +33,7 @@ export const codex: Handler<CodexSource> = {
   move,
   compact,
   events,
-  eventsVersion: 2,
+  eventsVersion: 3,
   transcripts,
   lineage,
   begin: ({ prompt, args }) => ({ program: 'codex', args: prompt ? [...args, '--', prompt] : [...args] }),

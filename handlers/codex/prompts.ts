@@ -39,6 +39,9 @@ export function typedPrompt(record: Fields): string | undefined {
   if (record.type !== 'event_msg') return undefined;
   const payload = asObject(record.payload);
   if (payload.type === 'user_message') return typedPart(asText(payload.message));
+  // The model can set a goal too, but only within a turn.
+  const goal = payload.type === 'thread_goal_updated' && !payload.turnId && asText(asObject(payload.goal).objective);
+  if (goal) return `/goal ${goal}`;
   const item = asObject(payload.item);
   const isPrompt = payload.type === 'item_completed' && item.type === 'UserMessage';
   return isPrompt ? typedPart(kit.textOf(item.content)) : undefined;

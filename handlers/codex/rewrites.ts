@@ -32,7 +32,9 @@ export function move(session: Session<CodexSource>, { relocate }: MoveOptions, s
   const threads = kit.family(session).filter(({ cwd }) => cwd && relocate(cwd) !== cwd);
   const files = threads.map((thread) => {
     const { path } = thread.source;
-    const isPaginated = kit.withLines(path, metaOf)?.history_mode === 'paginated';
+    const meta = kit.withLines(path, metaOf);
+    if (!meta?.cwd) throw new kit.Failure('is from an early Codex, which has its directory only in the conversation');
+    const isPaginated = meta.history_mode === 'paginated';
     const change = isPaginated ? { append: newContext(thread, relocate, store) } : { edit: relocating(relocate) };
     return { path, to: unpacked(path), ...change };
   });

@@ -88,7 +88,6 @@ export const decoder: kit.Decoder = {
   isConversation,
   about: (record) => ({
     cwd: asText(record.cwd),
-    title: nameOf(record),
     model: modelOf(record),
     contextWindow: asCount(record.contextWindowSize) || undefined,
     branch: isConversation(record) ? (asText(record.gitBranch) ?? '') : undefined,
@@ -163,16 +162,16 @@ const OWN_WORKTREE = /^(.+)\/\.qwen\/worktrees\/[^/]/;
 export function summarise(source: Source): Summary {
   return kit.withLines(source.path, (file) => {
     const first = kit.findRecord(file.head(), '"cwd"', (record) => (asText(record.cwd) ? record : undefined));
-    const latest = kit.summariseTail(file, decoder, asTime(first?.timestamp));
+    const title = kit.findRecord(file.tail(TITLE_REACH), '"custom_title"', nameOf) ?? lastPrompt(file);
+    const latest = kit.summariseTail(file, decoder, asTime(first?.timestamp), title);
     if (!first && !latest.lastUsed && file.size > 0) throw new kit.NotUnderstood('no line is a record of a chat');
-    const name = kit.findRecord(file.tail(TITLE_REACH), '"custom_title"', nameOf);
     const cwd = directoryOf(source, asText(first?.cwd), latest.lastCwd);
     const forkedFrom = asText(asObject(first?.forkedFrom).sessionId);
     return {
       ...kit.inDirectory(latest, cwd),
       forkedFrom,
       origin: originOf(file),
-      title: name ?? lastPrompt(file),
+      title,
       repo: OWN_WORKTREE.exec(cwd ?? '')?.[1],
     };
   });

@@ -56,6 +56,12 @@ describe('a prompt', () => {
     expect(await machine.json('list')).toMatchObject([{ title: 'Fix the build' }]);
   });
 
+  test("may be a goal, unless that is the model's or is only recorded again", async ({ machine }) => {
+    const goal = (objective, turnId) => event('thread_goal_updated', { turnId, goal: { objective } });
+    const { summary, prompts } = await read(machine, [goal('tidy up'), goal('tidy up'), goal('its own', 'turn-2')]);
+    expect([summary.title, prompts]).toEqual(['/goal tidy up', ['Fix the build', '/goal tidy up']]);
+  });
+
   test('that was rolled back is no title', async ({ machine }) => {
     const thread = legacy(machine, [typed('Keep'), typed('Drop'), event('thread_rolled_back', { num_turns: 1 })]);
     expect((await readWith(codex, machine, thread)).summary.title).toBe('Keep');
@@ -90,9 +96,11 @@ test.for(['\n  <cwd>/my shop</cwd>\n', '\nCurrent working directory: /my shop\nA
   async (stated, { machine }) => {
     const id = uuid7();
     const context = message('user', `<environment_context>${stated}</environment_context>`);
-    rollout(machine, id, [{ id }, { record_type: 'state' }, context, message('user', 'Tidy up')]);
+    const { path } = rollout(machine, id, [{ id }, { record_type: 'state' }, context, message('user', 'Tidy up')]);
     const { summary, events } = await readWith(codex, machine, { id });
     expect([summary.cwd, summary.title, events('unknown')]).toEqual(['/my shop', 'Tidy up', []]);
+    const session = { cwd: summary.cwd, source: { path }, subagents: [] };
+    expect(() => codex.move(session, { relocate: () => '/till' })).toThrow('early Codex');
   },
 );
 
