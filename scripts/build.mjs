@@ -42,6 +42,7 @@ const shared = {
     'better-sqlite3',
     'terminal-kit',
     '@pydantic/genai-prices',
+    'markdown-it',
     'hono',
     '@hono/node-server',
     '@modelcontextprotocol/server',

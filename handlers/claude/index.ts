@@ -5,6 +5,7 @@ import { asNumber, asText } from '../../src/kit/index.ts';
 import { events } from './events.ts';
 import { claims, recognise, registeredSessions } from './processes.ts';
 import { compact, move } from './rewrites.ts';
+import { statusReport } from './status-line.ts';
 import { type ClaudeSource, dependencies, discover, lookalikes, owns, transcripts } from './store.ts';
 import { summarise } from './summary.ts';
 import { terminal } from './terminal.ts';
@@ -35,6 +36,7 @@ export const claude: Handler<ClaudeSource> = {
   eventsVersion: 2,
   transcripts,
   outsideFacts: desktopFacts,
+  statusReport,
   start: ({ file, prompt }) => ({ program: 'claude', args: ['--', prompt(`@"${file}"`)] }),
   resume: (session) => ({ program: 'claude', args: resumeOptions(session) }),
 

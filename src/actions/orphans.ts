@@ -10,14 +10,14 @@ import type { Workspace } from '../config/workspace.ts';
 import { type Note, nearestMissing } from '../inventory/directories.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { isListed, isStored, type Row, type StoredRow } from '../inventory/row.ts';
-import { realPath } from '../kit/files.ts';
+import { namesIn, realPath } from '../kit/files.ts';
 import { asTexts } from '../kit/json.ts';
 import { groupBy, memoEach } from '../model/collections.ts';
 import { Failure, type Problem } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import type { Filters } from '../model/selection.ts';
 import { plural } from '../model/text.ts';
-import { type DirectoryState, namesIn, reachableDirectory } from '../platform/drives.ts';
+import { type DirectoryState, reachableDirectory } from '../platform/drives.ts';
 import { readRestored } from '../storage/lists.ts';
 
 type Gone = DirectoryState & { state: 'gone' };

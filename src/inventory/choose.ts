@@ -26,7 +26,14 @@ export async function choose(workspace: Workspace, selection: Selection, options
   const { agents } = selection.filters;
   const { loose, listing, withoutQuestions } = options;
   const questionsOf = (row: Row): boolean => !withoutQuestions && select([row], selection, options).rows.length > 0;
-  const scope = { ...(options.least && scopeOf(selection)), agents, loose, listing, questionsOf };
+  const scope = {
+    ...(options.least && scopeOf(selection)),
+    agents: options.everyAgent ? undefined : agents,
+    loose,
+    listing,
+    questionsOf,
+    counting: withoutQuestions,
+  };
   return chooseFrom(await takeInventory(workspace, scope), selection, options);
 }
 
@@ -37,7 +44,7 @@ export function chooseFrom(all: Inventory, selection: Selection, options: Select
   const isAllNamed =
     selectors.length > 0 && selected.unmatched.length === 0 && selectors.every(({ kind }) => kind !== 'path');
   const names = isAllNamed ? unique([...selected.named].map(({ instance }) => instance.name)) : filters.agents;
-  const inventory = names ? narrowed(all, names) : { ...all, problems: [...all.problems] };
+  const inventory = names && !options.everyAgent ? narrowed(all, names) : { ...all, problems: [...all.problems] };
   const problems = (): Problem[] => inventory.problems.filter(({ agent }) => !names || !agent || names.includes(agent));
   return { ...selected, inventory, problems };
 }

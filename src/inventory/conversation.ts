@@ -3,15 +3,13 @@
 import { statSync } from 'node:fs';
 import { type Instance, strictStoreOf } from '../config/instances.ts';
 import { openBytes } from '../kit/bytes.ts';
-import { withOutcomes } from '../kit/events.ts';
 import type { Reading, Store, Transcript } from '../kit/handler.ts';
 import { LineFile } from '../kit/lines.ts';
+import type { Deeds } from '../model/deeds.ts';
 import { Failure } from '../model/errors.ts';
-import { type Event, isWrite } from '../model/event.ts';
-import { absoluteIn } from '../model/paths.ts';
+import type { Event } from '../model/event.ts';
 import type { Session } from '../model/session.ts';
 import { isStep, type Step } from '../model/steps.ts';
-import { cleanText } from '../model/text.ts';
 import { labelOf, type Row } from './row.ts';
 
 function ownTranscripts({ handler }: Instance, { source }: Session, store: Store): Transcript[] {
@@ -101,31 +99,14 @@ export function* eventsOf(row: Row, transcripts: readonly Transcript[], outputs:
   }
 }
 
-/** Without the outputs of tools, except for the results of writes. */
-export function* eventsWithOutcomes(row: Row, transcripts: readonly Transcript[]): Generator<Event> {
-  for (const transcript of transcripts)
-    yield* withOutcomes(row.instance.handler, transcript, newReading(transcript, false));
-}
-
-/** The files that a conversation wrote, in the order of their last writing. A write counts once it has a good result. */
-export class WrittenFiles {
-  private readonly written: string[] = [];
-  private readonly pending = new Map<string, string[]>();
-
-  constructor(private readonly cwd: string | null) {}
-
-  note(event: Event): void {
-    if (event.type === 'tool' && isWrite(event)) {
-      if (event.call) this.pending.set(event.call, event.paths ?? []);
-      else this.written.push(...(event.paths ?? []));
-    } else if (event.type === 'result' && event.call) {
-      if (!event.failed) this.written.push(...(this.pending.get(event.call) ?? []));
-      this.pending.delete(event.call);
+/** Without the outputs of tools, except those that `deeds` is waiting for. It is told of each event. */
+export function* eventsWithDeeds(row: Row, transcripts: readonly Transcript[], deeds: Deeds): Generator<Event> {
+  for (const transcript of transcripts) {
+    const reading = newReading(transcript, deeds.awaitsResult);
+    for (const event of row.instance.handler.events?.(transcript, reading) ?? []) {
+      deeds.note(event);
+      reading.outputs = deeds.awaitsResult;
+      yield event;
     }
-  }
-
-  get paths(): string[] {
-    const all = this.written.map((path) => cleanText(absoluteIn(this.cwd, path)));
-    return [...new Set(all.reverse())].reverse();
   }
 }

@@ -3,14 +3,15 @@
 
 import { dirname } from 'node:path';
 import type { Places } from '../config/places.ts';
-import { realPath } from '../kit/files.ts';
+import { namesIn, realPath } from '../kit/files.ts';
 import { asText, type Fields } from '../kit/json.ts';
 import { groupBy, unique } from '../model/collections.ts';
 import { errorMessage, Failure, type Problem } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import { redact } from '../model/redact.ts';
-import { DirectoryChecker, type DirectoryState, lookAt, namesIn } from '../platform/drives.ts';
-import { checkoutIn, worktreesOf } from '../platform/git.ts';
+import { toLabel } from '../model/text.ts';
+import { DirectoryChecker, type DirectoryState, lookAt } from '../platform/drives.ts';
+import { branchOf, checkoutIn, worktreesOf } from '../platform/git.ts';
 import { readMounts } from '../platform/mounts.ts';
 import { readList, writeList } from '../storage/lists.ts';
 import type { Row } from './row.ts';
@@ -39,7 +40,7 @@ function readNotes(dataDir: string): Note[] {
   }));
 }
 
-/** Sets each row's `cwdMissing`, `repo` and `repoMissing`. */
+/** Sets each row's `cwdMissing`, `repo` and `repoMissing`, and a running session's `branch`. */
 export async function applyDirectories(
   rows: readonly Row[],
   places: Places,
@@ -56,6 +57,8 @@ export async function applyDirectories(
     row.cwdMissing = found?.state === 'gone';
     if (found?.state === 'present') row.repo = found.repo;
     else if (row.cwd !== null) unseen.push(row);
+    const current = row.live && found?.state === 'present' && found.checkout ? branchOf(found.checkout) : undefined;
+    if (current !== undefined) row.branch = toLabel(current ?? undefined) ?? null;
   }
   if (unseen.length > 0) await findFormerRepositories(unseen, { states, notes }, places.home);
   return { states, notes };

@@ -14,11 +14,12 @@ import { toTitle } from '../model/text.ts';
 import { ownUid } from '../platform/users.ts';
 import { isPinOf, type Name, type Pin, readNames, readPins } from '../storage/lists.ts';
 import { applyAttention, FORMING_TIME, isForming } from './attention.ts';
+import { applyContexts } from './context.ts';
 import { applyDirectories, type Directories } from './directories.ts';
 import { type LiveSession, type ProcessScan, scanProcesses } from './live.ts';
 import { type Row, unstoredRow } from './row.ts';
 import { noteRunning } from './running.ts';
-import { exactly, readSessions } from './sessions.ts';
+import { exactly, type Part, readSessions } from './sessions.ts';
 import { applyStarts } from './starts.ts';
 
 export interface Inventory {
@@ -32,7 +33,7 @@ export interface Inventory {
 }
 
 /** How much to read. Running sessions are always read. */
-export interface Scope {
+export interface Scope extends Pick<Part, 'writtenSince' | 'orLatest'> {
   /** Past sessions are read only where their id passes. All of them by default. */
   past?: Wanted;
   /** Past sessions that have one of these names are read too. */
@@ -41,6 +42,8 @@ export interface Scope {
   loose?: boolean;
   /** True where the rows are only shown, so that nothing rests on a session's being closed. */
   listing?: boolean;
+  /** True where the rows are only counted. */
+  counting?: boolean;
   /** The blocked sessions whose questions are read. All of them by default. */
   questionsOf?(row: Row): boolean;
   /** Reads only these instances, and others of their handlers, which may hold copies of their sessions. */
@@ -60,7 +63,7 @@ export async function takeInventory(workspace: Workspace, scope: Scope = {}): Pr
 
 async function readInventory(
   workspace: Workspace,
-  { past, names, loose, agents, listing, questionsOf = () => true }: Scope,
+  { past, names, loose, agents, listing, counting, writtenSince, orLatest, questionsOf = () => true }: Scope,
 ): Promise<Inventory> {
   const problems = [...workspace.handlers.problems];
   const scan = await scanProcesses(workspace, problems, agents, !listing);
@@ -78,11 +81,12 @@ async function readInventory(
     if (wanted === LIVE_ONLY && running.size === 0) continue;
     const runningIds = [...running.keys()].flatMap((id) => id ?? []);
     const isWanted = wanted && withIds(wanted, runningIds);
+    const lately = writtenSince === undefined ? undefined : { writtenSince, orLatest, orIds: runningIds };
     for (const session of await readSessions(
       instance,
       workspace.places.cache,
       problems,
-      isWanted && { id: isWanted, isRunning: wanted === LIVE_ONLY },
+      isWanted ? { id: isWanted, isRunning: wanted === LIVE_ONLY } : lately,
     )) {
       if (isWanted && !isWanted(session.id)) continue;
       const live = running.size > 0 ? liveIn(session, running) : undefined;
@@ -97,9 +101,11 @@ async function readInventory(
   applyNames(rows, [...given, ...named]);
   await noteRunning(workspace.places, { rows, scan });
   const pins = applyPins(rows, workspace, problems);
-  if (!past && !(pins instanceof Failure)) problems.push(...lostAmong(pins, rows, scan.instances, problems));
+  if (!past && writtenSince === undefined && !(pins instanceof Failure))
+    problems.push(...lostAmong(pins, rows, scan.instances, problems));
 
   const directories = await applyDirectories(rows, workspace.places, problems);
+  if (!counting) await applyContexts(rows, workspace.places);
   // Last, so that the screens are as fresh as they can be.
   await applyAttention(rows, scan, workspace.places, questionsOf);
   return { rows, scan, pins, directories, problems };

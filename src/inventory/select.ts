@@ -39,10 +39,15 @@ export interface SelectOptions {
   copies?: boolean;
   /** Every stored session counts as listed. */
   unlisted?: boolean;
+  /** Archived sessions do. */
+  archived?: boolean;
+  /** The inventory keeps the agents that the selection does not concern. */
+  everyAgent?: boolean;
 }
 
 export function select(all: readonly Row[], { selectors, filters }: Selection, options: SelectOptions = {}): Selected {
-  const listed = options.unlisted ? all : all.filter(isListed);
+  const isArchived = ({ session }: Row): boolean => session?.hidden === 'archived' && session.parent === null;
+  const listed = options.unlisted ? all : all.filter((row) => isListed(row) || (options.archived && isArchived(row)));
   const named = new Set<Row>();
   const unmatched: Selector[] = [];
   const amongListed = rowFinder(listed, options);
@@ -159,9 +164,11 @@ export function isInAny(cwd: string | null, paths: readonly string[]): boolean {
 }
 
 export function passes(row: Row, filters: Filters): boolean {
-  const { agents, places, statuses, since, olderThan } = filters;
+  const { agents, places, branch, origins, statuses, since, olderThan } = filters;
   return (
     (!agents || agents.includes(row.instance.name)) &&
+    (branch === undefined || row.branch === branch) &&
+    (!origins || origins.includes(row.session?.origin ?? null)) &&
     (!filters.live || row.live !== null) &&
     (!filters.orphans || row.cwdMissing) &&
     (!statuses || (row.live !== null && statuses.includes(row.live.status))) &&

@@ -15,6 +15,9 @@ import { SummaryCache } from '../storage/summaries.ts';
 export interface Part {
   id?: Wanted;
   writtenSince?: number;
+  /** With that, so many of the latest are read however old they are, and so are those with these ids. */
+  orLatest?: number;
+  orIds?: readonly string[];
   /** True when `id` accepts the running sessions, and no others. */
   isRunning?: boolean;
 }
@@ -40,8 +43,7 @@ export async function readSessions(
   const problemsBefore = problems.length;
   const discovered = await discover(instance, store, part?.id ?? (() => true));
   if (!discovered) return [];
-  const since = part?.writtenSince;
-  const sources = since === undefined ? discovered : discovered.filter(({ modified }) => modified >= since);
+  const sources = part?.writtenSince === undefined ? discovered : writtenLately(discovered, part);
   const cache = cacheFor(instance, cacheDir, sources.length, part);
 
   const sessions: Session[] = [];
@@ -66,6 +68,11 @@ export async function readSessions(
   cache?.save();
   debugCost(`${instance.name}: found ${sources.length} in ${instance.dir}, and opened ${summarised}`, began);
   return foldSubagents(sessions);
+}
+
+function writtenLately(sources: Source[], { writtenSince = 0, orLatest = 0, orIds = [] }: Part): Source[] {
+  if (orLatest > 0) sources.sort((a, b) => b.modified - a.modified);
+  return sources.filter(({ id, modified }, at) => modified >= writtenSince || at < orLatest || orIds.includes(id));
 }
 
 function cacheFor(instance: Instance, cacheDir: string, count: number, part: Part | undefined): SummaryCache | null {

@@ -4,7 +4,6 @@ import {
   ACTIVITIES,
   type Activity,
   type Event,
-  isWrite,
   TIERS,
   type Tier,
   type Tokens,
@@ -13,7 +12,7 @@ import {
 } from '../model/event.ts';
 import { openBytes } from './bytes.ts';
 import { stampOf, statFile } from './files.ts';
-import type { Handler, Reading, Store, Transcript } from './handler.ts';
+import type { Reading, Store, Transcript } from './handler.ts';
 import { asNumber, asObject, asObjects, asText, asTexts, type Fields, parseJson } from './json.ts';
 import { type Line, LineFile } from './lines.ts';
 
@@ -38,23 +37,6 @@ export function* unreadLines(path: string, reading: Reading): Generator<Line> {
     }
   } finally {
     bytes.close();
-  }
-}
-
-/**
- * A transcript's events, with the results that tell whether its writes were done. Other outputs are the bulk of a
- * file, and are asked for only until the first prompt: a reading may begin between a call and its result.
- */
-export function* withOutcomes(handler: Handler, transcript: Transcript, reading: Reading): Generator<Event> {
-  const awaited = new Set<string>();
-  let isInTurn = false;
-  reading.outputs = true;
-  for (const event of handler.events?.(transcript, reading) ?? []) {
-    if (event.type === 'tool' && event.call && isWrite(event)) awaited.add(event.call);
-    else if (event.type === 'result' && event.call) awaited.delete(event.call);
-    isInTurn ||= event.type === 'prompt';
-    reading.outputs = !isInTurn || awaited.size > 0;
-    yield event;
   }
 }
 

@@ -173,3 +173,12 @@ export function cachedById(
     return ids.flatMap((id) => items.get(id) ?? []);
   };
 }
+
+/** None where the folder cannot be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

@@ -1,7 +1,8 @@
 // The contract between agentps and a handler. A handler describes: it never prints, prompts, signals or removes.
-import type { Event, Facts } from '../model/event.ts';
+import type { Event, Facts, QuotaWindow } from '../model/event.ts';
 import type { Environment, Process } from '../model/process.ts';
 import type { Session, Source, Summary } from '../model/session.ts';
+import type { Fields } from './json.ts';
 import type { Rewrite } from './rewrite.ts';
 import type { Agent, Claim, Hold, Recognition, Running } from './running.ts';
 import type { Terminal } from './terminal.ts';
@@ -63,6 +64,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   lineage?(source: S, store: Store): T[];
   /** Facts that are kept outside the transcripts. They override those within. */
   outsideFacts?(session: Session<S>, store: Store): Awaitable<Facts>;
+  /** Reads what the agent gives the command of its status line. Null if the input is another agent's. */
+  statusReport?(input: Fields): StatusReport | null;
 
   /** How to start a session as the user asks. Without this, the command is run as it is, and takes no prompt. */
   begin?(options: BeginOptions): Beginning;
@@ -181,6 +184,14 @@ export interface Lookalike {
   path: string;
   /** Why it is not read, where that is known. Completes "It …". */
   why?: string;
+}
+
+export interface StatusReport extends Pick<Summary, 'model' | 'contextTokens' | 'contextWindow'> {
+  session?: string;
+  /** Its transcript, which tells the store. */
+  path?: string;
+  costUsd?: number;
+  windows: QuotaWindow[];
 }
 
 export interface Fetch {

@@ -53,6 +53,7 @@ export type {
   Resumption,
   Retention,
   RowGroup,
+  StatusReport,
   Store,
   Transcript,
   Variables,

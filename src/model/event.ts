@@ -126,8 +126,6 @@ export type Event =
   | { type: 'unknown'; time?: number; kind: string; fields: string[] }
   | { type: 'facts'; time?: number; facts: Facts };
 
-export const isWrite = (event: Event): boolean => event.type === 'tool' && event.activity === 'writing';
-
 export function noTokens(): Tokens {
   return { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 }

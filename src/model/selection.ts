@@ -18,7 +18,8 @@ export interface Filters {
   /** A session must be in each of these: within one of its paths, or part of its repository. */
   places: { paths: string[]; repo?: string }[];
   branch?: string;
-  origins?: Origin[];
+  /** Null stands for an unknown one. */
+  origins?: (Origin | null)[];
   live: boolean;
   statuses?: Status[];
   since?: number;

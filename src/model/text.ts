@@ -91,7 +91,7 @@ export function closest(word: string, candidates: readonly string[]): string | u
 }
 
 /** How many characters must be added, dropped, replaced or swapped with a neighbour. */
-function editDistance(a: string, b: string): number {
+export function editDistance(a: string, b: string): number {
   const rows = [Array.from({ length: b.length + 1 }, (_, at) => at)];
   const cell = (i: number, j: number): number => rows[i]?.[j] ?? Infinity;
   for (let i = 1; i <= a.length; i++) {

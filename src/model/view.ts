@@ -1,6 +1,7 @@
 // A session as every front end shows it: plain data, from this machine or from another.
 
 import { compareText } from './collections.ts';
+import type { Origin, Total } from './event.ts';
 import type { Question } from './question.ts';
 import { type Status, shortId, type TurnEnd } from './session.ts';
 
@@ -28,6 +29,11 @@ export interface SessionView {
   user: string | null;
   model: string | null;
   branch: string | null;
+  origin: Origin | null;
+  contextTokens: number | null;
+  contextWindow: number | null;
+  /** Only where it was asked for, since it needs the index. */
+  spent?: Pick<Total, 'cost' | 'unpricedModels' | 'estimatedModels'>;
   /** Null for an agent that has stored nothing yet. */
   lastUsed: number | null;
   lastTurn: TurnEnd | null;
@@ -62,6 +68,17 @@ export interface LiveView {
 
 export const SORT_ORDERS = ['date', 'path'] as const;
 export type SortOrder = (typeof SORT_ORDERS)[number];
+
+export const LIST_ORDERS = [...SORT_ORDERS, 'cost'] as const;
+export type ListOrder = (typeof LIST_ORDERS)[number];
+
+/** How full its context is, from 0 to 1. */
+export function contextShare({
+  contextTokens,
+  contextWindow,
+}: Pick<SessionView, 'contextTokens' | 'contextWindow'>): number | null {
+  return contextTokens && contextWindow ? contextTokens / contextWindow : null;
+}
 
 /** A selector for this session, as a person would type it. */
 export function nameOf({ id, live }: SessionView): string {
@@ -104,9 +121,10 @@ function rankOf(session: SessionView): number {
   return isOrphan(session) ? 3 : 2;
 }
 
-/** Blocked sessions, the other live ones, the past, then orphans; and within each, the order asked for. */
-export function sortSessions<T extends SessionView>(sessions: readonly T[], order: SortOrder): T[] {
-  const keyed = sessions.map((session) => ({ session, rank: rankOf(session), time: lastActive(session) }));
+/** Blocked sessions, the other live ones, the past, then orphans; and within each, the order asked for. Cost alone orders them all. */
+export function sortSessions<T extends SessionView>(sessions: readonly T[], order: ListOrder): T[] {
+  const rankBy = order === 'cost' ? ({ spent }: T): number => -(spent?.cost ?? -1) : rankOf;
+  const keyed = sessions.map((session) => ({ session, rank: rankBy(session), time: lastActive(session) }));
   keyed.sort(
     (a, b) =>
       a.rank - b.rank ||

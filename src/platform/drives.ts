@@ -7,15 +7,20 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { realPath } from '../kit/files.ts';
 import { unique } from '../model/collections.ts';
 import { isWithin } from '../model/paths.ts';
-import { checkoutIn } from './git.ts';
+import { type Checkout, checkoutIn } from './git.ts';
 import { platform } from './index.ts';
 import { type Mounts, readMounts } from './mounts.ts';
 
-/** What a look at a directory shows. `mount` names the file system that it, or what remains above it, is on. */
+/** The file system and the checkout that a directory, or what remains above it, is in. */
+interface Surroundings {
+  mount: string;
+  repo: string | null;
+  checkout: Checkout | null;
+}
+
+/** What a look at a directory shows. */
 export type DirectoryState =
-  | { state: 'present'; mount: string; repo: string | null }
-  | ({ state: 'gone'; mount: string; repo: string | null } & Gap)
-  | { state: 'unknown' };
+  ({ state: 'present'; real: string } & Surroundings) | ({ state: 'gone' } & Surroundings & Gap) | { state: 'unknown' };
 
 /** Where a path ends short. All are real paths. */
 interface Gap {
@@ -36,7 +41,7 @@ const MAX_SYMLINKS = 40;
 /** Looks at many directories, with each folder that they share looked at once. */
 export class DirectoryChecker {
   private readonly directories = new Set<string>();
-  private readonly repositories = new Map<string, string | null>();
+  private readonly checkouts = new Map<string, Checkout | null>();
 
   constructor(
     private readonly mounts: Mounts,
@@ -48,24 +53,23 @@ export class DirectoryChecker {
     const end = walkPath(path, this.mounts, this.directories);
     if (!end || 'remote' in end) return end ?? { state: 'unknown' };
     const reached = 'real' in end ? end.real : end.ancestor;
-    const about = { mount: this.mounts.nameAt(reached), repo: this.repositoryAt(reached) };
-    if ('real' in end) return { state: 'present', ...about };
+    const checkout = this.checkoutAt(reached);
+    const about = { mount: this.mounts.nameAt(reached), repo: checkout?.repository ?? null, checkout };
+    if ('real' in end) return { state: 'present', ...about, ...end };
     return mayBeAbsentDrive(end, about.repo !== null, this.mounts)
       ? { state: 'unknown' }
       : { state: 'gone', ...about, ...end };
   }
 
   /** A repository at or above the home directory holds dotfiles, and is no project's. */
-  private repositoryAt(path: string): string | null {
-    let repository = this.repositories.get(path);
-    if (repository === undefined) {
+  private checkoutAt(path: string): Checkout | null {
+    let checkout = this.checkouts.get(path);
+    if (checkout === undefined) {
       const isSafe = (other: string): boolean => !('remote' in (walkPath(other, this.mounts, this.directories) ?? {}));
-      repository = isWithin(this.home, path)
-        ? null
-        : (checkoutIn(path, isSafe)?.repository ?? this.repositoryAt(dirname(path)));
-      this.repositories.set(path, repository);
+      checkout = isWithin(this.home, path) ? null : (checkoutIn(path, isSafe) ?? this.checkoutAt(dirname(path)));
+      this.checkouts.set(path, checkout);
     }
-    return repository;
+    return checkout;
   }
 }
 
@@ -131,15 +135,6 @@ function mayBeAbsentDrive({ ancestor, path }: Gap, isInCheckout: boolean, mounts
 function isEmpty(path: string): boolean {
   // One with a subdirectory has three links or more, on most file systems, and need not be listed.
   return lstatSync(path).nlink <= 2 && readdirSync(path).length === 0;
-}
-
-/** None where the folder cannot be listed. */
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 /** Looks at these directories. One whose drive does not answer is left out, as all are where mounts cannot be read. */

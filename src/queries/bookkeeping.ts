@@ -1,7 +1,6 @@
 // Keeps the ledger and the index in step. The ledger gets the requests of the transcripts that are there, and the
 // index gets back those of the transcripts that are gone, so that one rule counts each request once.
 
-import { existsSync } from 'node:fs';
 import type { Instance } from '../config/instances.ts';
 import type { Places } from '../config/places.ts';
 import type { Workspace } from '../config/workspace.ts';
@@ -12,7 +11,7 @@ import type { Database } from '../kit/sqlite.ts';
 import { unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import { lookAt } from '../platform/drives.ts';
-import { indexPath, withIndexDatabase, withTemporaryIndex } from '../storage/index/database.ts';
+import { foldersWithIndex, withIndexDatabase, withTemporaryIndex } from '../storage/index/database.ts';
 import { BILLED, INDEX_VERSION, REQUEST_COLUMNS } from '../storage/index/schema.ts';
 import { type GoneTranscript, IndexWriter } from '../storage/index/writer.ts';
 import { type EntryStamp, Ledger, ledgerStamp, type Recording } from '../storage/ledger.ts';
@@ -103,23 +102,28 @@ export interface Books {
   pricer(): Promise<Pricer>;
 }
 
-/** `instances` are those whose stores were read. Throws `LedgerFailure`. */
+/**
+ * `instances` are those whose stores were read. An index of the time `since` gets the ledger's entries of that time, and
+ * records nothing, since that may have to wait. Throws `LedgerFailure`.
+ */
 export async function keepBooks(
   { database, writer, pricer }: Books,
   { places }: Workspace,
   instances: readonly Instance[],
   wanted: Wanted,
+  since?: number,
 ): Promise<void> {
   const stores = instances.map(storeKeyOf);
-  const mark = (): string => [places.data, ledgerStamp(places.data), ...stores].join(' ');
+  const mark = (): string => [places.data, ledgerStamp(places.data), since, ...stores].join(' ');
   if (writer.markOf('ledger') === mark()) return;
   const ledger = new Ledger(places.data);
   try {
     keepQuotas(database, wanted, places);
-    const present = record(database, ledger, wanted);
+    const present = since === undefined ? record(database, ledger, wanted) : wanted;
     const [agreed, handlers] = [mark(), stores.map(handlerIn)];
     const absent = ledger
       .stamps()
+      .filter(({ last }) => (last ?? 0) >= (since ?? -Infinity))
       .filter(({ store, transcript }) => handlers.includes(handlerIn(store)) && !present.has(transcript ?? ''));
     // A store that another environment uses has lost nothing.
     const unread = unique(absent.map(({ store }) => store)).filter((store) => !stores.includes(store));
@@ -191,7 +195,7 @@ export async function recordSpending({ places }: Workspace, rows: readonly Row[]
     const { Build } = await import('../storage/index/build.ts');
     await withTemporaryIndex(async (database) => {
       const transcripts = all.filter(({ row }) => sessions.has(row));
-      await new Build(new IndexWriter(database), transcripts, [], null).run();
+      await new Build(new IndexWriter(database), transcripts, [], { keeps: 'figures' }).run();
       keepQuotas(database, wanted, places);
       record(database, ledger, wanted);
     });
@@ -216,11 +220,12 @@ export async function forgetSessions(
     }
     ledger.close();
   }
-  if (sessions.length === 0 || !existsSync(indexPath(places.cache))) return problems;
   const stores = new Set(sessions.map(({ store }) => store));
-  await withIndexDatabase(places.cache, {}, async (database) => {
-    const keys = goneInIndex(database).map(([key]) => key);
-    new IndexWriter(database).remove(keys.filter((key) => stores.has(storeKeyIn(key))));
-  });
+  for (const folder of sessions.length > 0 ? foldersWithIndex(places.cache) : []) {
+    await withIndexDatabase(folder, {}, async (database) => {
+      const keys = goneInIndex(database).map(([key]) => key);
+      new IndexWriter(database).remove(keys.filter((key) => stores.has(storeKeyIn(key))));
+    });
+  }
   return problems;
 }

@@ -1,15 +1,10 @@
 // What one pass over a conversation tells about it.
 
 import { strictStoreOf } from '../config/instances.ts';
-import {
-  eventsOf,
-  eventsWithOutcomes,
-  requireLineage,
-  transcriptsOf,
-  WrittenFiles,
-} from '../inventory/conversation.ts';
+import { eventsOf, eventsWithDeeds, requireLineage, transcriptsOf } from '../inventory/conversation.ts';
 import type { Row } from '../inventory/row.ts';
 import { groupBy } from '../model/collections.ts';
+import { Deeds } from '../model/deeds.ts';
 import type { Event, Facts, Message, ToolCall } from '../model/event.ts';
 import { cleanStep, isMessage } from '../model/steps.ts';
 import { toTitle } from '../model/text.ts';
@@ -82,13 +77,10 @@ export async function readDetail(row: Row): Promise<Detail | null> {
   const { instance, session } = row;
   if (!session || !instance.handler.events) return null;
   const tally = new Tally();
-  const written = new WrittenFiles(row.cwd);
+  const deeds = new Deeds(row.cwd);
   const lineage = requireLineage(row);
   const hasMessages = !lineage.some(({ lacks }) => lacks);
-  for (const event of eventsWithOutcomes(row, lineage)) {
-    tally.note(event);
-    written.note(event);
-  }
+  for (const event of eventsWithDeeds(row, lineage, deeds)) tally.note(event);
   addFacts(tally.facts, (await instance.handler.outsideFacts?.(session, strictStoreOf(instance))) ?? {});
   const isUnanswered = tally.turns.length > 0 && tally.replies + tally.tools.length === 0;
   return {
@@ -97,7 +89,7 @@ export async function readDetail(row: Row): Promise<Detail | null> {
     replies: hasMessages ? tally.replies : null,
     isMetered: tally.hasUsage || isUnanswered,
     activity: spread(tally.times, ACTIVITY_PARTS),
-    lastFileWritten: written.paths.at(-1) ?? null,
+    lastFileWritten: deeds.paths.at(-1) ?? null,
     lastMessages: tally.messages.slice(-LAST_MESSAGES).map(cleanStep),
     lastTools: tally.tools.map(cleanStep),
     subagents: subagentsOf(row),

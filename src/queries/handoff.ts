@@ -1,8 +1,9 @@
 // A document from which another agent can carry on. No model is involved: the same session gives the same text.
 
-import { eventsOf, requireLineage, WrittenFiles } from '../inventory/conversation.ts';
+import { eventsOf, requireLineage } from '../inventory/conversation.ts';
 import { labelOf, type Row } from '../inventory/row.ts';
 import { sum } from '../model/collections.ts';
+import { Deeds } from '../model/deeds.ts';
 import { Failure } from '../model/errors.ts';
 import type { Event } from '../model/event.ts';
 import { cleanStep, isMessage, isStep, type Step, subjectOf } from '../model/steps.ts';
@@ -72,13 +73,13 @@ const preview = (text: string): string => abridge(oneLine(abridge(text, 4 * PREV
 
 export function handoffDocument({ row }: Pick<Found, 'row'>, budget: number): string {
   const digest = new HandoffNotes(budget);
-  const written = new WrittenFiles(row.cwd);
+  const deeds = new Deeds(row.cwd);
   const lineage = requireLineage(row);
   const lack = lineage.find(({ lacks }) => lacks)?.lacks;
   if (lack) throw new Failure(`${labelOf(row)} ${lack}`);
   for (const event of eventsOf(row, lineage, true)) {
     digest.note(event);
-    written.note(event);
+    deeds.note(event);
   }
 
   const heading = abridge(headingOf(row), Math.floor(budget * SHARE.heading));
@@ -92,7 +93,7 @@ export function handoffDocument({ row }: Pick<Found, 'row'>, budget: number): st
   const front = [
     heading,
     section('Original objective', roomFor(SHARE.objective), (left) => abridge(digest.objective.trim(), left)),
-    section('Files touched', roomFor(SHARE.list), (left) => newestItems(written.paths.map(oneLine), left)),
+    section('Files touched', roomFor(SHARE.list), (left) => newestItems(deeds.paths.map(oneLine), left)),
     section('Commands run', roomFor(SHARE.list), (left) => newestItems([...digest.commands], left)),
   ].join('');
   return `${front}${conversation(digest, budget - front.length)}`;

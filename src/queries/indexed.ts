@@ -1,6 +1,5 @@
 // Brings the index up to date with an inventory, for the questions that need it.
 
-import { existsSync } from 'node:fs';
 import type { Config } from '../config/config.ts';
 import type { Instance } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
@@ -11,7 +10,7 @@ import { groupBy, lazy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Progress } from '../model/plan.ts';
 import { lookAt } from '../platform/drives.ts';
-import { indexPath, type OpenOptions, withIndexDatabase } from '../storage/index/database.ts';
+import { foldersWithIndex, latestFolder, type OpenOptions, withIndexDatabase } from '../storage/index/database.ts';
 import { IndexWriter } from '../storage/index/writer.ts';
 import { LedgerFailure } from '../storage/ledger.ts';
 import { loadPriceList, priceEdition } from '../storage/prices/list.ts';
@@ -44,6 +43,8 @@ export interface IndexOptions extends OpenOptions {
   progress?: Progress;
   /** For how many milliseconds it may read. What is left then is `unread`. */
   patience?: number;
+  /** For an inventory of the sessions that were written since then. They go into the small index, without their text. */
+  since?: number;
 }
 
 /** Two builds at once overtake each other for a while, and then one is done. */
@@ -57,7 +58,8 @@ export function withIndex<T>(
   use: (index: Index) => T,
 ): Promise<T> {
   const wanted = wantedBy(inventory.rows, inventory.scan.instances, inventory.problems);
-  return withIndexDatabase(workspace.places.cache, options, async (database) => {
+  const { cache } = workspace.places;
+  return withIndexDatabase(options.since === undefined ? cache : latestFolder(cache), options, async (database) => {
     const index = await update(database, wanted, workspace, inventory, options);
     return database.transaction(() => use(index))();
   });
@@ -82,10 +84,17 @@ async function update(
   if (away.length + state.returned.length > 0) writer.setAway(away, state.returned);
 
   const read = state.stale.length;
+  const { progress, since } = options;
+  const keeps = since === undefined ? 'all' : 'deeds';
   const deadline = Date.now() + (options.patience ?? Infinity);
   for (let attempt = 1, isSettled = read === 0; !isSettled; attempt++) {
     const { Build } = await import('../storage/index/build.ts');
-    isSettled = await new Build(writer, state.stale, problems, await pricer(), options.progress).run(deadline);
+    isSettled = await new Build(writer, state.stale, problems, {
+      keeps,
+      progress,
+      deadline,
+      pricer: await pricer(),
+    }).run();
     state = compare(database, wanted);
     if (Date.now() >= deadline) break;
     if (isSettled || attempt < MOST_ATTEMPTS) continue;
@@ -95,7 +104,8 @@ async function update(
   const instances = inventory.scan.instances.filter((instance) => workspace.instances.includes(instance));
   const unread = Date.now() >= deadline ? state.stale.length : 0;
   // What has not been read yet would pass for deleted.
-  const kept = unread > 0 ? Promise.resolve() : keepBooks({ database, writer, pricer }, workspace, instances, wanted);
+  const kept =
+    unread > 0 ? Promise.resolve() : keepBooks({ database, writer, pricer }, workspace, instances, wanted, since);
   const ledgerFailure = await kept.then(
     () => null,
     (error: unknown) => (error instanceof LedgerFailure ? error.message : Promise.reject(error)),
@@ -185,12 +195,13 @@ function compare(
 
 /** Takes deleted sessions out of the index at once, if there is one. Otherwise the next update would. */
 export async function removeFromIndex({ places }: Workspace, rows: readonly Row[]): Promise<void> {
-  if (rows.length === 0 || !existsSync(indexPath(places.cache))) return;
-  await withIndexDatabase(places.cache, {}, async (database) => {
-    const keysOf = database
-      .prepare<[string, string], string>('SELECT key FROM transcripts WHERE key >= ? AND key < ?')
-      .pluck();
-    const prefixes = rows.map(({ instance, id }) => `${storeKeyOf(instance)}${id}`);
-    new IndexWriter(database).remove(prefixes.flatMap((prefix) => keysOf.all(`${prefix}\n`, `${prefix}\v`)));
-  });
+  const prefixes = rows.map(({ instance, id }) => `${storeKeyOf(instance)}${id}`);
+  for (const folder of rows.length > 0 ? foldersWithIndex(places.cache) : []) {
+    await withIndexDatabase(folder, {}, async (database) => {
+      const keysOf = database
+        .prepare<[string, string], string>('SELECT key FROM transcripts WHERE key >= ? AND key < ?')
+        .pluck();
+      new IndexWriter(database).remove(prefixes.flatMap((prefix) => keysOf.all(`${prefix}\n`, `${prefix}\v`)));
+    });
+  }
 }

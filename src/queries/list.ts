@@ -2,21 +2,23 @@
 
 import { existsSync } from 'node:fs';
 import type { Instance } from '../config/instances.ts';
+import type { Choice } from '../inventory/choose.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { isListed, lastTurnOf, viewOf } from '../inventory/row.ts';
 import { scopeOf } from '../inventory/select.ts';
 import { groupBy } from '../model/collections.ts';
 import { liveOnly, type Selection } from '../model/selection.ts';
 import { idMatches } from '../model/session.ts';
-import { type SessionView, type SortOrder, type Standing, sortSessions, standingOf } from '../model/view.ts';
+import { type ListOrder, type SessionView, type Standing, sortSessions, standingOf } from '../model/view.ts';
 import { type Answer, answerOf, type Reader } from './reader.ts';
 
 export interface ListRequest {
   selection: Selection;
-  order: SortOrder;
+  order: ListOrder;
   /** Adds processes that merely mention an agent. */
   loose?: boolean;
   withStores?: boolean;
+  withCost?: boolean;
 }
 
 export interface Listing {
@@ -26,11 +28,24 @@ export interface Listing {
 }
 
 export async function listSessions(reader: Reader, request: ListRequest): Promise<Answer<Listing>> {
-  const { selection, order, loose, withStores } = request;
+  const { selection, order, loose, withStores, withCost } = request;
+  const listing = (choice: Choice, sessions: SessionView[]): Answer<Listing> => {
+    const hasNoSessions = !scopeOf(selection).past && !choice.inventory.rows.some(isListed);
+    const stores = withStores || hasNoSessions ? summariseStores(choice.inventory) : null;
+    return answerOf(choice, { sessions: sortSessions(sessions, order), stores });
+  };
+  if (withCost || order === 'cost') {
+    const { spentByRow } = await import('./spending.ts');
+    return reader.withIndex(selection, { copies: true, loose }, (index, choice) => {
+      const spent = spentByRow(index, choice.rows);
+      return listing(
+        choice,
+        choice.rows.map((row) => Object.assign(viewOf(row), { spent: spent.get(row) })),
+      );
+    });
+  }
   const choice = await reader.choose(selection, { least: !withStores, listing: true, copies: true, loose });
-  const hasNoSessions = !scopeOf(selection).past && !choice.inventory.rows.some(isListed);
-  const stores = withStores || hasNoSessions ? summariseStores(choice.inventory) : null;
-  return answerOf(choice, { sessions: sortSessions(choice.rows.map(viewOf), order), stores });
+  return listing(choice, choice.rows.map(viewOf));
 }
 
 /** The sessions whose ids begin so, for completion. */

@@ -4,7 +4,7 @@ import type { Workspace } from '../config/workspace.ts';
 import { type Choice, type ChooseOptions, choose } from '../inventory/choose.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { keyOf, pidsOf, type Row, viewOf } from '../inventory/row.ts';
-import { activityTime, choiceOf, type SelectOptions } from '../inventory/select.ts';
+import { activityTime, choiceOf } from '../inventory/select.ts';
 import { Failure, type Problem } from '../model/errors.ts';
 import type { Progress } from '../model/plan.ts';
 import { Ambiguous, NO_FILTERS, NotFound, type Selection, type Selector } from '../model/selection.ts';
@@ -25,7 +25,11 @@ export interface Reader {
   workspace: Workspace;
   choose(selection: Selection, options?: ChooseOptions): Promise<Choice>;
   /** The same, with the index up to date. `use` may run more than once. */
-  withIndex<T>(selection: Selection, options: SelectOptions, use: (index: Index, choice: Choice) => T): Promise<T>;
+  withIndex<T>(
+    selection: Selection,
+    options: Omit<ChooseOptions, 'least'>,
+    use: (index: Index, choice: Choice) => T,
+  ): Promise<T>;
 }
 
 /** `progress` is told how far the indexing has come. */

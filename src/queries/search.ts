@@ -2,7 +2,7 @@
 
 import { type Row, viewOf } from '../inventory/row.ts';
 import { activityTime } from '../inventory/select.ts';
-import { compareText, groupBy, sum, unique } from '../model/collections.ts';
+import { compareText, groupBy, memoEach, sum, unique } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import type { Selection } from '../model/selection.ts';
@@ -10,27 +10,39 @@ import type { SessionView } from '../model/view.ts';
 import { KINDS, ROWIDS_PER_TRANSCRIPT, TEXT_KINDS, TEXTS_PER_TRANSCRIPT } from '../storage/index/schema.ts';
 import { fromIndexed } from '../storage/index/words.ts';
 import type { Index } from './indexed.ts';
+import type { Match } from './loosen.ts';
 import { type Answer, answerOf, type Reader } from './reader.ts';
-import { occursIn, parseQuery, type Query, type Snippet, snippetOf, type Term } from './terms.ts';
+import { occursIn, parseQuery, type Snippet, snippetOf, type Term } from './terms.ts';
 
 export interface Hit {
   session: SessionView;
   snippets: Snippet[];
 }
 
+/** The absolute spellings of a file, and the ending to try if no session wrote those. */
+export interface WantedFile {
+  paths: string[];
+  ending?: string;
+}
+
 export interface SearchRequest {
   /** As it was typed. */
   text: string;
-  /** The absolute spellings of a file that the session wrote, and the ending to try if none did. */
-  file?: { paths: string[]; ending?: string };
+  /** One that the session wrote. */
+  file?: WantedFile;
   selection: Selection;
   limit: number;
+  archived?: boolean;
+  /** Whether a query that finds nothing is tried again, more loosely. */
+  fuzzy?: boolean;
 }
 
 export interface Hits {
   hits: Hit[];
   /** How many there are without the limit. */
   total: number;
+  /** What was changed to find them, if anything was. */
+  loosened: string | null;
 }
 
 /** How much of a term one session has, and its text that is most worth showing. */
@@ -43,35 +55,45 @@ const TITLE_WEIGHT = 12;
 /** A prompt counts three, a reply two, and anything of a tool one. */
 const WEIGHT = `max(1, 3 - rowid % ${KINDS})`;
 const SNIPPETS = 3;
+/** Worth more than any number of mentions. */
+const PRESENT = 100;
 
 export async function searchSessions(reader: Reader, search: SearchRequest): Promise<Answer<Hits>> {
   const query = parseQuery(search.text);
   if (query.required.length === 0 && !search.file) throw new UsageError('give a word to search for, or a file');
-  return reader.withIndex(search.selection, {}, (index, choice) =>
-    answerOf(choice, rank(index, query, choice.rows, search)),
-  );
+  const loosen = search.fuzzy ? (await import('./loosen.ts')).loosen : null;
+  return reader.withIndex(search.selection, { archived: search.archived }, (index, choice) => {
+    const present = memoEach((term: Term) => presenceOf(term, index, choice.rows));
+    const written = search.file && writersOf(search.file, index);
+    const allowed = choice.rows.filter(
+      (row) => (written?.has(row) ?? true) && !query.excluded.some((term) => present(term).has(row)),
+    );
+    const rows = allowed.filter((row) => query.required.every((term) => present(term).has(row)));
+    const titles = (): string[] => allowed.map(titlesOf);
+    const loose =
+      rows.length === 0 && loosen?.(query.required, { rows: allowed, present, titles, database: index.database });
+    const match = loose || { rows, terms: query.required, note: null };
+    const evidence = [...(query.together?.match && !loose ? [query.together] : []), ...match.terms].map(present);
+    return answerOf(choice, rank(index, match, { evidence, written, among: choice.rows.length }, search.limit));
+  });
 }
 
-function rank(index: Index, query: Query, rows: readonly Row[], { file, limit }: SearchRequest): Hits {
-  const required = query.required.map((term) => presenceOf(term, index, rows));
-  const excluded = query.excluded.map((term) => presenceOf(term, index, rows));
-  const together = query.together?.match ? [presenceOf(query.together, index, rows)] : [];
-  const written = file && writersOf(file, index);
-  const evidence = [...together, ...required];
+interface Grounds {
+  evidence: readonly Map<Row, Presence>[];
+  written: Map<Row | undefined, string[]> | undefined;
+  /** How many sessions were searched. */
+  among: number;
+}
 
-  // A rare term says more than a common one, and a tenth mention less than the first.
+function rank(index: Index, { rows, terms, note }: Match, { evidence, written, among }: Grounds, limit: number): Hits {
+  const rarity = (found: Map<Row, Presence>): number => Math.log1p(among / Math.max(1, found.size));
+  // A rare term says more than a common one, and a tenth mention less than the first. Of partial matches, the
+  // fullest come first.
   const scoreOf = (row: Row): number =>
-    sum(
-      evidence,
-      (found) => Math.log1p(found.get(row)?.weight ?? 0) * Math.log1p(rows.length / Math.max(1, found.size)),
+    sum(evidence, (found) =>
+      found.has(row) ? (Math.log1p(found.get(row)?.weight ?? 0) + (note ? PRESENT : 0)) * rarity(found) : 0,
     );
   const ranked = rows
-    .filter(
-      (row) =>
-        required.every((found) => found.has(row)) &&
-        !excluded.some((found) => found.has(row)) &&
-        (written?.has(row) ?? true),
-    )
     .map((row) => ({ row, score: scoreOf(row) }))
     .sort(
       (a, b) =>
@@ -85,16 +107,14 @@ function rank(index: Index, query: Query, rows: readonly Row[], { file, limit }:
     const rowids = unique(evidence.flatMap((found) => found.get(row)?.best?.rowid ?? []));
     const snippets = [
       ...(written?.get(row) ?? []).map((path) => ({ source: 'wrote', parts: ['', path, ''] })),
-      ...rowids.map((rowid) =>
-        snippetOf(TEXT_KINDS[rowid % KINDS] ?? '', fromIndexed(textAt.get(rowid) ?? ''), query.required),
-      ),
+      ...rowids.map((rowid) => snippetOf(TEXT_KINDS[rowid % KINDS] ?? '', fromIndexed(textAt.get(rowid) ?? ''), terms)),
     ];
     return {
       session: viewOf(row),
-      snippets: snippets.length > 0 ? snippets.slice(0, SNIPPETS) : [snippetOf('title', titlesOf(row), query.required)],
+      snippets: snippets.length > 0 ? snippets.slice(0, SNIPPETS) : [snippetOf('title', titlesOf(row), terms)],
     };
   });
-  return { hits, total: ranked.length };
+  return { hits, total: ranked.length, loosened: note };
 }
 
 /** A renamed session is still found by the title that its agent shows. */
@@ -132,14 +152,9 @@ function presenceOf(term: Term, { database, owners }: Index, rows: readonly Row[
   return found;
 }
 
-function writersOf(
-  { paths, ending }: NonNullable<SearchRequest['file']>,
-  { database, owners }: Index,
-): Map<Row | undefined, string[]> {
+function writersOf({ paths, ending }: WantedFile, { database, owners }: Index): Map<Row | undefined, string[]> {
   const all = database
-    .prepare<[], { transcript: number; path: string }>(
-      'SELECT DISTINCT transcript, path FROM writes WHERE awaits IS NULL ORDER BY path',
-    )
+    .prepare<[], { transcript: number; path: string }>('SELECT DISTINCT transcript, path FROM writes ORDER BY path')
     .all();
   const exact = all.filter(({ path }) => paths.some((wanted) => isWithin(path, wanted)));
   const writes = exact.length > 0 || !ending ? exact : all.filter(({ path }) => `/${path}`.endsWith(`/${ending}`));

@@ -7,7 +7,7 @@ import type { Awaitable } from '../kit/handler.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Activity, Total } from '../model/event.ts';
 import type { Process } from '../model/process.ts';
-import { NO_FILTERS } from '../model/selection.ts';
+import { EVERYTHING, liveOnly, NO_FILTERS } from '../model/selection.ts';
 import { cleanText, oneLine, toTitle } from '../model/text.ts';
 import { SECOND } from '../model/time.ts';
 import type { SessionView } from '../model/view.ts';
@@ -15,6 +15,7 @@ import { reachableDirectory } from '../platform/drives.ts';
 import { type Checkout, checkoutAt } from '../platform/git.ts';
 import { platform } from '../platform/index.ts';
 import { type Detail, readDetail } from './detail.ts';
+import type { Overlap } from './overlaps.ts';
 import type { Answer, Found, Reader } from './reader.ts';
 import { ActivityTracker } from './recent.ts';
 import { offeredResume } from './resume.ts';
@@ -24,6 +25,7 @@ export interface Inspection {
   session: SessionView;
   detail: Detail | null;
   usage: Total | null;
+  overlaps: readonly Overlap[];
   /** What a working session's unfinished tool call is doing. */
   doing: Activity | null;
   bytes: number | null;
@@ -63,6 +65,7 @@ export async function inspect(
     session: { ...session, title: outsideTitle ?? session.title },
     detail,
     usage: null,
+    overlaps: [],
     doing: row.live?.status === 'working' ? new ActivityTracker().take(row, Date.now()).doing : null,
     bytes: (await orNothing(ownedDataOf(row)))?.bytes ?? null,
     checkout: cwd ? checkoutAt(cwd) : null,
@@ -71,9 +74,20 @@ export async function inspect(
   };
   if (!detail) return { value: early, problems: found.problems, unmatched: [] };
   await beforeUsage?.(early);
+  const overlaps = (row.live && (await orNothing(overlapsOf(reader, session)))) || [];
   const { value: usage, problems } = await usageOf(reader, session, detail);
   const isNew = ({ message }: Problem): boolean => !found.problems.some((known) => known.message === message);
-  return { value: { ...early, usage }, problems: [...found.problems, ...problems.filter(isNew)], unmatched: [] };
+  return {
+    value: { ...early, usage, overlaps },
+    problems: [...found.problems, ...problems.filter(isNew)],
+    unmatched: [],
+  };
+}
+
+async function overlapsOf(reader: Reader, { key }: SessionView): Promise<readonly Overlap[] | undefined> {
+  const { rows } = await reader.choose(liveOnly(EVERYTHING), { least: true, listing: true, withoutQuestions: true });
+  if (rows.filter(({ session }) => session).length < 2) return undefined;
+  return (await (await import('./today.ts')).readToday(reader.workspace)).overlaps.get(key);
 }
 
 /** This reads its agent's whole store, since a request that was copied counts for the oldest session that holds it. */

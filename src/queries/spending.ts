@@ -2,7 +2,7 @@
 
 import type { Rates } from '../config/config.ts';
 import type { Row } from '../inventory/row.ts';
-import { lazy } from '../model/collections.ts';
+import { groupBy, lazy } from '../model/collections.ts';
 import { addTokens, countTokens, noTokens, type Tokens, type Total } from '../model/event.ts';
 import { spellingsOf } from '../model/models.ts';
 import { withoutProvider } from '../model/session.ts';
@@ -110,6 +110,13 @@ export function spendingOf(index: Index, { isSelected, period = {}, withDeleted 
   for (const [transcript, row] of cutThrough)
     for (const sums of within().raw().all(transcript, since, olderThan)) add(row, sums[2] ?? 0, sums);
   return spending;
+}
+
+/** A session that has no request on record is left out, since its agent may simply not count them. */
+export function spentByRow(index: Index, rows: readonly Row[]): Map<Row, Total> {
+  const selected = new Set(rows);
+  const byRow = groupBy(spendingOf(index, { isSelected: (row) => selected.has(row) }), ({ row }) => row);
+  return new Map(Array.from(byRow, ([row, spending]) => [row, totalOf(spending)]));
 }
 
 export function totalOf(spending: readonly Spending[]): Total {

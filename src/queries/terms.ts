@@ -4,6 +4,8 @@ import { oneLine } from '../model/text.ts';
 import { toIndexed, UNSPACED } from '../storage/index/words.ts';
 
 export interface Term {
+  /** As it was typed, without quotes. */
+  text: string;
   /** For FTS5. Null for a term of punctuation alone, which the index cannot find. */
   match: string | null;
   /** Finds the term in folded text. */
@@ -29,7 +31,7 @@ export function fold(text: string): string {
   return text.replace(ACCENTED, (letter) => letter.normalize('NFD').charAt(0)).toLowerCase();
 }
 
-function termOf(typed: string, isPrefix: boolean): Term {
+export function termOf(typed: string, isPrefix: boolean): Term {
   const text = typed.normalize().trim().replace(/\s+/g, ' ');
   const isLiteral = /[^\p{L}\p{N}\p{M} ]/u.test(text);
   const isSpaced = (edge: string): boolean => new RegExp(edge, 'u').test(text);
@@ -40,6 +42,7 @@ function termOf(typed: string, isPrefix: boolean): Term {
   const before = isSpaced(`^${SPACED_LETTER}`) ? `(?<!${SPACED_LETTER})` : '';
   const after = endsInWord ? (isPrefix ? `(?:${SPACED_LETTER}){0,1000}` : `(?!${SPACED_LETTER})`) : '';
   return {
+    text,
     match: LETTER.test(text) ? `"${toIndexed(text).replace(/["\0]/g, ' ')}"${isPrefix && endsInWord ? '*' : ''}` : null,
     // The words come before the look back, so that the engine can scan for them.
     pattern: new RegExp(
@@ -50,6 +53,23 @@ function termOf(typed: string, isPrefix: boolean): Term {
   };
 }
 
+/** A term that any of these plain words satisfies. */
+export function anyOf(text: string, terms: readonly Term[]): Term {
+  const pattern = new RegExp(terms.map((term) => term.pattern.source).join('|'), 'gu');
+  return { text, match: terms.map(({ match }) => match).join(' OR '), pattern, isLiteral: false };
+}
+
+const SHORTEST_HASH = 7;
+const LONGEST_SHORT_HASH = 12;
+const LONG_HASH = /^(?=.*[a-f])[0-9a-f]{8,64}$/i;
+
+/** git prints only the start of a new commit's hash, so that is all that its session has. */
+function hashTerm(hash: string): Term {
+  const count = Math.min(hash.length, LONGEST_SHORT_HASH + 1) - SHORTEST_HASH;
+  const starts = Array.from({ length: count }, (_, more) => termOf(hash.slice(0, SHORTEST_HASH + more), false));
+  return anyOf(hash, [termOf(hash, true), ...starts]);
+}
+
 /** Bare terms are prefixes, "two words" is a phrase, and -term excludes. */
 export function parseQuery(typed: string): Query {
   const query: Query = { required: [], excluded: [], together: null };
@@ -57,7 +77,9 @@ export function parseQuery(typed: string): Query {
   for (const [, minus, phrase, word] of typed.matchAll(TERM)) {
     const text = phrase ?? word ?? '';
     if (text.trim() === '') continue;
-    (minus ? query.excluded : query.required).push(termOf(text, phrase === undefined));
+    (minus ? query.excluded : query.required).push(
+      LONG_HASH.test(text) ? hashTerm(text) : termOf(text, phrase === undefined),
+    );
     if (!minus && word) bare.push(word);
   }
   if (bare.length > 1) query.together = termOf(bare.join(' '), true);

@@ -1,12 +1,11 @@
 // The latest reading of each agent's quotas. It is kept apart from the index, so that it outlasts its session.
 
 import type { Places } from '../config/places.ts';
-import { readOptionalObject } from '../kit/files.ts';
+import { namesIn, readOptionalObject } from '../kit/files.ts';
 import { asNumber, asObjects, asText, type Fields } from '../kit/json.ts';
 import { groupBy } from '../model/collections.ts';
 import type { QuotaWindow } from '../model/event.ts';
 import { cleanText, quickHash } from '../model/text.ts';
-import { namesIn } from '../platform/drives.ts';
 import { writeAtomically } from '../platform/writing.ts';
 
 export interface QuotaReading {
@@ -14,6 +13,8 @@ export interface QuotaReading {
   store: string;
   /** Null for the account's main allowance. */
   quota: string | null;
+  /** Which session told `statusline` this. */
+  session?: string;
   observed: number;
   windows: QuotaWindow[];
 }
@@ -32,7 +33,13 @@ export function windowsIn({ windows }: Fields): QuotaWindow[] {
 function readingAt(path: string): QuotaReading {
   const fields = readOptionalObject(path);
   const [store = '', quota = null] = [asText(fields.store), asText(fields.quota)];
-  return { store, quota, observed: asNumber(fields.observed) ?? 0, windows: windowsIn(fields) };
+  return {
+    store,
+    quota,
+    session: asText(fields.session),
+    observed: asNumber(fields.observed) ?? 0,
+    windows: windowsIn(fields),
+  };
 }
 
 export function notedQuotas(places: Places): QuotaReading[] {
@@ -40,11 +47,11 @@ export function notedQuotas(places: Places): QuotaReading[] {
   return names.map((name) => readingAt(`${folderIn(places)}/${name}`));
 }
 
-/** Does nothing where a later reading is noted. One from the future came from a wrong clock. */
+/** A transcript's reading gives way to a later one that is noted, unless that came from a wrong clock. */
 export function noteQuota(places: Places, reading: QuotaReading): void {
   const path = `${folderIn(places)}/${quickHash(`${reading.store}${reading.quota}`).toString(16)}.json`;
   const { observed } = readingAt(path);
-  if (observed >= reading.observed && observed <= Date.now()) return;
+  if (!reading.session && observed >= reading.observed && observed <= Date.now()) return;
   try {
     writeAtomically(path, JSON.stringify(reading), { durable: false });
   } catch {

@@ -7,11 +7,13 @@ import type { Workspace } from '../config/workspace.ts';
 import { realPath } from '../kit/files.ts';
 import { unique } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
+import { ORIGINS, type Origin } from '../model/event.ts';
 import { expandHome, isWithin } from '../model/paths.ts';
 import type { Filters, Selection, Selector } from '../model/selection.ts';
 import { STATUSES } from '../model/session.ts';
 import { checkoutAt, worktreesOf } from '../platform/git.ts';
-import type { SearchRequest } from '../queries/search.ts';
+import type { BlameRequest } from '../queries/blame.ts';
+import type { WantedFile } from '../queries/search.ts';
 import { flag, moment, names, oneOf, text, type Values } from './options.ts';
 
 export const enabledNames = ({ instances }: Workspace): string[] =>
@@ -21,6 +23,12 @@ export const FILTERS = {
   agent: { ...names('NAMES', 'Only these agents, such as claude,codex'), offers: enabledNames },
   cwd: text('PATH', 'Only sessions at or under this directory'),
   repo: text('PATH', 'Only sessions in this repository or its worktrees'),
+  branch: text('NAME', 'Only sessions on this branch'),
+  origin: names('NAMES', 'Only typed or headless ones. Also terminal, desktop, editor, background or unknown', [
+    ...ORIGINS,
+    'typed',
+    'unknown',
+  ]),
   live: flag('Only running sessions'),
   status: names('NAMES', 'Only blocked, working, idle or unknown ones', STATUSES),
   since: moment('Only those used since then: 2h, 30d, today or a date'),
@@ -34,6 +42,11 @@ export interface Typed {
   options: Values<typeof FILTERS>;
   workspace: Workspace;
 }
+
+const TYPED: Origin[] = ['terminal', 'desktop', 'editor'];
+
+/** Ends a message that nothing was found, since a mistyped branch is a likely cause. */
+export const onBranch = ({ branch }: { branch?: string }): string => (branch ? ` on the branch "${branch}"` : '');
 
 const SHORTEST_PREFIX = 4;
 /** `work:1.0`. The name of a tmux session may have a slash, or be that of an instance. */
@@ -86,6 +99,8 @@ export function parseFilters({ options, workspace }: Omit<Typed, 'words'>): Filt
       ...(cwd === undefined ? [] : [{ paths: spellingsOf(absolutePath(cwd, workspace)) }]),
       ...(repo === undefined ? [] : [checkoutsOf(absolutePath(repo, workspace))]),
     ],
+    branch: options.branch,
+    origins: options.origin?.flatMap((name) => (name === 'typed' ? TYPED : name === 'unknown' ? null : name)),
     live,
     statuses: options.status,
     since,
@@ -104,11 +119,17 @@ export function parseSelection(typed: Typed): Selection {
   return { selectors: typed.words.map((word) => parseSelector(word, typed.workspace)), filters: parseFilters(typed) };
 }
 
-/** The absolute spellings of the file that `search --file` means, and the ending to try if no session wrote those. */
-export function parseFile(typed: string | undefined, workspace: Workspace): SearchRequest['file'] {
-  if (typed === undefined) return undefined;
+export function parseFile(typed: string, workspace: Workspace): WantedFile {
   const isAnchored = isAbsolute(typed) || /^(~|\.\.?)(\/|$)/.test(typed);
   return { paths: spellingsOf(absolutePath(typed, workspace)), ending: isAnchored ? undefined : normalize(typed) };
+}
+
+/** A commit is looked up in the repository of --repo or --cwd, else in this one. */
+export function parseBlame(typed: string, given: Omit<Typed, 'words'>): BlameRequest {
+  if (typed.trim() === '') throw new UsageError('give a file or a commit');
+  const { options, workspace } = given;
+  const cwd = absolutePath(options.repo ?? options.cwd ?? '.', workspace);
+  return { typed, cwd, file: parseFile(typed, workspace), selection: { selectors: [], filters: parseFilters(given) } };
 }
 
 export function checkPrefixes(selectors: readonly Selector[]): void {

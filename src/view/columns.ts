@@ -1,5 +1,6 @@
 // The one table of columns, for every view of rows.
 
+import { basename } from 'node:path';
 import type { ChalkInstance } from 'chalk';
 import strftime from 'strftime';
 import { THIS_MACHINE } from '../config/config.ts';
@@ -8,8 +9,8 @@ import { sum } from '../model/collections.ts';
 import { abbreviateHome } from '../model/paths.ts';
 import { shortId } from '../model/session.ts';
 import { firstCharacters } from '../model/text.ts';
-import { isOrphan, type SessionView, type Standing, standingOf } from '../model/view.ts';
-import { formatBytes, formatDuration } from './format.ts';
+import { contextShare, isOrphan, type SessionView, type Standing, standingOf } from '../model/view.ts';
+import { costText, formatBytes, formatDuration } from './format.ts';
 
 export interface CellContext {
   now: number;
@@ -74,6 +75,20 @@ function titleText({ title, lastUsed, live, pinned }: SessionView): string | nul
   return live.match === 'loose' ? `(${live.evidence})` : '(no session yet)';
 }
 
+/** Agents compact by themselves at about 80 to 95%. */
+const [FILLING, FULL] = [0.7, 0.85];
+
+/** The `!` warns where there is no colour. */
+export function contextText(session: Parameters<typeof contextShare>[0]): string | null {
+  const share = contextShare(session);
+  return share === null ? null : `${share >= FULL ? '!' : ''}${Math.round(share * 100)}%`;
+}
+
+function contextStyle(session: SessionView, paint: ChalkInstance): ChalkInstance | undefined {
+  const share = (session.live && contextShare(session)) ?? 0;
+  return share >= FULL ? paint.red.bold : share >= FILLING ? paint.yellow : undefined;
+}
+
 const since = (time: number | null | undefined, now: number): string | null =>
   time ? formatDuration(now - time) : null;
 
@@ -114,7 +129,11 @@ export const COLUMNS: readonly Column[] = [
     optional: true,
   },
   { name: 'MODEL', text: ({ model }) => model, optional: true },
-  { name: 'BRANCH', text: ({ branch }) => branch, optional: true },
+  { name: 'CTX%', text: contextText, align: 'right', importance: 6.5, optional: true, style: contextStyle },
+  { name: 'COST', text: ({ spent }) => spent && costText(spent), align: 'right', optional: true },
+  { name: 'ORIGIN', text: ({ origin }) => origin, optional: true },
+  { name: 'REPO', text: ({ repo }, { home }) => repo && (home ? basename(repo) : repo), optional: true },
+  { name: 'BRANCH', text: ({ branch }) => branch, shrinks: { to: 12, keep: 'start' }, importance: 5.5, optional: true },
   { name: 'CWD', text: cwdText, shrinks: { to: 14, keep: 'end' } },
   { name: 'SESSION', text: ({ id }) => id && shortId(id), style: (_, paint) => paint.cyan },
   { name: 'WHERE', text: ({ live }) => live?.where, importance: 5 },
@@ -122,11 +141,20 @@ export const COLUMNS: readonly Column[] = [
   { name: 'TITLE', text: titleText, shrinks: { to: 20, keep: 'start' } },
 ];
 
-export const COLUMN_NAMES = COLUMNS.map(({ name }) => name.toLowerCase());
+const nameOf = ({ name }: Column): string => name.toLowerCase().replace('%', '');
 
-/** `a,b` means just those, and none of them is dropped to fit. `+a,b` adds them to the usual ones. */
-export function columnsNamed(names: readonly string[], areAdded: boolean): readonly Column[] {
-  const chosen = names.flatMap((name) => COLUMNS.find((column) => column.name === name.toUpperCase()) ?? []);
-  if (areAdded) return COLUMNS.filter((column) => !column.optional || chosen.includes(column));
-  return chosen.map((column) => ({ ...column, importance: undefined }));
+export const COLUMN_NAMES = COLUMNS.map(nameOf);
+
+/** `a,b` means just those, and `+a,b` adds them to the usual ones. None of them is dropped to fit, unlike the `offered`. */
+export function columnsNamed(
+  names: readonly string[],
+  areAdded: boolean,
+  offered: readonly string[] = [],
+): readonly Column[] {
+  const kept = (column: Column): Column => ({ ...column, importance: undefined });
+  if (!areAdded) return names.flatMap((name) => COLUMNS.find((column) => nameOf(column) === name) ?? []).map(kept);
+  return COLUMNS.flatMap((column) => {
+    if (!column.optional) return column;
+    return names.includes(nameOf(column)) ? kept(column) : offered.includes(nameOf(column)) ? column : [];
+  });
 }

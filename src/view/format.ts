@@ -1,5 +1,5 @@
 // Writes durations, sizes, counts and costs for people to read.
-import type { Total } from '../model/event.ts';
+import type { QuotaWindow, Total } from '../model/event.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../model/time.ts';
 
 const TIME_UNITS = [
@@ -49,3 +49,10 @@ export function costText({ cost, unpricedModels, estimatedModels }: Omit<Total, 
   if (cost === null) return null;
   return (estimatedModels.length > 0 ? '~' : '') + formatCost(cost) + (unpricedModels.length > 0 ? '+' : '');
 }
+
+export const windowName = ({ minutes, name }: QuotaWindow): string =>
+  minutes ? formatDuration(minutes * MINUTE) : name;
+
+/** `5h 42% 7d 12%` */
+export const windowsText = (windows: readonly QuotaWindow[]): string =>
+  windows.map((window) => `${windowName(window)} ${Math.round(window.usedPercent)}%`).join(' ');

@@ -5,12 +5,13 @@ import type { Total } from '../model/event.ts';
 import { subjectOf } from '../model/steps.ts';
 import { abridge, cleanText, oneLine, plural, printable } from '../model/text.ts';
 import { epochSeconds } from '../model/time.ts';
-import { type JsonObject, standingOf } from '../model/view.ts';
+import { type JsonObject, type SessionView, standingOf } from '../model/view.ts';
 import type { Detail } from '../queries/detail.ts';
 import type { Inspection } from '../queries/show.ts';
-import { statusStyle } from './columns.ts';
+import { contextText, statusStyle } from './columns.ts';
 import { costText, formatBytes, formatCount, formatDuration } from './format.ts';
 import { sessionJson } from './json.ts';
+import { overlapsJson, overlapText } from './log.ts';
 import { shellLine } from './shell.ts';
 import type { TableOptions } from './table.ts';
 import { sparkline } from './theme.ts';
@@ -39,10 +40,11 @@ export function inspectionJson(inspection: Inspection): JsonObject {
     worktree: checkout && checkout.root !== checkout.repository,
     repository: checkout?.repository ?? null,
     permission_mode: cleaned(detail?.facts.permissionMode),
-    origin: detail?.facts.origin ?? null,
+    origin: detail?.facts.origin ?? session.origin,
     user_messages: detail?.prompts ?? null,
     assistant_messages: detail?.replies ?? null,
     ...totalJson(usage),
+    overlaps: overlapsJson(inspection.overlaps),
     bytes,
     activity: activity
       ? { from: epochSeconds(activity.from), to: epochSeconds(activity.to), counts: activity.counts }
@@ -77,6 +79,12 @@ function tokensText({ tokens }: Total): string | null {
     formatCount,
   );
   return `${input} in, ${output} out, ${read} cache read, ${written} cache write`;
+}
+
+function contextLine(session: SessionView): string | null {
+  const { contextTokens: tokens, contextWindow: window } = session;
+  if (tokens === null) return null;
+  return `${formatCount(tokens)}${window ? ` of ${formatCount(window)} tokens (${contextText(session)})` : ' tokens'}`;
 }
 
 function estimateText(usage: Total): string {
@@ -115,12 +123,14 @@ function fieldsOf(
     ...(session.startedFrom ? [['Parent', session.startedFrom] satisfies [string, string]] : []),
     ['Agent', `${session.agent}, version ${cleaned(detail?.facts.version) ?? ABSENT}`],
     ['Status', statusText(inspection)],
+    ...inspection.overlaps.map((overlap): [string, string] => ['Overlap', overlapText(overlap)]),
     ['Directory', session.cwd && `${session.cwd}${session.cwdMissing ? ' (gone)' : ''}`],
     ['Branch', session.branch],
     ['Worktree', worktree],
     ['Model', session.model],
+    ['Context', contextLine(session)],
     ['Permissions', cleaned(detail?.facts.permissionMode)],
-    ['Origin', detail?.facts.origin],
+    ['Origin', detail?.facts.origin ?? session.origin],
     [
       'Last used',
       lastUsed === null

@@ -64,9 +64,17 @@ export function sessionJson(session: SessionView): JsonObject {
       question: live?.question ?? null,
       last_turn: session.lastTurn,
       unseen: live?.isUnseen ?? false,
+      origin: session.origin,
+      context_tokens: session.contextTokens,
+      context_window: session.contextWindow,
+      cost_usd: dollarsJson(session.spent?.cost),
     }
   );
 }
+
+/** In the order in which a row has them. */
+export const rowKeys = (): string[] =>
+  Object.keys(sessionJson({ lastUsed: null, id: null, live: null } as SessionView));
 
 /** `time` is when the change was noticed, in epoch milliseconds. */
 export function changeJson({ event, session, previous }: SessionChange, time = Date.now()): JsonObject {

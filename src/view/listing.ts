@@ -32,7 +32,8 @@ export function listingLines(rows: readonly SessionView[], options: ListingOptio
 
   const lines = shown.map((row) => layout.line(row));
   const firstOrphan = shown.findIndex(isOrphan);
-  if (headers && firstOrphan >= 0)
+  // In the order of cost, they stand among the others.
+  if (headers && firstOrphan >= 0 && shown.slice(firstOrphan).every(isOrphan))
     lines.splice(firstOrphan, 0, note(`${theme.rule.repeat(2)} directory is gone ${theme.rule.repeat(2)}`));
   if (headers) lines.unshift(layout.header());
   if (window && shown.length < rows.length) {

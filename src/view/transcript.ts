@@ -6,12 +6,12 @@ import { epochSeconds } from '../model/time.ts';
 import type { JsonObject } from '../model/view.ts';
 import type { Theme } from './theme.ts';
 
-const SPEAKERS = { prompt: 'User', reply: 'Assistant' };
+export const SPEAKERS = { prompt: 'User', reply: 'Assistant' };
 /** On a terminal, a tool's output would drown the conversation. Markdown has all of it. */
 const OUTPUT_LINES = 6;
 const OUTPUT_LINE_LENGTH = 400;
 
-function noticeOf(step: Step & { type: 'compaction' | 'rewind' }): string {
+export function noticeOf(step: Step & { type: 'compaction' | 'rewind' }): string {
   return step.type === 'compaction'
     ? 'The conversation was compacted here.'
     : `Rewound: the last ${plural(step.prompts, 'turn')} no longer count.`;
@@ -20,7 +20,7 @@ function noticeOf(step: Step & { type: 'compaction' | 'rewind' }): string {
 const timeOf = ({ time }: Step, dateFormat: string): string => (time ? strftime(dateFormat, new Date(time)) : '');
 
 /** A fence that is longer than any in the text, so that the text cannot end it. */
-function fenced(text: string): string[] {
+export function fenced(text: string): string[] {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = '`'.repeat(longest + 1);
   return [fence, text.trimEnd(), fence, ''];

@@ -34,7 +34,21 @@ export function contentsOfIndex(path) {
       ),
       requests: owned('requests'),
       totals: owned('totals'),
+      turns: owned('turns'),
       writes: owned('writes'),
+      commits: owned('commits'),
     };
   });
+}
+
+/** Git's records of a main checkout, and of worktrees given as `{ path: branch }`. Returns its path. */
+export function repository(machine, path, worktrees = {}) {
+  machine.write(`${path}/.git/HEAD`, 'ref: refs/heads/main\n');
+  for (const [worktree, branch] of Object.entries(worktrees)) {
+    const records = machine.mkdir(`${path}/.git/worktrees/${branch}`);
+    machine.write(`${records}/HEAD`, `ref: refs/heads/${branch}\n`);
+    machine.write(`${records}/commondir`, '../..\n');
+    machine.write(`${records}/gitdir`, machine.write(`${worktree}/.git`, `gitdir: ${records}\n`));
+  }
+  return machine.path(path);
 }

@@ -13,6 +13,7 @@ import type {
   Resumption,
   Retention,
   RowGroup,
+  StatusReport,
   Transcript,
 } from '../../kit/handler.ts';
 import { asObject } from '../../kit/json.ts';
@@ -227,6 +228,16 @@ const events = new Map<unknown, Schema>(
 const anyEvent = object<{ type: string }>({ type: oneOf(Object.keys(EVENT_MEMBERS)) });
 export const EVENT = chosen((value) => events.get(asObject(value).type) ?? anyEvent);
 
+const statusReport = object<StatusReport>({
+  session: maybe(word),
+  path: maybe(text),
+  model: maybe(text),
+  contextTokens: maybe(number),
+  contextWindow: maybe(number),
+  costUsd: maybe(number),
+  windows: listOf(quotaWindow),
+});
+
 type Method = (...args: never[]) => unknown;
 type Ability = { [Key in keyof Handler]-?: NonNullable<Handler[Key]> extends Method ? Key : never }[keyof Handler];
 type Answer<Key extends Ability> = ReturnType<NonNullable<Handler[Key]>>;
@@ -254,6 +265,7 @@ export const ABILITIES: {
   transcripts: { returns: listOf(transcript) },
   lineage: { returns: listOf(transcript) },
   outsideFacts: { returns: facts, awaited: true },
+  statusReport: { returns: maybe(statusReport) },
   begin: { returns: beginning },
   start: { returns: command },
   fork: { returns: chosen<Beginning | Copying>((value) => (has('copy', value) ? copying : beginning)), awaited: true },

@@ -72,7 +72,8 @@ export function oddSessions(
   const isMetered = instance.handler.metered ?? (!mayLackTokens || own.some(({ hasRequests }) => hasRequests));
   return [...groupBy(own, ({ transcript }) => owners.get(transcript))].flatMap(([row, all]) => {
     const main = all.filter(({ key }) => !wanted.get(key)?.transcript.subagent);
-    if (!row?.session || row.session.parent || sum(main, ({ replies }) => replies) === 0) return [];
+    if (!row?.session || row.session.parent || row.session.hidden || sum(main, ({ replies }) => replies) === 0)
+      return [];
     const { id, builtOn, lastTurn } = row.session;
     const about = { id, version: main.at(-1)?.version ?? null };
     // Its prompt may be in the history that it continues, and an unfinished turn has not been counted yet.

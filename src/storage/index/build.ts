@@ -28,32 +28,33 @@ const LEAST_ROUNDS = 8;
 /** Each commit leaves a segment for the full-text index to merge, so a few large ones are faster. */
 const COMMIT_EVERY = SECOND;
 
+export interface BuildOptions extends Pick<IndexJob, 'keeps'> {
+  /** Without one, no request is priced. */
+  pricer?: Pricer;
+  progress?: Progress;
+  /** From then on it takes no more, and keeps what is done. */
+  deadline?: number;
+}
+
 export class Build {
   private readonly rows: Map<string, WantedTranscript['row']>;
   private readonly unwritten: [IndexJob, IndexedPart][] = [];
   private committed = Date.now();
   private done = 0;
   private overtaken = false;
-  private deadline = Infinity;
   private rounds = 0;
 
   constructor(
     private readonly writer: IndexWriter,
     private readonly stale: readonly WantedTranscript[],
     private readonly problems: Problem[],
-    /** Without one, only the requests are read, and none is priced. */
-    private readonly pricer: Pricer | null,
-    private readonly progress?: Progress,
+    private readonly options: BuildOptions,
   ) {
     this.rows = new Map(stale.map(({ key, row }) => [key, row]));
   }
 
-  /**
-   * Resolves to false if another process got to some of the transcripts first, so that they need another look.
-   * Past the `deadline` it takes no more, and keeps what is done.
-   */
-  async run(deadline = Infinity): Promise<boolean> {
-    this.deadline = deadline;
+  /** Resolves to false if another process got to some of the transcripts first, so that they need another look. */
+  async run(): Promise<boolean> {
     const handlers = unique(this.stale.map(({ row }) => row.instance.handler));
     const jobsOf = (builtIn: boolean): IndexJob[] =>
       this.stale
@@ -63,7 +64,7 @@ export class Build {
           transcript,
           handler: row.instance.handler.name,
           cwd: row.cwd,
-          figuresOnly: this.pricer === null,
+          keeps: this.options.keeps,
           cursor: this.writer.cursorOf(key),
         }));
     const [shared, local] = [jobsOf(true), jobsOf(false)];
@@ -83,7 +84,7 @@ export class Build {
   }
 
   private async work(reader: IndexReader, queue: IndexJob[]): Promise<void> {
-    while (queue.length > 0 && (this.rounds++ < LEAST_ROUNDS || Date.now() < this.deadline)) {
+    while (queue.length > 0 && (this.rounds++ < LEAST_ROUNDS || Date.now() < (this.options.deadline ?? Infinity))) {
       const jobs = queue.splice(-JOBS_PER_ROUND);
       const replies = await reader.read(jobs);
       for (const [at, job] of jobs.entries()) {
@@ -98,12 +99,12 @@ export class Build {
         }
       }
       if (Date.now() - this.committed > COMMIT_EVERY) this.commit();
-      this.progress?.(this.done, this.stale.length);
+      this.options.progress?.(this.done, this.stale.length);
     }
   }
 
   private commit(): void {
-    if (!this.writer.add(this.unwritten.splice(0), this.pricer)) this.overtaken = true;
+    if (!this.writer.add(this.unwritten.splice(0), this.options.pricer ?? null)) this.overtaken = true;
     this.committed = Date.now();
   }
 

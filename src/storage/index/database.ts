@@ -1,5 +1,5 @@
 // Opens the index, and replaces it where it is damaged or of another version.
-import { closeSync, openSync, rmSync } from 'node:fs';
+import { closeSync, existsSync, openSync, rmSync } from 'node:fs';
 import { type Database, openDatabase } from '../../kit/sqlite.ts';
 import { errorCode } from '../../model/errors.ts';
 import { plainModel } from '../../model/models.ts';
@@ -16,6 +16,11 @@ const UNUSABLE =
   /^(SQLITE_(BUSY|READONLY|CANTOPEN|FULL|IOERR|PROTOCOL|PERM)|EACCES|EPERM|EROFS|ENOSPC|EDQUOT|ENOENT|ENOTDIR|EEXIST|EISDIR)/;
 
 export const indexPath = (cacheDir: string): string => `${cacheDir}/index.sqlite`;
+
+/** A second index there has only the latest sessions, and no text. */
+export const latestFolder = (cacheDir: string): string => `${cacheDir}/latest`;
+export const foldersWithIndex = (cacheDir: string): string[] =>
+  [cacheDir, latestFolder(cacheDir)].filter((folder) => existsSync(indexPath(folder)));
 
 function prepare(database: Database, rebuild: boolean): void {
   const version = quickHash(`${INDEX_VERSION} ${SCHEMA}`) >>> 1;

@@ -2,7 +2,6 @@
 
 import { closeSync, fstatSync, readSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { withOutcomes } from '../../kit/events.ts';
 import { NotUnderstood, openFile } from '../../kit/files.ts';
 import type { Handler, Reading, Transcript } from '../../kit/handler.ts';
 import { parseObject } from '../../kit/json.ts';
@@ -18,6 +17,9 @@ export interface Cursor {
   state: string;
   /** The agent's, as last recorded before there. */
   version: string | null;
+  prompts: number;
+  /** The calls that wait for their results, as JSON. */
+  pending: string;
 }
 
 export interface IndexJob extends Subject {
@@ -70,11 +72,14 @@ function digest(handler: Handler, job: IndexJob): IndexedPart {
   const from = canGoOn(handler, job) ? job.cursor : null;
   const offset = from?.offset ?? 0;
   const until = transcript.appendOnly ? offset + STRETCH : Infinity;
-  const reading: Reading = { offset, until, state: { ...parseObject(from?.state) }, outputs: false };
-  const finder = new Finder(job, from?.version ?? null);
-  const events = job.figuresOnly ? handler.events?.(transcript, reading) : withOutcomes(handler, transcript, reading);
-  for (const event of events ?? []) finder.note(event);
-  const { found } = finder;
+  const { version = null, prompts = 0, pending = '[]' } = from ?? {};
+  const finder = new Finder(job, { version, prompts, pending: JSON.parse(pending) });
+  const { found, deeds } = finder;
+  const reading: Reading = { offset, until, state: { ...parseObject(from?.state) }, outputs: deeds.awaitsResult };
+  for (const event of handler.events?.(transcript, reading) ?? []) {
+    finder.note(event);
+    reading.outputs = deeds.awaitsResult;
+  }
 
   const { fingerprint = null, size = 0 } = transcript.appendOnly
     ? fingerprintOf(handler, transcript.path, reading.offset)
@@ -87,6 +92,8 @@ function digest(handler: Handler, job: IndexJob): IndexedPart {
       fingerprint,
       state: JSON.stringify(reading.state),
       version: found.version,
+      prompts: deeds.turn,
+      pending: JSON.stringify(deeds.pending),
     },
     restarts: from === null,
     finished: reading.offset < until || reading.offset >= size || fingerprint === null,

@@ -10,7 +10,7 @@ export const TEXTS_PER_TRANSCRIPT = 2 ** 24;
 export const KINDS = 8;
 export const ROWIDS_PER_TRANSCRIPT = TEXTS_PER_TRANSCRIPT * KINDS;
 /** In the order in which a match is worth showing. */
-export const TEXT_KINDS = ['prompt', 'reply', 'tool', 'failure'] as const;
+export const TEXT_KINDS = ['prompt', 'reply', 'commit', 'tool', 'failure'] as const;
 export type TextKind = (typeof TEXT_KINDS)[number];
 
 /** Every time zone's midnight falls on such a boundary, so sums over these can be grouped by local day. */
@@ -30,7 +30,20 @@ export const REQUEST_COLUMNS =
 
 export const OBJECTS = {
   VIEW: ['counted'],
-  TABLE: ['texts', 'writes', 'totals', 'requests', 'bills', 'quotas', 'unknown', 'cursors', 'transcripts', 'marks'],
+  TABLE: [
+    'texts',
+    'turns',
+    'writes',
+    'commits',
+    'totals',
+    'requests',
+    'bills',
+    'quotas',
+    'unknown',
+    'cursors',
+    'transcripts',
+    'marks',
+  ],
 };
 
 export const SCHEMA = `
@@ -54,6 +67,7 @@ export const SCHEMA = `
     fingerprint TEXT,
     state TEXT NOT NULL,
     version TEXT,                        -- of the agent
+    pending TEXT NOT NULL,               -- the calls that wait for their results
     texts INTEGER NOT NULL,
     prompts INTEGER NOT NULL,
     replies INTEGER NOT NULL
@@ -95,9 +109,23 @@ export const SCHEMA = `
   );
   CREATE INDEX unknown_by_transcript ON unknown (transcript);
 
-  -- One that still waits for its result has that result's call.
-  CREATE TABLE writes (transcript INTEGER REFERENCES transcripts ON DELETE CASCADE, awaits TEXT, path TEXT);
-  CREATE INDEX writes_by_call ON writes (transcript, awaits);
+  CREATE TABLE turns (
+    transcript INTEGER REFERENCES transcripts ON DELETE CASCADE,
+    turn INTEGER, time INTEGER,
+    place INTEGER, words INTEGER,        -- where its prompt is among the texts, and a hash of that
+    request INTEGER, copy INTEGER,       -- of its first request
+    withdrawn INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (transcript, turn)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE writes (transcript INTEGER REFERENCES transcripts ON DELETE CASCADE, turn INTEGER, time INTEGER, path TEXT);
+  CREATE INDEX writes_by_transcript ON writes (transcript);
+
+  CREATE TABLE commits (
+    transcript INTEGER REFERENCES transcripts ON DELETE CASCADE,
+    turn INTEGER, began INTEGER, time INTEGER, hash TEXT, branch TEXT, subject TEXT
+  );
+  CREATE INDEX commits_by_transcript ON commits (transcript);
 
   -- Which price list the costs are from, and which state of the ledger the index agrees with.
   CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -21,13 +21,14 @@ export interface GoneTranscript {
 const sessionPart = (key: string): string => key.split('\n', 3).join('\n');
 
 const SQL = {
-  cursor: `SELECT id, revision, offset, fingerprint, state, version, ifnull(texts, 0) AS texts
+  cursor: `SELECT id, revision, offset, fingerprint, state, version, prompts, pending, ifnull(texts, 0) AS texts
     FROM transcripts LEFT JOIN cursors ON transcript = id WHERE key = ?`,
   create: 'INSERT INTO transcripts (key, session, account) VALUES (?, ?, ?)',
   advance: 'UPDATE transcripts SET stamp = ?, began = ifnull(began, ?), stale = 1 WHERE id = ?',
-  setCursor: `INSERT INTO cursors VALUES (@id, @revision, @offset, @fingerprint, @state, @version, @texts, @prompts, @replies)
-    ON CONFLICT DO UPDATE SET (revision, offset, fingerprint, state, version, texts, prompts, replies) =
-      (@revision, @offset, @fingerprint, @state, @version, @texts, prompts + @prompts, replies + @replies)`,
+  setCursor: `INSERT INTO cursors
+    VALUES (@id, @revision, @offset, @fingerprint, @state, @version, @pending, @texts, @prompts, @replies)
+    ON CONFLICT DO UPDATE SET (revision, offset, fingerprint, state, version, pending, texts, prompts, replies) =
+      (@revision, @offset, @fingerprint, @state, @version, @pending, @texts, @prompts, replies + @replies)`,
   addRequest: `INSERT OR REPLACE INTO requests VALUES (?, ${REQUEST_COLUMNS.replace(/\w+/g, '?')}, ?, ?)`,
   // A bill that names no tokens is for the requests so far.
   setBill: `INSERT OR REPLACE INTO bills SELECT @id, @session, @model, @usd / weight FROM (
@@ -36,9 +37,13 @@ const SQL = {
   unsettleSession: 'UPDATE transcripts SET stale = 1 WHERE key >= @part || char(10) AND key < @part || char(11)',
   setQuota: 'INSERT OR REPLACE INTO quotas VALUES (?, ?, ?)',
   addUnknown: 'INSERT INTO unknown VALUES (?, ?, ?, ?, ?)',
-  addWrite: 'INSERT INTO writes VALUES (?, ?, ?)',
-  confirmWrite: 'UPDATE writes SET awaits = NULL WHERE transcript = ? AND awaits = ?',
-  dropWrite: 'DELETE FROM writes WHERE transcript = ? AND awaits = ?',
+  addTurn: 'INSERT INTO turns (transcript, turn, time, place, words) VALUES (?, ?, ?, ?, ?)',
+  setFirstRequest: 'UPDATE turns SET request = ?, copy = ? WHERE transcript = ? AND turn = ? AND request IS NULL',
+  withdraw: `UPDATE turns SET withdrawn = 1 WHERE transcript = @id AND turn IN (
+    SELECT turn FROM turns WHERE transcript = @id AND turn <= @turn AND NOT withdrawn
+    ORDER BY turn DESC LIMIT CAST(@prompts AS INTEGER))`,
+  addWrite: 'INSERT INTO writes VALUES (?, ?, ?, ?)',
+  addCommit: 'INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?)',
   // Which of them counts a shared request may change with this transcript.
   unsettleRivals: `UPDATE transcripts SET stale = 1 WHERE id IN (
     SELECT theirs.transcript FROM requests AS ours JOIN requests AS theirs USING (hash)
@@ -127,7 +132,7 @@ export class IndexWriter {
     if (stored?.revision !== cursor?.revision) return false;
     if (digest.restarts) this.drop(stored, changes);
     const { id, texts } = stored && !digest.restarts ? stored : { id: this.create(key), texts: 0 };
-    const { prompts, replies, bills } = digest;
+    const { replies, bills } = digest;
 
     changes.add(id, texts, digest.texts);
     this.addRequests(id, digest.requests, pricer);
@@ -136,13 +141,23 @@ export class IndexWriter {
     for (const quota of digest.quotas) this.run('setQuota', id, ...quota);
     for (const { kind, version, count, fields } of digest.unknown.values())
       this.run('addUnknown', id, kind, version, count, [...fields].join(' '));
-    if (!digest.restarts)
-      for (const [call, failed] of digest.results) this.run(failed ? 'dropWrite' : 'confirmWrite', id, call);
-    for (const { awaits, path } of digest.writes) this.run('addWrite', id, awaits, path);
+    this.addWork(id, texts, digest);
     this.run('advance', digest.finished ? transcript.stamp : null, digest.began ?? null, id);
-    this.run('setCursor', { ...digest.cursor, id, texts: texts + digest.texts.length, prompts, replies });
+    this.run('setCursor', { ...digest.cursor, id, texts: texts + digest.texts.length, replies });
     if (digest.finished && (digest.requests.length > 0 || !digest.restarts)) this.run('unsettleRivals', { id });
     return true;
+  }
+
+  /** `texts` is how many the transcript had before. */
+  private addWork(id: number, texts: number, { turns, firstRequests, rewinds, deeds }: IndexedPart): void {
+    for (const { turn, time, place, words } of turns) this.run('addTurn', id, turn, time, texts + place, words);
+    for (const [turn, request] of firstRequests) this.run('setFirstRequest', request[0], request[1], id, turn);
+    for (const rewind of rewinds) this.run('withdraw', { id, ...rewind });
+    for (const { turn, began, time, paths, commits } of deeds) {
+      for (const path of paths) this.run('addWrite', id, turn, time, path);
+      for (const { hash, branch, subject } of commits)
+        this.run('addCommit', id, turn, began, time, hash, branch, subject);
+    }
   }
 
   /** Takes in what the ledger has of transcripts that are gone. */

@@ -80,6 +80,11 @@ export class Pricer {
     return { usd: usd * tariff.factor, isGuess: tariff.isGuess };
   }
 
+  /** Another model's window is no guide to it. */
+  windowOf(model: string): number | null {
+    return this.listed(model)?.model.context_window ?? null;
+  }
+
   private listingOf(model: string): Listing | null {
     if (!this.listings.has(model)) this.listings.set(model, this.listed(model) ?? this.relativeOf(model));
     return this.listings.get(model) ?? null;

@@ -20,6 +20,8 @@ export const GLOBAL_OPTIONS = {
 
 export const CONFIRMATION = { yes: flag('Go ahead without asking', 'y'), 'dry-run': flag('Show the plan and stop') };
 
+export const EXIT_CODE = { 'exit-code': flag('Exit with 1 when nothing matches') };
+
 export const PRINT = { print: flag('Print the shell command and do not run it') };
 
 export const WINDOW = { window: flag('Open it in a tmux window, and return') };

@@ -8,10 +8,12 @@ import { UsageError } from '../../model/errors.ts';
 import { redact } from '../../model/redact.ts';
 import { EVERYTHING, NotFound, type Selector } from '../../model/selection.ts';
 import { isMessage, type Step } from '../../model/steps.ts';
-import { SORT_ORDERS } from '../../model/view.ts';
+import { LIST_ORDERS } from '../../model/view.ts';
+import { blame } from '../../queries/blame.ts';
 import { watchSessions } from '../../queries/changes.ts';
 import { Follower } from '../../queries/follow.ts';
 import { listSessions } from '../../queries/list.ts';
+import { readLog } from '../../queries/log.ts';
 import { readQuotas } from '../../queries/quotas.ts';
 import { type Answer, type Found, findOne, type Reader } from '../../queries/reader.ts';
 import { resumeThroughAgentps } from '../../queries/resume.ts';
@@ -22,12 +24,13 @@ import { GROUPINGS, sumUsage } from '../../queries/usage.ts';
 import { hitJson } from '../../view/hits.ts';
 import { inspectionJson } from '../../view/inspection.ts';
 import { changeJson, jsonText, sessionJson } from '../../view/json.ts';
+import { blameJson, logJson } from '../../view/log.ts';
 import { quotaJson } from '../../view/quotas.ts';
 import { shellLine } from '../../view/shell.ts';
 import { stepJson } from '../../view/transcript.ts';
 import { usageJson } from '../../view/usage.ts';
 import { choice, count, flag, type Options, readOptions, text, type Values } from '../options.ts';
-import { checkPrefixes, FILTERS, parseFile, parseSelection, parseSelector } from '../selection.ts';
+import { checkPrefixes, FILTERS, parseBlame, parseFile, parseSelection, parseSelector } from '../selection.ts';
 import { JSON_TYPE, noteProblems, respond, servedText, streamOf } from './responses.ts';
 
 type Route = (context: Context, reader: SharedReader) => Promise<Response>;
@@ -65,9 +68,12 @@ const selectorOf = ({ req }: Context, { workspace }: Reader): Selector =>
   parseSelector(req.param('id') ?? '', workspace);
 
 const list: Route = async (context, reader) => {
-  const typed = read(context, reader, { sort: choice('ORDER', '', SORT_ORDERS), ...LIMIT, ...FILTERS });
+  const typed = read(context, reader, { sort: choice('ORDER', '', LIST_ORDERS), cost: flag(''), ...LIMIT, ...FILTERS });
   const { limit, sort: order = reader.workspace.config.ui.sort } = typed.options;
-  const { sessions } = unwrap(context, await listSessions(reader, { selection: parseSelection(typed), order }));
+  const { sessions } = unwrap(
+    context,
+    await listSessions(reader, { selection: parseSelection(typed), order, withCost: typed.options.cost }),
+  );
   context.header('Agentps-Total', String(sessions.length));
   return respond(context, sessions.slice(0, limit).map(sessionJson));
 };
@@ -94,10 +100,25 @@ const name: Route = async (context, reader) => {
 };
 
 const search: Route = async (context, reader) => {
-  const typed = read(context, reader, { q: text('WORDS', ''), file: text('PATH', ''), ...LIMIT, ...FILTERS });
-  const { q = '', file, limit = Infinity } = typed.options;
-  const request = { text: q, limit, file: parseFile(file, reader.workspace), selection: parseSelection(typed) };
-  const { hits, total } = unwrap(context, await searchSessions(reader, request));
+  const typed = read(context, reader, {
+    q: text('WORDS', ''),
+    file: text('PATH', ''),
+    fuzzy: flag(''),
+    archived: flag(''),
+    ...LIMIT,
+    ...FILTERS,
+  });
+  const { q = '', file, limit = Infinity, fuzzy, archived } = typed.options;
+  const request = {
+    text: q,
+    limit,
+    fuzzy,
+    archived,
+    file: file === undefined ? undefined : parseFile(file, reader.workspace),
+    selection: parseSelection(typed),
+  };
+  const { hits, total, loosened } = unwrap(context, await searchSessions(reader, request));
+  if (loosened) context.header('Agentps-Loosened', encodeURIComponent(loosened));
   context.header('Agentps-Total', String(total));
   return respond(
     context,
@@ -115,6 +136,19 @@ const usage: Route = async (context, reader) => {
   const [{ by = 'day', limits, all }, selection] = [typed.options, parseSelection(typed)];
   if (limits) return respond(context, unwrap(context, await readQuotas(reader, selection)).map(quotaJson));
   return respond(context, usageJson(unwrap(context, await sumUsage(reader, { selection, by, withDeleted: all }))));
+};
+
+const log: Route = async (context, reader) => {
+  const entries = unwrap(context, await readLog(reader, parseSelection(read(context, reader, FILTERS))));
+  return respond(context, entries.map(logJson));
+};
+
+const blameRoute: Route = async (context, reader) => {
+  const typed = read(context, reader, { file: text('PATH', ''), commit: text('HASH', ''), ...FILTERS });
+  const { file, commit } = typed.options;
+  const { blamed, whyNone } = unwrap(context, await blame(reader, parseBlame(file ?? commit ?? '', typed)));
+  if (whyNone) noteProblems(context, [{ agent: null, message: whyNone, incomplete: false }]);
+  return respond(context, blamed.map(blameJson));
 };
 
 /** A comment, to a reader of server-sent events. */
@@ -182,5 +216,7 @@ export const ROUTES: readonly [method: string, path: string, route: Route][] = [
   ['PUT', '/api/sessions/:id/name', name],
   ['GET', '/api/search', search],
   ['GET', '/api/usage', usage],
+  ['GET', '/api/log', log],
+  ['GET', '/api/blame', blameRoute],
   ['GET', '/api/events', events],
 ];

@@ -9,7 +9,7 @@ import { newQueue } from '../../model/queue.ts';
 import { Ambiguous } from '../../model/selection.ts';
 import { STATUSES } from '../../model/session.ts';
 import type { Reader } from '../../queries/reader.ts';
-import { answerContext, answerList, answerSearch, boundedText } from './answers.ts';
+import { answerBlame, answerContext, answerList, answerLog, answerSearch, boundedText } from './answers.ts';
 
 /** Set by the bundler. */
 declare const VERSION: string;
@@ -92,6 +92,30 @@ function createServer(reader: Reader): McpServer {
       annotations,
     },
     ({ session, budget }) => inTurn(() => answerContext(reader, session, budget)),
+  );
+  server.registerTool(
+    'log',
+    {
+      description:
+        'Tell what the coding agents did, by day and repository: prompts, files, commits and cost. Since yesterday by default.',
+      inputSchema: z.object(FILTER_FIELDS),
+      annotations,
+    },
+    (filters) => inTurn(() => answerLog(reader, filters, LARGEST_BUDGET)),
+  );
+  server.registerTool(
+    'blame',
+    {
+      description:
+        'Find the sessions that wrote a file or made a commit, newest first, each with the prompt that led to it.',
+      inputSchema: z.object({
+        target: z.string().max(4096).describe("A file's path, or a commit's hash"),
+        ...FILTER_FIELDS,
+        limit: limitOf(10),
+      }),
+      annotations,
+    },
+    ({ target, limit, ...filters }) => inTurn(() => answerBlame(reader, target, filters, limit)),
   );
   return server;
 }

@@ -8,18 +8,19 @@ import { UsageError } from '../../model/errors.ts';
 import { addTokens, noTokens, type Total } from '../../model/event.ts';
 import { unmatchedTag } from '../../model/selection.ts';
 import { printable } from '../../model/text.ts';
-import { lastActive, type SortOrder, sortSessions } from '../../model/view.ts';
+import { type ListOrder, lastActive, sortSessions } from '../../model/view.ts';
 import { type Counts, type Listing, NO_COUNTS } from '../../queries/list.ts';
 import type { Monitor } from '../../queries/monitor.ts';
 import type { Quota } from '../../queries/quotas.ts';
 import type { Answer } from '../../queries/reader.ts';
 import type { Hits } from '../../queries/search.ts';
 import { parseQuery, splitAtMatches } from '../../queries/terms.ts';
+import type { Today } from '../../queries/today.ts';
 import { type Grouping, inUsageOrder, type UsageReport } from '../../queries/usage.ts';
 import { COUNTED } from '../../view/status.ts';
 import { ask, problemsOf, type Question, type Reply } from './ask.ts';
 import { hostsMonitor } from './monitor.ts';
-import { readCounts, readHits, readQuotaWindows, readRows, readUsage } from './replies.ts';
+import { readCounts, readHits, readQuotaWindows, readRows, readToday, readUsage } from './replies.ts';
 
 /** Whether a host's note says that this selector matches nothing there. Version 0.1.0 has no tag, and one wording. */
 function isMissOf(typed: string, note: string): boolean {
@@ -87,10 +88,13 @@ export class RemoteCall {
   }
 
   /** `limit` is for each host. */
-  list(sort: SortOrder, limit: number | undefined): Promise<Answer<Listing>> {
+  list(sort: ListOrder, limit: number | undefined, cost: boolean): Promise<Answer<Listing>> {
     const words = this.wordsFor('list', {
       sort,
       limit: Number.isFinite(limit) && `${limit}`,
+      cost,
+      format: false,
+      'exit-code': false,
       quiet: false,
       columns: false,
       delay: false,
@@ -109,10 +113,26 @@ export class RemoteCall {
     });
   }
 
+  /** A host that does not answer has been named by `counts`, and leaves the figures partial. */
+  async today(): Promise<Omit<Today, 'overlaps'>> {
+    const question = {
+      words: this.wordsFor('status', { format: '{cost_today}' }),
+      read: readToday,
+      configPath: this.configPath,
+    };
+    const replies = await Promise.all(this.hosts.map((host) => ask(host, question)));
+    const parts = replies.flatMap(({ value }) => value ?? []);
+    return {
+      spent: addUp(parts.map(({ spent }) => spent)),
+      quotas: parts.flatMap(({ quotas }) => quotas),
+      isPartial: parts.length < replies.length || parts.some(({ isPartial }) => isPartial),
+    };
+  }
+
   /** A score depends on what else its index holds. So each host's best come first, then each one's second best. */
   search(text: string, limit: number, needsTotal: boolean): Promise<Answer<Hits>> {
     const { required } = parseQuery(text);
-    const words = this.wordsFor('search', needsTotal ? { limit: false } : {});
+    const words = this.wordsFor('search', { 'exit-code': false, ...(needsTotal && { limit: false }) });
     return this.gather({ words, read: readHits }, (parts) => {
       const all = parts
         .flatMap((hits) => hits.map((hit, rank) => ({ ...hit, rank })))
@@ -121,7 +141,7 @@ export class RemoteCall {
         session,
         snippets: snippets.map((snippet) => ({ source: '', parts: splitAtMatches(snippet, required) })),
       }));
-      return { hits, total: all.length };
+      return { hits, total: all.length, loosened: null };
     });
   }
 

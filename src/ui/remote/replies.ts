@@ -3,7 +3,7 @@
 import * as z from 'zod/mini';
 import type { Host } from '../../config/config.ts';
 import { asNumber, asText, type Fields } from '../../kit/json.ts';
-import type { Total } from '../../model/event.ts';
+import { ORIGINS, type Total } from '../../model/event.ts';
 import { MEANINGS, QUESTION_KINDS, showingInvisible } from '../../model/question.ts';
 import { STATUSES, TURN_ENDS } from '../../model/session.ts';
 import { firstCharacters, toTitle } from '../../model/text.ts';
@@ -11,6 +11,7 @@ import { SECOND } from '../../model/time.ts';
 import type { JsonObject, SessionView } from '../../model/view.ts';
 import type { Counts } from '../../queries/list.ts';
 import type { Quota } from '../../queries/quotas.ts';
+import type { Today } from '../../queries/today.ts';
 import type { UsageRow } from '../../queries/usage.ts';
 
 /** As long as a path can be. One long cell would otherwise pad every line of a table. */
@@ -67,6 +68,10 @@ const ROW = {
   question: z._default(z.nullable(QUESTION), null),
   last_turn: z._default(maybeText, null),
   unseen: z._default(z.boolean(), false),
+  origin: z._default(maybeText, null),
+  context_tokens: z._default(z.nullable(amount), null),
+  context_window: z._default(z.nullable(amount), null),
+  cost_usd: z._default(z.nullable(amount), null),
 };
 const ROWS = z.array(record(ROW));
 const HITS = z.array(record({ ...ROW, snippets: z.array(text) }));
@@ -102,6 +107,7 @@ const QUOTAS = z.array(
     observed_at: seconds,
   }),
 );
+const TODAY = z.object({ today: z.object({ ...TOTAL, complete: z.boolean() }), quotas: z.unknown() });
 const OPENING = record({ agent: text, session: maybeText });
 
 function parse<Value>(schema: z.ZodMiniType<Value>, json: unknown): Value {
@@ -141,6 +147,10 @@ function sessionOf(fields: z.infer<typeof ROWS>[number], host: Host): SessionVie
     cwdMissing: fields.cwd_missing,
     repoMissing: fields.cwd_missing && repo === cwd,
     branch: fields.git_branch,
+    origin: ORIGINS.find((origin) => origin === fields.origin) ?? null,
+    contextTokens: fields.context_tokens,
+    contextWindow: fields.context_window,
+    spent: { cost: fields.cost_usd, unpricedModels: [], estimatedModels: [] },
     startedFrom: fields.parent,
     lastUsed: milliseconds(fields.last_used),
     lastTurn: TURN_ENDS.find((end) => end === fields.last_turn) ?? null,
@@ -215,4 +225,9 @@ export function readQuotaWindows(json: unknown, host: Host): Quota[] {
     resets: milliseconds(fields.resets_at) ?? undefined,
     observed: fields.observed_at * SECOND,
   }));
+}
+
+export function readToday(json: unknown, host: Host): Omit<Today, 'overlaps'> {
+  const { today, quotas } = parse(TODAY, json);
+  return { spent: totalOf(today), quotas: readQuotaWindows(quotas, host), isPartial: !today.complete };
 }

@@ -6,8 +6,8 @@ import { successorsIn } from '../../config/commands.ts';
 import type { Host } from '../../config/config.ts';
 import type { Workspace } from '../../config/workspace.ts';
 import { errorMessage } from '../../model/errors.ts';
-import { EVERYTHING, liveOnly } from '../../model/selection.ts';
-import { SECOND } from '../../model/time.ts';
+import { EVERYTHING, liveOnly, type Selection } from '../../model/selection.ts';
+import { MINUTE, SECOND } from '../../model/time.ts';
 import type { SessionView } from '../../model/view.ts';
 import { localMonitor, type Monitor, type Snapshot } from '../../queries/monitor.ts';
 import { startableIn } from '../../queries/start.ts';
@@ -37,11 +37,15 @@ export interface TopOptions {
   delay: number;
   /** As the user gave it, for the child processes. */
   configPath: string | undefined;
+  /** Whose spending the header shows. Without this it shows none. */
+  counted?: Selection;
   /** Makes the view a picker, which ends by telling this function the user's choice. */
   onPick?(session: SessionView): void;
 }
 
 const PASSING_TIME = 80;
+/** How long today's figures stand: while agents work, and while nothing changes. */
+const TODAY_LIFE = { busy: 10 * SECOND, idle: 5 * MINUTE };
 
 const statusFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
@@ -52,6 +56,7 @@ class App {
   private readonly listeners = new Map<NodeJS.Signals, () => void>();
   private state: ViewState;
   private isOver = false;
+  private lastCounted = { time: 0, stamps: '' };
 
   constructor(
     private readonly options: TopOptions,
@@ -117,6 +122,16 @@ class App {
     this.state = state;
     this.terminal.show(draw(state));
     for (const effect of effects) this.run(effect);
+    if (message.kind === 'snapshot') this.keepTodayFresh(message.snapshot);
+  }
+
+  private keepTodayFresh({ live }: Snapshot): void {
+    const { counted: selection } = this.options;
+    const stamps = live.map(({ stamp }) => stamp).join();
+    const isBusy = stamps !== this.lastCounted.stamps || this.state.today?.isPartial;
+    if (!selection || Date.now() - this.lastCounted.time < TODAY_LIFE[isBusy ? 'busy' : 'idle']) return;
+    this.lastCounted = { time: Date.now(), stamps };
+    this.jobs.start({ kind: 'today', selection });
   }
 
   private run(effect: Effect): unknown {

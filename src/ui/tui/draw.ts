@@ -6,6 +6,7 @@ import { nameOf } from '../../model/view.ts';
 import { fold } from '../../queries/terms.ts';
 import { formatBytes, formatCount } from '../../view/format.ts';
 import { snippetLine } from '../../view/hits.ts';
+import { overlapText } from '../../view/log.ts';
 import type { Theme } from '../../view/theme.ts';
 import { paintLine, type StyledLine } from '../../view/transcript.ts';
 import { cut, fitPainted, widthOf, wrap } from '../../view/width.ts';
@@ -123,18 +124,21 @@ function promptLine(dialog: Dialog & { kind: 'prompt' }, { settings, size }: Vie
 }
 
 function headerLines(state: ViewState): string[] {
-  const { snapshot, settings, marks } = state;
+  const { snapshot, settings, marks, today } = state;
   const { live: running, past, problems, awaited = [] } = snapshot;
   const { paint } = settings.theme;
   const count = running.length + past.length;
   const memory = sum(running, ({ live }) => live?.rssBytes ?? 0);
   const shown = shownRows(state).length;
+  const overlapping = running.filter(({ key }) => today?.overlaps[key]).length;
   const total = `${formatCount(count)} ${count === 1 ? 'session' : 'sessions'}`;
   const header = [
     ...statusCounts(running, settings.theme, ['blocked', 'working', 'idle']),
+    ...(marks.size > 0 ? [paint.bold(`${marks.size} marked`)] : []),
+    ...(overlapping > 0 ? [paint.yellow(`${overlapping} overlap (&)`)] : []),
+    ...(today ? [`${today.figures.cost_today} today`, today.figures.quota].filter(Boolean) : []),
     ...(memory > 0 ? [`${formatBytes(memory)} memory`] : []),
     paint.dim(shown < count ? `${formatCount(shown)} of ${total}` : total),
-    ...(marks.size > 0 ? [paint.bold(`${marks.size} marked`)] : []),
     ...(awaited.length > 0 ? [paint.dim(`waiting for ${awaited.join(', ')}`)] : []),
   ].join(GAP);
   if (problems.length === 0) return [header];
@@ -156,11 +160,15 @@ function tableStatus(state: ViewState): string {
   const indexing = search?.progress === undefined ? '' : ` (indexing, ${Math.floor(search.progress * 100)}%)`;
   const parts = [
     filter && `filter: ${filter}`,
-    search && (search.hits ? `search: ${search.query}` : `searching for ${search.query}${theme.ellipsis}${indexing}`),
+    search &&
+      (search.hits
+        ? (search.loosened ?? `search: ${search.query}`)
+        : `searching for ${search.query}${theme.ellipsis}${indexing}`),
     isLiveOnly && 'live only',
     order === 'path' && 'by path',
   ];
-  const text = printable(parts.filter(Boolean).join(GAP));
+  const overlaps = (focus?.kind === 'row' && focus.row.live && state.today?.overlaps[focus.key]) || [];
+  const text = printable([...parts, ...overlaps.map(overlapText)].filter(Boolean).join(GAP));
   const [snippet] = (focus && search?.hits?.get(focus.key)) ?? [];
   return theme.paint.cyan(text) + (snippet ? snippetLine(snippet, { width: size.columns - widthOf(text), theme }) : '');
 }

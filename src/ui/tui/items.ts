@@ -9,8 +9,8 @@ import type { GroupItem, Item, RowItem, SearchState, ViewState } from './state.t
 const itemOf = (row: SessionView): RowItem => ({ kind: 'row', key: row.key, row, text: textOf(row) });
 
 function textOf(row: SessionView): string {
-  const { agent, id, title, cwd, branch, live } = row;
-  const texts = [title, cwd, agent, id, branch, row.remote?.host];
+  const { agent, id, title, cwd, repo, branch, live } = row;
+  const texts = [title, cwd, repo, agent, id, branch, row.remote?.host];
   if (live) texts.push(live.status, standingOf(row) ?? '', live.question?.text, live.where, live.pids.join(' '));
   return texts.join('\n').toLowerCase();
 }
@@ -33,9 +33,12 @@ const narrowed = memo((items: readonly RowItem[], filter: string, isLiveOnly: bo
   return words.reduce((kept, word) => kept.filter(({ text }) => text.includes(word)), candidates);
 });
 
+/** A group is a repository with all its worktrees, or a directory that is in none. */
+const placeOf = ({ repo, cwd }: SessionView): string | null => repo ?? cwd;
+
 const grouped = memo((items: readonly RowItem[], expanded: ReadonlySet<string>): Item[] =>
-  [...groupBy(items, ({ row }) => row.cwd)].flatMap(([cwd, members]) => {
-    const group: GroupItem = { kind: 'group', key: `cwd:${cwd}`, cwd, members };
+  [...groupBy(items, ({ row }) => placeOf(row))].flatMap(([place, members]) => {
+    const group: GroupItem = { kind: 'group', key: `group:${place}`, place, members };
     return expanded.has(group.key) ? [group, ...members] : [group];
   }),
 );
@@ -55,7 +58,7 @@ export function itemsOf(state: ViewState): readonly Item[] {
 
 /** Where an item is now: itself, the session that its process has since begun, or the group on either side of it. */
 export function positionOf(item: Item, items: readonly Item[]): number | undefined {
-  const cwd = item.kind === 'row' ? item.row.cwd : item.cwd;
+  const place = item.kind === 'row' ? placeOf(item.row) : item.place;
   const [pid] = item.kind === 'row' && item.row.id === null ? (item.row.live?.pids ?? []) : [];
   const host = item.kind === 'row' ? item.row.remote?.host : undefined;
   const tests: ((other: Item) => boolean)[] = [
@@ -65,7 +68,7 @@ export function positionOf(item: Item, items: readonly Item[]): number | undefin
       other.kind === 'row' &&
       other.row.remote?.host === host &&
       (other.row.live?.pids ?? []).includes(pid),
-    (other) => (other.kind === 'group' ? other.cwd === cwd : item.kind === 'group' && other.row.cwd === cwd),
+    (other) => (other.kind === 'group' ? other.place === place : item.kind === 'group' && placeOf(other.row) === place),
   ];
   for (const test of tests) {
     const at = items.findIndex(test);

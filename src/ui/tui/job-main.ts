@@ -4,12 +4,14 @@ import { constants, getPriority, setPriority } from 'node:os';
 import { markSeen } from '../../actions/seen.ts';
 import { openWorkspace, type Workspace } from '../../config/workspace.ts';
 import { errorMessage } from '../../model/errors.ts';
-import { EVERYTHING } from '../../model/selection.ts';
+import { EVERYTHING, type Selection } from '../../model/selection.ts';
 import type { SessionView } from '../../model/view.ts';
 import { directReader, findAgain } from '../../queries/reader.ts';
 import { searchSessions } from '../../queries/search.ts';
 import { type Inspection, inspect } from '../../queries/show.ts';
+import { readToday } from '../../queries/today.ts';
 import { inspectionLines } from '../../view/inspection.ts';
+import { figuresOf } from '../../view/quotas.ts';
 import { themeFor } from '../../view/theme.ts';
 import type { Order } from './jobs.ts';
 import type { ViewMessage } from './state.ts';
@@ -39,18 +41,28 @@ async function find(workspace: Workspace, query: string): Promise<void> {
     text: query,
     selection: EVERYTHING,
     limit: Infinity,
+    fuzzy: true,
   });
   await tell({
     kind: 'hits',
     query,
+    loosened: value.loosened,
     hits: value.hits.map(({ session, snippets }) => [session.key, snippets.slice(0, 1)]),
   });
+}
+
+async function lookAtToday(workspace: Workspace, selection: Selection): Promise<void> {
+  const today = await readToday(workspace, selection);
+  const overlaps = Object.fromEntries(today.overlaps);
+  await tell({ kind: 'today', today: { figures: figuresOf(today), overlaps, isPartial: today.isPartial } });
 }
 
 async function serve({ job, configPath }: Order): Promise<void> {
   try {
     const workspace = await openWorkspace(configPath);
-    await (job.kind === 'detail' ? describe(workspace, job.row, job.width) : find(workspace, job.query));
+    if (job.kind === 'detail') await describe(workspace, job.row, job.width);
+    else if (job.kind === 'search') await find(workspace, job.query);
+    else await lookAtToday(workspace, job.selection);
   } catch (error) {
     await tell({ kind: 'failed', work: job.kind, reason: errorMessage(error) });
   }

@@ -11,7 +11,7 @@ export interface Order {
 }
 
 /** A cursor that is only passing over a row starts nothing. */
-const WAIT: Readonly<Record<BackgroundJob['kind'], number>> = { detail: 80, search: 0 };
+const WAIT: Readonly<Record<BackgroundJob['kind'], number>> = { detail: 80, search: 0, today: 0 };
 
 export class Jobs {
   private readonly running = new Map<BackgroundJob['kind'], { timer: NodeJS.Timeout; child?: ChildProcess }>();

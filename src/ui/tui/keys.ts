@@ -69,7 +69,7 @@ const rename = onRow((row) =>
     : (isElsewhere('rename', row) ?? open({ kind: 'prompt', purpose: 'rename', text: '', row })),
 );
 
-const view = onSession((row) => onItsHost('show', row) ?? openViewer(row));
+const view = onSession((row, { search }) => onItsHost('show', row) ?? openViewer(row, search?.hits?.get(row.key)?.[0]));
 
 const showProblems: KeyAction = ({ snapshot: { problems } }) =>
   problems.length > 0
@@ -146,7 +146,7 @@ export const KEYS: readonly Binding[] = [
     help: 'Search the conversations',
   }),
   bind('table', 'SPACE', mark, { moves, hint: 'mark', help: 'Mark or unmark the row or the group' }),
-  bind('table', 'g', ({ isGrouped }) => ({ isGrouped: !isGrouped }), { hint: 'group', help: 'Group by directory' }),
+  bind('table', 'g', ({ isGrouped }) => ({ isGrouped: !isGrouped }), { hint: 'group', help: 'Group by repository' }),
   bind('table', 's', ({ order }) => ({ order: order === 'date' ? 'path' : 'date' }), {
     hint: 'sort',
     help: 'Sort by date or by path',

@@ -4,10 +4,13 @@ import type { Proposal } from '../../actions/runner.ts';
 import type { Instance } from '../../config/instances.ts';
 import type { Outcome, Plan } from '../../model/plan.ts';
 import type { Reply } from '../../model/question.ts';
+import type { Selection } from '../../model/selection.ts';
 import type { SessionView, SortOrder } from '../../model/view.ts';
 import type { Glimpse, Snapshot } from '../../queries/monitor.ts';
+import type { Overlap } from '../../queries/overlaps.ts';
 import type { Direction, Span } from '../../queries/pages.ts';
 import type { Snippet } from '../../queries/terms.ts';
+import type { Figures } from '../../view/status.ts';
 import type { Theme } from '../../view/theme.ts';
 import type { StyledLine } from '../../view/transcript.ts';
 
@@ -31,7 +34,7 @@ export interface Size {
 
 /** `text` is all that a filter looks through, in lower case. */
 export type RowItem = { kind: 'row'; key: string; row: SessionView; text: string };
-export type GroupItem = { kind: 'group'; key: string; cwd: string | null; members: readonly RowItem[] };
+export type GroupItem = { kind: 'group'; key: string; place: string | null; members: readonly RowItem[] };
 /** A line of the table that the cursor can be on. */
 export type Item = RowItem | GroupItem;
 
@@ -89,8 +92,18 @@ export interface SearchState {
   query: string;
   /** By row key, best first. Null until they have come. */
   hits: ReadonlyMap<string, Snippet[]> | null;
+  /** What was changed in the query to find them. */
+  loosened?: string | null;
   /** The share of the indexing that is done. */
   progress?: number;
+}
+
+/** What a look at today's sessions gave. */
+export interface TodayState {
+  figures: Figures;
+  /** By row key. */
+  overlaps: Readonly<Record<string, readonly Overlap[]>>;
+  isPartial: boolean;
 }
 
 export interface DetailPane {
@@ -117,6 +130,7 @@ export interface ViewState {
   /** When the last message came. */
   now: number;
   snapshot: Snapshot;
+  today: TodayState | null;
   order: SortOrder;
   isGrouped: boolean;
   isLiveOnly: boolean;
@@ -157,7 +171,10 @@ export type Task =
   | { kind: 'remote'; command: RemoteCommand | 'copy'; row: SessionView }
   | { kind: 'undo'; trashIds: readonly string[] };
 
-export type BackgroundJob = { kind: 'detail'; row: SessionView; width: number } | { kind: 'search'; query: string };
+export type BackgroundJob =
+  | { kind: 'detail'; row: SessionView; width: number }
+  | { kind: 'search'; query: string }
+  | { kind: 'today'; selection: Selection };
 
 export type Effect =
   | { kind: 'quit' | 'interrupt' | 'suspend' | 'redraw' | 'rescan' }
@@ -176,7 +193,8 @@ export type ViewMessage =
   | { kind: 'detail'; key: string; lines: string[]; isPartial: boolean }
   | { kind: 'glimpse'; key: string; glimpse: Glimpse }
   | { kind: 'indexing'; query: string; progress: number }
-  | { kind: 'hits'; query: string; hits: [string, Snippet[]][] }
+  | { kind: 'hits'; query: string; hits: [string, Snippet[]][]; loosened: string | null }
+  | { kind: 'today'; today: TodayState }
   | { kind: 'page'; request: PageRequest; page: Page | null }
   | { kind: 'planned'; proposal: ShownProposal }
   | { kind: 'applied'; action: ShownProposal['action'] | 'restore'; outcome: Outcome }
@@ -200,6 +218,7 @@ export function blankState(settings: ViewSettings, size: Size, order: SortOrder)
     size,
     now: 0,
     snapshot: { time: 0, live: [], past: [], recent: new Map(), problems: [] },
+    today: null,
     order,
     isGrouped: false,
     isLiveOnly: false,

@@ -4,7 +4,14 @@ import { groupBy, memo } from '../../model/collections.ts';
 import { abbreviateHome } from '../../model/paths.ts';
 import { STATUSES } from '../../model/session.ts';
 import { plural, printable } from '../../model/text.ts';
-import { isOrphan, type SessionView, type SortOrder, type Standing, standingOf } from '../../model/view.ts';
+import {
+  contextShare,
+  isOrphan,
+  type SessionView,
+  type SortOrder,
+  type Standing,
+  standingOf,
+} from '../../model/view.ts';
 import type { Snapshot } from '../../queries/monitor.ts';
 import { COLUMNS, type Column, statusStyle } from '../../view/columns.ts';
 import { Layout } from '../../view/layout.ts';
@@ -54,6 +61,7 @@ function columnsFor({ recent, live }: Snapshot, rows: readonly SessionView[], wi
     ...(live.some((row) => row.live?.question) ? column('ASKS', share(0.3)) : []),
     ...['USER', 'LAST_USED', 'AGE'].flatMap((name) => column(name, { yields: true })),
     ...column('IDLE'),
+    ...(live.some((row) => contextShare(row) !== null) ? column('CTX%', { importance: 7.5 }) : []),
     chart,
     ...(rows.some(({ branch }) => branch)
       ? column('BRANCH', { ...share(0.12), importance: keepsBranch ? undefined : 5.5 })
@@ -109,24 +117,25 @@ export function statusCounts(rows: readonly SessionView[], { paint }: Theme, alw
   });
 }
 
-function groupLine({ key, cwd, members }: GroupItem, { settings, expanded }: ViewState, width: number): string {
+function groupLine({ key, place, members }: GroupItem, { settings, expanded }: ViewState, width: number): string {
   const { theme, home } = settings;
   const [closed, opened] = theme.unicode ? '▸▾' : '+-';
   const rows = members.map(({ row }) => row);
-  const name = printable(cwd === null ? '(no directory)' : abbreviateHome(cwd, home));
+  const name = printable(place === null ? '(no directory)' : abbreviateHome(place, home));
   const about = [
     plural(rows.length, 'session'),
     ...statusCounts(rows, theme),
-    ...(rows[0]?.cwdMissing ? ['gone'] : []),
+    ...(rows.every(isOrphan) ? ['gone'] : []),
   ];
   const path = cut(name, Math.floor(width * 0.6), 'end', theme.ellipsis);
   return `${expanded.has(key) ? opened : closed} ${theme.paint.bold(path)}  ${about.join(', ')}`;
 }
 
-function markOf(item: Item, marks: ReadonlySet<string>): string {
+/** `&` is for a session that has written the same file as another. */
+function markOf(item: Item, { marks, today }: ViewState): string {
   const members = marks.size > 0 ? membersOf(item) : [];
   const marked = members.filter(({ key }) => marks.has(key)).length;
-  return marked === 0 ? ' ' : marked === members.length ? '*' : '.';
+  return marked === 0 ? (today?.overlaps[item.key] ? '&' : ' ') : marked === members.length ? '*' : '.';
 }
 
 function emptyText({ snapshot, filter, search }: ViewState): string {
@@ -138,14 +147,14 @@ function emptyText({ snapshot, filter, search }: ViewState): string {
 
 /** The heading, and a line for each item in sight. */
 export function rowTableLines(state: ViewState, { columns, rows }: Size): string[] {
-  const { items, top, cursor, marks, settings, snapshot } = state;
+  const { items, top, cursor, settings, snapshot } = state;
   const { paint, ellipsis, rule } = settings.theme;
   if (items.length === 0) return ['', `  ${emptyText(state)}`];
   const layout = layoutFor(snapshot, state.order, columns - GUTTER, settings);
   const lines = items.slice(top, top + rows).map((item, at) => {
     const isFocused = top + at === cursor;
     const text = item.kind === 'row' ? layout.line(item.row, { plain: isFocused }) : groupLine(item, state, columns);
-    const line = `${isFocused ? '>' : ' '}${paint.bold(markOf(item, marks))}${text}`;
+    const line = `${isFocused ? '>' : ' '}${paint.bold(markOf(item, state))}${text}`;
     return isFocused ? paint.inverse(fitPainted(line, columns, ellipsis)) : line;
   });
   const firstPast = items.slice(top, top + rows).findIndex((item) => item.kind === 'row' && !item.row.live);

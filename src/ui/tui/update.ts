@@ -91,7 +91,13 @@ function receive(state: ViewState, message: Exclude<ViewMessage, { kind: 'keys' 
     case 'hits':
       if (search?.query !== message.query) return {};
       // With no items to follow, the cursor goes to the best hit.
-      return { search: { query: search.query, hits: new Map(message.hits) }, items: [], cursor: 0 };
+      return {
+        search: { query: search.query, hits: new Map(message.hits), loosened: message.loosened },
+        items: [],
+        cursor: 0,
+      };
+    case 'today':
+      return { today: message.today };
     case 'page':
       return viewer?.awaited === message.request ? receivePage(viewer, size, message.request, message.page) : {};
     case 'planned': {
@@ -116,6 +122,8 @@ function receive(state: ViewState, message: Exclude<ViewMessage, { kind: 'keys' 
     case 'left':
       return { effects: [{ kind: 'quit' }] };
     case 'failed':
+      // The header then goes without its figures, and `usage` says what is wrong.
+      if (message.work === 'today') return { today: null };
       if (message.work === 'detail') return { pane: pane && { ...pane, lines: [printable(message.reason)] } };
       return {
         notice: warning(message.reason),

@@ -3,7 +3,7 @@
 import { memo, memoEach } from '../../model/collections.ts';
 import type { SessionView } from '../../model/view.ts';
 import type { Direction } from '../../queries/pages.ts';
-import { fold } from '../../queries/terms.ts';
+import { fold, type Snippet } from '../../queries/terms.ts';
 import type { StyledLine } from '../../view/transcript.ts';
 import { wrap } from '../../view/width.ts';
 import { bodyOf, clamp } from './geometry.ts';
@@ -51,8 +51,11 @@ export function jump(viewer: Viewer, to: 'start' | 'end'): StateChange {
   });
 }
 
-export function openViewer(row: SessionView): StateChange {
-  return jump({ row, pages: [], top: 0, match: null, sought: '', awaited: null }, 'end');
+/** It opens at its end, or at a search's hit. */
+export function openViewer(row: SessionView, hit?: Snippet): StateChange {
+  const sought = hit && hit.source !== 'title' ? (hit.parts[1] ?? '') : '';
+  const viewer = { row, pages: [], top: 0, match: null, sought, awaited: null };
+  return sought ? ask(viewer, { edge: 0, direction: 'later', joins: false, sought }) : jump(viewer, 'end');
 }
 
 function edgeOf({ pages }: Viewer, direction: Direction): number {
@@ -84,7 +87,9 @@ export function receivePage(waiting: Viewer, size: Size, request: PageRequest, p
   const viewer = { ...waiting, awaited: null };
   const { direction, joins, sought } = request;
   const isLater = direction === 'later';
-  if (!page && sought) return { viewer, notice: warning(`"${sought}" is not in this conversation`) };
+  // A hit may be in a sub-agent's work, which the viewer does not show.
+  const fallback = viewer.pages.length === 0 ? jump({ ...viewer, sought: '' }, 'end') : { viewer };
+  if (!page && sought) return { ...fallback, notice: warning(`"${sought}" is not in this conversation`) };
   if (!page) return { viewer: null, notice: warning('this conversation has nothing to show') };
   if (joins && isLater) return { viewer: { ...viewer, pages: [...viewer.pages, page] } };
   if (joins) return { viewer: shifted(viewer, [page, ...viewer.pages], lengthOf(page, size)) };

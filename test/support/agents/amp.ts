@@ -15,6 +15,7 @@ export function thread(machine, options = {}) {
   const messages = [
     { role: 'user', content: [{ type: 'text', text: prompt }], meta: { sentAt: at } },
     { role: 'assistant', protocolMessageID: `M-${randomUUID()}`, content, usage },
+    { role: 'user', content: [{ type: 'tool_result', toolUseID: 'TU-2', run: { status: 'done', result: 'ok' } }] },
   ];
   return { v, id, created: at, messages, env: { initial: { trees: [{ uri: pathToFileURL(cwd).href }] } } };
 }

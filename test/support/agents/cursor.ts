@@ -28,6 +28,7 @@ export function session(machine, options = {}) {
     const messages = [
       { role: 'user', content: asked(prompt) },
       { role: 'assistant', content },
+      { role: 'tool', content: [{ type: 'tool-result', toolCallId: 'tool_2', toolName: 'Write', result: 'ok' }] },
     ];
     const fields = messages.map((message) => field(1, add(Buffer.from(JSON.stringify(message)))));
     if (pending) fields.push(field(4, Buffer.from(JSON.stringify({ toolName: pending }))));

@@ -1,16 +1,26 @@
 // A made-up session for each handler. It has a prompt, a reply, a run of `make check` and a write of notes.md.
+import { toolUse } from '../history.ts';
 import { claudeSession, codexSession, geminiSession, opencodeSession } from '../stores.ts';
 
 const [CHECK, NOTES] = [{ command: 'make check' }, { file_path: 'notes.md' }];
 const part = (tool, input) => ({ type: 'tool', tool, state: { status: 'completed', input, output: 'ok' } });
-const call = (name, args) => ({ id: name, name, args, status: 'success' });
+const call = (name, args) => ({
+  id: name,
+  name,
+  args,
+  status: 'success',
+  result: [{ functionResponse: { id: name, name, response: { output: 'ok' } } }],
+});
 const PATCH = '*** Begin Patch\n*** Add File: notes.md\n+Notes\n*** End Patch';
 
 const ownFiles = import.meta.glob(['./*.ts', '!./index.ts'], { eager: true, import: 'session' });
 
 export const FIXTURES = {
   claude: (machine, options) =>
-    claudeSession(machine, { records: (make) => [make.tool('Bash', CHECK), make.tool('Write', NOTES)], ...options }),
+    claudeSession(machine, {
+      records: (make) => [make.tool('Bash', CHECK), ...toolUse(make, 'Write', NOTES)],
+      ...options,
+    }),
   codex: (machine, options) =>
     codexSession(machine, {
       records: (make) => [

@@ -21,7 +21,11 @@ export function session(machine, options = {}) {
     { type: 'tool_use', id: 'call_2', name: 'write', input: { file_path: `${cwd}/notes.md` } },
     { type: 'text', text: reply },
   ];
-  const messages = [message('user', prompt, at), message('assistant', content, at)];
+  const messages = [
+    message('user', prompt, at),
+    message('assistant', content, at),
+    message('user', [{ type: 'tool_result', tool_use_id: 'call_2', content: 'ok' }], at),
+  ];
   const about = { id, created_at: new Date(at).toISOString(), working_dir: cwd, provider_key: 'claude' };
   const snapshot = { ...about, model: 'claude-sonnet-4-5', messages, ...fields };
   return { id, cwd, messages, path: writeDated(machine, `${store}/sessions/${id}.json`, [snapshot], at) };

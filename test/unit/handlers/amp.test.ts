@@ -58,6 +58,7 @@ test('a result has its output, and a call that waits or was refused has no good 
   machine.write(`.local/share/amp/threads/${document.id}.json`, JSON.stringify(document));
   const results = (await machine.json('show', document.id, '--transcript')).filter(({ type }) => type === 'result');
   expect(results.map(({ text, failed }) => [text || '', failed])).toEqual([
+    ['ok', false],
     ['1: tea', false],
     ['+tea', false],
     ['a.ts\nb.ts', false],

@@ -16,6 +16,10 @@ test('every row has every key, and what is unknown is null', async ({ machine })
 
   const [live, sessionless, ended] = await machine.json('list');
   expect(ended).toEqual({
+    origin: 'terminal',
+    context_tokens: 350,
+    context_window: 200_000,
+    cost_usd: null,
     agent: 'claude',
     handler: 'claude',
     host: hostname(),
@@ -107,8 +111,8 @@ test('--columns picks columns or adds to the usual ones', async ({ machine }) =>
   const { pid } = await startClaude(machine, session);
   const words = async (...args) =>
     linesOf(await machine.agentps('list', ...args)).map((line) => line.trim().split(/ +/).join(' '));
-  expect((await words())[0]).toBe('AGENT PID S STATUS USER LAST_USED AGE IDLE CWD SESSION WHERE TITLE');
-  expect((await words('--columns', '+model'))[0]).toContain('IDLE MODEL CWD');
+  expect((await words())[0]).toBe('AGENT PID S STATUS USER LAST_USED AGE IDLE CTX% BRANCH CWD SESSION WHERE TITLE');
+  expect((await words('--columns', '+model'))[0]).toContain('IDLE MODEL CTX%');
   expect(await words('--columns', 'BRANCH,pid,idle,age,mem,cpu')).toEqual([
     'BRANCH PID IDLE AGE MEM CPU',
     expect.stringMatching(new RegExp(`^main ${pid} 3h \\d+s [\\d.]+M [\\d.]+%$`)),

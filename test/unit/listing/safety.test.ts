@@ -46,7 +46,7 @@ test('a stale, damaged or unwritable cache never changes the result', async ({ m
   append(session.path, [claudeRecords(session).user('Newer')]);
   const expected = await machine.agentps('--json');
   expect(JSON.parse(expected.stdout)).toMatchObject([{ title: 'Newer' }]);
-  const [file] = cacheOf(machine);
+  const file = cacheOf(machine).find((path) => path.includes('/summaries/'));
   for (const damage of [machine.read(file).slice(0, -9), 'null', '{"entries":[7]}']) {
     writeFileSync(file, damage);
     expect(await machine.agentps('--json')).toEqual(expected);

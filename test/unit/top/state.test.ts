@@ -183,3 +183,35 @@ test('Ctrl-D and Ctrl-U move half a page, and G goes to the end', () => {
   };
   expect(['CTRL_D', 'CTRL_D', 'CTRL_U', 'G'].map(focusAfter)).toEqual(['Task 10', 'Task 20', 'Task 10', 'Task 59']);
 });
+
+test('worktrees are grouped with their repository', () => {
+  const view = new View([
+    row('Main', { repo: '/home/dev/app' }),
+    row('Tax', { cwd: '/home/dev/tax', repo: '/home/dev/app' }),
+  ]);
+  view.press('g');
+  expect(view.lines.filter((line) => line.includes('▸'))).toEqual([expect.stringMatching(/~\/app +2 sessions/)]);
+});
+
+test("the header has today's figures, and an overlap names the other session", () => {
+  const [one, two] = ['One', 'Two'].map((title, at) => row(title, { status: 'working', minutes: at }));
+  const view = new View([one, two], { columns: 120 });
+  const overlaps = { [one.key]: [{ agent: 'codex', id: 'abcdefgh', files: ['cart.ts'] }] };
+  view.send({ kind: 'today', today: { figures: { cost_today: '$4.20', quota: 'claude 5h 42%' }, overlaps } });
+  expect(view.lines[0]).toContain('$4.20 today  claude 5h 42%');
+  expect([view.focused.slice(0, 2), view.status]).toEqual(['>&', 'codex abcdefgh also wrote cart.ts']);
+});
+
+test('a hit is opened at its place, and a loosened search says so', () => {
+  const hit = row('Rounding');
+  const view = new View([hit]);
+  view.press('f', 'x', 'ENTER');
+  view.send({
+    kind: 'hits',
+    query: 'x',
+    loosened: 'tried "drift"',
+    hits: [[hit.key, [{ source: 'prompt', parts: ['They ', 'drift', ''] }]]],
+  });
+  expect(view.status).toContain('tried "drift"');
+  expect(view.press('v')).toMatchObject([{ kind: 'read', request: { sought: 'drift', edge: 0 } }]);
+});

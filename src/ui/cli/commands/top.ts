@@ -28,6 +28,7 @@ export default defineCommand({
       monitor: remote?.monitor(local) ?? local(),
       hosts: remote?.hosts ?? [],
       delay,
+      counted: remote ? undefined : parseSelection(call),
       configPath: options.config,
     });
   },

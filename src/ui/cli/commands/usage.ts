@@ -8,7 +8,7 @@ import { quotaJson, quotaLines } from '../../../view/quotas.ts';
 import { withHostColumn } from '../../../view/table.ts';
 import { deletedNotes, usageJson, usageLines, usageNotes } from '../../../view/usage.ts';
 import { choice, flag } from '../../options.ts';
-import { FILTERS, parseSelection } from '../../selection.ts';
+import { FILTERS, onBranch, parseSelection } from '../../selection.ts';
 import { type Call, defineCommand, HOSTS, homeOf } from '../command.ts';
 import { finish, print, printJson, printNotes, tableOptionsFor, warn } from '../output.ts';
 
@@ -46,7 +46,7 @@ async function showUsage(call: Call<typeof OPTIONS>): Promise<number> {
     print(withHostColumn(report.rows, table, (rest) => usageLines(report, homeOf(call), rest)));
     printNotes(usageNotes(report));
   } else if (deletedNotes(report).length > 0) printNotes(deletedNotes(report));
-  else if (!answer.isUnanswered) warn('no request was recorded');
+  else if (!answer.isUnanswered) warn(`no request was recorded${onBranch(call.options)}`);
   return finish(answer, json);
 }
 
