@@ -39,7 +39,8 @@ function makeHome() {
 
 async function main(dist) {
   const home = makeHome();
-  process.env = { HOME: home };
+  // With no ps on its PATH, the portable platform sees no process either.
+  process.env = { HOME: home, PATH: home };
   process.title = 'claude';
   process.exit = () => {};
   // A build has no business with the machine's processes, so it is shown only its own.

@@ -39,7 +39,9 @@ export function claude({ cwd, clock, converse, bill, preamble }) {
     for (let call = 0; call < calls; call++) {
       const [id, content] = [`toolu_${hex(24)}`, toolOutput()];
       const [name, input] =
-        call % 3 ? ['Bash', { command: `rg ${word()}` }] : ['Read', { file_path: `${cwd}/src/${word()}.ts` }];
+        call % 3
+          ? ['Bash', { command: `rg ${word()}` }]
+          : [call % 6 ? 'Edit' : 'Read', { file_path: `${cwd}/src/${word()}.ts` }];
       respond(
         { type: 'thinking', thinking: prose(40, 400), signature: hex(64) },
         { type: 'tool_use', id, name, input },

@@ -29,6 +29,7 @@ export function list(scratch) {
   timesOther('`list --json`, against a bare script that only stats and prints', listing, 1.15);
   timesNode('`list --live`', home.timeAgentps(['list', '--live']), 4.5);
   timesNode('`status`', home.timeAgentps(['status'], { runs: 31 }), 3);
+  note('`status` with the cost of today', home.timeAgentps(['status', '--format', '{cost_today}']).times, '×');
   const oneStore = home.timeAgentps(['list', '--agent', 'pi'], { runs: 31, against: [...AGENTPS, 'status'] });
   timesOther('`list --agent pi`, against `status`', oneStore, 1.2);
   timesNode(
@@ -60,6 +61,21 @@ export function index(scratch) {
   faster('`usage`, against tokscale', home.timeAgentps(['usage'], { runs: 7, against: TOKSCALE }), 5);
   const planted = Object.entries(truth.planted);
   timesNode('`search`', home.timeAgentps(['search', planted[0][0]]), 7);
+  const misspelt = planted[0][0].replace('wq', 'qw');
+  timesNode('A forgiving `search`', home.timeAgentps(['search', '--fuzzy', misspelt, 'testing', 'xylophone']), 9);
+  const lastDays = ['log', '--since', '2026-12-18'];
+  timesNode('`log` of two days', home.timeAgentps(lastDays), 9);
+  const { cwd, files } = home
+    .json(...lastDays)
+    .flatMap(({ sessions }) => sessions)
+    .find(({ files }) => files.length > 0);
+  timesNode('`blame` of a file', home.timeAgentps(['blame', `${cwd}/${files[0]}`]), 9);
+  timesOther(
+    '`list --cost`, against `usage`',
+    home.timeAgentps(['list', '--cost'], { against: [...AGENTPS, 'usage'] }),
+    1.3,
+  );
+  atMost('`doctor`', home.timeAgentps(['doctor'], { runs: 5 }).ms, 1000, ' ms');
 
   const { tokens } = home.json('usage').total;
   allOf(

@@ -61,6 +61,8 @@ export async function fleet(scratch) {
   const isRead = ({ question }) => question?.text === COMMAND && question.options.length === 2;
   allOf('Questions read, with their options', home.json('list').filter(isRead).length, BLOCKED);
   timesNode('`list --live`', home.timeAgentps(['list', '--live'], { runs: 31 }), 5);
+  const portable = home.time(['env', 'AGENTPS_PLATFORM=portable', ...AGENTPS, 'list', '--live']);
+  timesNode('`list --live` on the portable platform', portable, 12);
   note('`status`', home.timeAgentps(['status'], { runs: 31 }).times, '×');
   timesNode('`answer`, until its key arrives', await timeAnswers(home, sessions[0].id), 6);
   atMost('`top`, idle', await measureIdleTop({ agentps: AGENTPS, home: home.path }), 2, '% of a core');

@@ -61,12 +61,14 @@ function resumeOptions({ id, source }: Session): string[] {
 }
 
 const DEFAULT_DAYS = 30;
-const MANAGED_SETTINGS = '/etc/claude-code/managed-settings.json';
+const MANAGED_SETTINGS = ['/etc/claude-code', '/Library/Application Support/ClaudeCode'].map(
+  (dir) => `${dir}/managed-settings.json`,
+);
 
 /** Claude sweeps the whole store a few seconds into each launch. A project's own settings can differ. */
 function retention(store: Store): Retention {
   const daysIn = (path: string): number | undefined => asNumber(kit.readOptionalObject(path).cleanupPeriodDays);
-  const settings = daysIn(MANAGED_SETTINGS) === undefined ? `${store.dir}/settings.json` : MANAGED_SETTINGS;
+  const settings = MANAGED_SETTINGS.find((path) => daysIn(path) !== undefined) ?? `${store.dir}/settings.json`;
   return { days: daysIn(settings) ?? DEFAULT_DAYS, remedy: `set "cleanupPeriodDays": 36500 in ${settings}` };
 }
 

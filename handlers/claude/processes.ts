@@ -38,7 +38,10 @@ export const recognise = kit.program({
 function registry(store: Store): Fields[] {
   // The folder also holds key files, which are secrets.
   const names = kit.listNames(store, `${store.dir}/sessions`).filter((name) => /^\d+\.json$/.test(name));
-  return names.map((name) => kit.readOptionalObject(`${store.dir}/sessions/${name}`));
+  return names.map((name) => {
+    const path = `${store.dir}/sessions/${name}`;
+    return { ...kit.readOptionalObject(path), written: kit.statFile(store, path)?.mtimeMs };
+  });
 }
 
 export const registeredSessions = (store: Store): string[] =>
@@ -62,13 +65,13 @@ function fromRegistry(entry: Fields, running: Running): Claim | Hold | null {
   const session = asText(entry.sessionId);
   if (!session) return null;
   const namespace = asText(entry.pidDomain)?.match(/pid:\[\d+\]/)?.[0];
-  if (namespace && namespace !== running.pidNamespace) {
+  if (namespace && running.pidNamespace && namespace !== running.pidNamespace) {
     return { session, held: 'is claimed by a process in another PID namespace, such as a container', certain: false };
   }
   const process = running.process(asNumber(entry.pid) ?? 0);
   if (!process || !mayHaveWritten(process, entry)) return null;
-  // With no start time in the entry, a process of another name is too doubtful to signal.
-  if (entry.procStart === undefined && !recognise(process)) {
+  // With no exact start time in the entry, a process of another name is too doubtful to signal.
+  if ((entry.procStart === undefined || process.isRough) && !recognise(process)) {
     const held = `is open in PID ${process.pid}, as Claude's registry says`;
     return process.cwd() === null ? null : { session, held, certain: true };
   }
@@ -104,7 +107,11 @@ function statusOf({ status, waitingFor }: Fields): Status {
 /** An entry outlives SIGKILL, and its PID may be another program's by now. */
 function mayHaveWritten(process: Process, entry: Fields): boolean {
   if (entry.procStart !== undefined)
-    return Number(asText(entry.procStart) ?? asNumber(entry.procStart)) === process.startTicks;
+    return kit.beganAt(
+      process,
+      Number(asText(entry.procStart) ?? asNumber(entry.procStart)),
+      asNumber(entry.startedAt) ?? asNumber(entry.written),
+    );
   return process.started <= (asNumber(entry.startedAt) ?? 0);
 }
 

@@ -131,9 +131,7 @@ function daemonClaims(daemon: Agent, threads: OpenThread[], clients: Agent[], st
       stop: { endsProcesses: false, request: (signal) => stopTurns(thread, store, signal) },
     };
     if (own.length === 0) return [claim];
-    const evidence = own.some((client) => isInTitle(client, thread))
-      ? 'terminal title'
-      : 'only thread that fits its start';
+    const evidence = own.some((client) => isInTitle(client, thread)) ? kit.BY_TITLE : 'only thread that fits its start';
     return [{ ...claim, pids: own.map(({ process }) => process.pid), match: 'inferred', evidence, mayHaveMoved: true }];
   });
 }

@@ -14,7 +14,8 @@ export interface EditorSource extends Source {
 }
 
 export function editorDirOf({ env }: Store): string {
-  return `${env('XDG_CONFIG_HOME') ?? `${env('HOME')}/.config`}/Cursor/User`;
+  const onMac = `${env('HOME')}/Library/Application Support/Cursor/User`;
+  return existsSync(onMac) ? onMac : `${env('XDG_CONFIG_HOME') ?? `${env('HOME')}/.config`}/Cursor/User`;
 }
 
 /** A value is JSON, stored as text or as a blob. */

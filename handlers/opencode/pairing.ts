@@ -54,7 +54,7 @@ function byTitleLogOrArguments(agent: Client, sessions: readonly OpencodeSource[
 
   if (agent.shownTitle) {
     const source = byLog ?? byArguments ?? kit.only(possible) ?? kit.only(here);
-    return source && { source, evidence: 'terminal title', mayHaveMoved: here.length > 1 };
+    return source && { source, evidence: kit.BY_TITLE, mayHaveMoved: here.length > 1 };
   }
   const source = logged ? byLog : byArguments;
   if (!source) return undefined;

@@ -40,13 +40,18 @@ function without(pins: readonly Pin[], others: readonly Pin[]): Pin[] {
 }
 
 export function pinAction(workspace: Workspace, selectors: IdSelector[]): Action<PinStep> {
-  return { plan: () => planPin(workspace, selectors), apply: (...args) => applyPin(workspace, ...args) };
+  return {
+    isHarmless: true,
+    plan: () => planPin(workspace, selectors),
+    apply: (...args) => applyPin(workspace, ...args),
+  };
 }
 
 export function unpinAction(workspace: Workspace, selectors: IdSelector[]): Action<PinStep> {
   const trash = new Trash(workspace.places);
   return {
     trash,
+    isHarmless: true,
     plan: () => planUnpin(workspace, selectors),
     apply: async (...args) => applyUnpin(workspace, trash, ...args),
   };

@@ -7,12 +7,13 @@ import type { Problem } from '../model/errors.ts';
 import { emptyPlan, notFoundTarget, type Outcome, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import type { Selector } from '../model/selection.ts';
 import { shortId } from '../model/session.ts';
+import { platform } from '../platform/index.ts';
 import { type Entry, firstOfEach, keysOfBases, newestWholes, sessionKey } from '../storage/trash/entry.ts';
 import { noteRestored } from '../storage/trash/restored.ts';
 import { compareEntry, putBack, Trash } from '../storage/trash/trash.ts';
 import { NO_COPIES, restorableCopies } from './pin-copies.ts';
 import { changedSince, checkNotElsewhere, locationsOf, pathsOf, revisionCheck } from './recover.ts';
-import { type Action, applyInTurn } from './runner.ts';
+import { type Action, applyInTurn, UNSAFE_HERE } from './runner.ts';
 
 export interface EntryStep extends Target {
   entry: Entry;
@@ -114,6 +115,8 @@ function checkRestorable(entry: Entry): void {
   const state = compareEntry(entry);
   if (state === 'same') throw new Refusal('already_there', 'is in its store already');
   if (state === 'differs') throw changedSince(entry);
+  if (entry.revision && platform.name === 'portable')
+    throw new Refusal('unsupported', `would be replaced: ${UNSAFE_HERE}`);
 }
 
 /**
@@ -125,6 +128,7 @@ export function restoreAction(workspace: Workspace, wanted: readonly Selector[] 
   let present: Entry[] = [];
   return {
     trash,
+    isHarmless: true,
     async plan() {
       const plan = planRestore(trash, wanted, wanted === 'last' ? NO_COPIES : await restorableCopies(workspace));
       present = plan.present;

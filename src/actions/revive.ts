@@ -92,6 +92,7 @@ async function planRevival(
 export function reviveAction(workspace: Workspace, selection: Selection): Action<Revival> {
   const losses = lazy(() => findLosses(workspace));
   return {
+    isHarmless: true,
     async plan() {
       const plan = await planRevival(await losses(), selection, false);
       if (plan.planned.length > 0) requireTmux();
@@ -137,6 +138,7 @@ export function reviveAction(workspace: Workspace, selection: Selection): Action
 
 export function forgetAction(workspace: Workspace, selection: Selection): Action<Revival> {
   return {
+    isHarmless: true,
     plan: async () => planRevival(await findLosses(workspace), selection, true),
     async apply(steps, outcome) {
       outcome.done = await applyInTurn(steps, outcome, ({ row }) =>

@@ -3,11 +3,14 @@
 
 import type { Workspace } from '../config/workspace.ts';
 import type { Awaitable } from '../kit/handler.ts';
-import type { Problem } from '../model/errors.ts';
+import { Failure, type Problem } from '../model/errors.ts';
 import { type Outcome, outcomeOf, type Plan, type Progress, Refusal, setAside, type Target } from '../model/plan.ts';
+import { platform } from '../platform/index.ts';
 import type { Trash } from '../storage/trash/trash.ts';
 
 export interface Action<Step extends Target = Target> {
+  /** True where it can lose no conversation and stops no process. Any other is refused on the portable platform. */
+  isHarmless?: boolean;
   /** True where what a crash left half done must be taken back first. */
   recovers?: boolean;
   plan(progress?: Progress): Promise<Plan<Step>>;
@@ -30,11 +33,16 @@ export interface Proposal<Step extends Target = Target> {
   apply(progress?: Progress): Promise<Outcome>;
 }
 
+export const UNSAFE_HERE =
+  'without /proc, agentps cannot be sure what is open, so it removes, rewrites and stops nothing';
+
 export async function propose<Step extends Target>(
   workspace: Workspace,
   action: Action<Step>,
   { dryRun = false, progress }: { dryRun?: boolean; progress?: Progress } = {},
 ): Promise<Proposal<Step>> {
+  if (platform.name === 'portable' && !action.isHarmless && !dryRun)
+    throw new Failure(`${UNSAFE_HERE}: --dry-run shows the plan`);
   if (action.recovers && !dryRun) await (await import('./recover.ts')).recoverTrash(workspace);
   const plan = await action.plan(progress);
   return { plan, apply: (applying) => apply(action, plan, applying) };

@@ -1,12 +1,14 @@
 // From processes to agents, and from each agent to the store that it runs on.
 
 import { resolve } from 'node:path';
-import { distinctStores, type Instance, instanceIn, isStoreOf } from '../config/instances.ts';
+import { distinctStores, type Instance, instanceIn, isStoreOf, ownEnvironment } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
+import { realPath } from '../kit/files.ts';
 import type { Handler } from '../kit/handler.ts';
 import type { Agent, Recognition } from '../kit/running.ts';
 import { unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
+import { isWithin } from '../model/paths.ts';
 import type { Environment, Process } from '../model/process.ts';
 import { findUnreachable } from '../platform/drives.ts';
 import type { ProcessTable } from '../platform/process-table.ts';
@@ -54,12 +56,13 @@ export async function findAgents(
   const instances = distinctStores(configured);
   const handlers = unique(enabled.map(({ handler }) => handler));
   const families = familiesOf(await recogniseAll(handlers, workspace, table, problems));
+  table.expect(families.flat().map(({ process }) => process));
   const running = families.filter(([{ role }]) => role === 'agent');
   const members = new Set(running.flat().map(({ process }) => process));
   const outermost = running.flatMap(([{ handler, process }]) => (wanted.has(handler) ? process : []));
   const panes = await findPanes(outermost, table, (process) => members.has(process), problems);
 
-  const located = families.map((family) => ({ family, ...locate(family, workspace.places.home) }));
+  const located = families.map((family) => ({ family, ...locate(family, workspace) }));
   const elsewhere = new Map(located.map(({ store }) => [store.dir, store]));
   for (const { dir } of enabled) elsewhere.delete(dir);
   unreachable.push(...(await unreachableStores([...elsewhere.values()].filter(isWanted), problems)));
@@ -85,11 +88,16 @@ export async function findAgents(
 }
 
 /** Where an agent works, and the store that its own environment leads to. */
-function locate(family: Family, home: string): { cwd: string | null; store: Instance } {
+function locate(family: Family, { instances, places: { home } }: Workspace): { cwd: string | null; store: Instance } {
   const [{ handler, process }] = family;
   const cwd = family.map((member) => member.process.cwd()).findLast(Boolean) ?? null;
-  const env: Environment = (name) => process.env(name) ?? (name === 'HOME' ? home : undefined);
-  const dir = resolve(cwd ?? '/', family.find((member) => member.dir)?.dir ?? handler.locate(env));
+  const env: Environment = process.isRough
+    ? ownEnvironment(home)
+    : (name) => process.env(name) ?? (name === 'HOME' ? home : undefined);
+  // With its environment unknown, it is on the store in which it has a file open, or else on ours.
+  const files = process.isRough ? family.flatMap((member) => member.process.openFiles()) : [];
+  const open = instances.find((it) => it.handler === handler && files.some((file) => isWithin(file, realPath(it.dir))));
+  const dir = resolve(cwd ?? '/', family.find((member) => member.dir)?.dir ?? open?.dir ?? handler.locate(env));
   return { cwd, store: instanceIn(handler, env, dir) };
 }
 

@@ -5,6 +5,7 @@ import { unique } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Selection } from '../model/selection.ts';
 import { type Inventory, type Scope, takeInventory } from './inventory.ts';
+import { requireSeen } from './live.ts';
 import type { Row } from './row.ts';
 import { type Selected, type SelectOptions, scopeOf, select } from './select.ts';
 
@@ -38,8 +39,9 @@ export async function choose(workspace: Workspace, selection: Selection, options
 }
 
 export function chooseFrom(all: Inventory, selection: Selection, options: SelectOptions = {}): Choice {
-  const selected = select(all.rows, selection, options);
   const { selectors, filters } = selection;
+  if (filters.live || filters.statuses) requireSeen(all.scan);
+  const selected = select(all.rows, selection, options);
   // A store that cannot be read may hide what an id failed to find, and anything that a sweep would.
   const isAllNamed =
     selectors.length > 0 && selected.unmatched.length === 0 && selectors.every(({ kind }) => kind !== 'path');

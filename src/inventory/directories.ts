@@ -76,7 +76,12 @@ function updateNotes(states: Directories['states'], places: Places, problems: Pr
   let hasNews = false;
   for (const [path, found] of states) {
     const known = notes.get(path);
-    if (found.state !== 'present' || (known?.mount === found.mount && (known.repo ?? null) === found.repo)) continue;
+    if (
+      found.state !== 'present' ||
+      found.mount === '' ||
+      (known?.mount === found.mount && (known.repo ?? null) === found.repo)
+    )
+      continue;
     // A directory with a secret in its name is written nowhere.
     if (redact(path) !== path) continue;
     notes.set(path, { path, mount: found.mount, repo: found.repo ?? undefined });

@@ -16,7 +16,7 @@ import { isPinOf, type Name, type Pin, readNames, readPins } from '../storage/li
 import { applyAttention, FORMING_TIME, isForming } from './attention.ts';
 import { applyContexts } from './context.ts';
 import { applyDirectories, type Directories } from './directories.ts';
-import { type LiveSession, type ProcessScan, scanProcesses } from './live.ts';
+import { type LiveSession, type ProcessScan, requireSeen, scanProcesses } from './live.ts';
 import { type Row, unstoredRow } from './row.ts';
 import { noteRunning } from './running.ts';
 import { exactly, type Part, readSessions } from './sessions.ts';
@@ -67,8 +67,11 @@ async function readInventory(
 ): Promise<Inventory> {
   const problems = [...workspace.handlers.problems];
   const scan = await scanProcesses(workspace, problems, agents, !listing);
+  const { whyUnseen } = scan.table;
+  if (past === LIVE_ONLY) requireSeen(scan);
   const unjoined = new Set(scan.sessions);
-  if (loose) for (const found of await (await import('./loose.ts')).findLoose(scan, problems)) unjoined.add(found);
+  if (loose && !whyUnseen)
+    for (const found of await (await import('./loose.ts')).findLoose(scan, problems)) unjoined.add(found);
 
   const given = givenNames(workspace, problems);
   const pastOrNamed = past && names?.length ? withIds(past, idsNamed(names, given)) : past;
@@ -99,7 +102,7 @@ async function readInventory(
 
   const named = await applyStarts(workspace, { rows, scan, problems });
   applyNames(rows, [...given, ...named]);
-  await noteRunning(workspace.places, { rows, scan });
+  if (!whyUnseen) await noteRunning(workspace.places, { rows, scan });
   const pins = applyPins(rows, workspace, problems);
   if (!past && writtenSince === undefined && !(pins instanceof Failure))
     problems.push(...lostAmong(pins, rows, scan.instances, problems));

@@ -2,9 +2,9 @@
 
 import { type Instance, storeOf } from '../config/instances.ts';
 import type { Workspace } from '../config/workspace.ts';
-import type { Claim, Hold, Running } from '../kit/running.ts';
+import { BY_TITLE, type Claim, type Hold, type Running } from '../kit/running.ts';
 import { groupBy, lazy, sum, unique } from '../model/collections.ts';
-import { errorMessage, type Problem } from '../model/errors.ts';
+import { errorMessage, Failure, type Problem } from '../model/errors.ts';
 import type { Process } from '../model/process.ts';
 import { STATUSES } from '../model/session.ts';
 import { toLabel } from '../model/text.ts';
@@ -54,7 +54,10 @@ export async function scanProcesses(
   );
   const unsure = instances.filter(({ name }) => problems.some(({ agent, incomplete }) => agent === name && incomplete));
   const holds = answers.flat().filter((answer) => 'held' in answer);
-  const claims = answers.flat().filter((answer) => 'pids' in answer);
+  const claims = answers
+    .flat()
+    .filter((answer) => 'pids' in answer)
+    .flatMap(asFarAsKnown);
 
   const familyOf = new Map(agents.flatMap((agent) => agent.processes.map(({ pid }) => [pid, agent.processes])));
   const processesOf = ({ pids }: Claim): Process[] => pids.flatMap((pid) => familyOf.get(pid) ?? table.get(pid) ?? []);
@@ -86,15 +89,33 @@ export async function scanProcesses(
     const cwd = group.find((claim) => claim.cwd)?.cwd ?? processes.at(-1)?.cwd() ?? null;
     return [{ instance, id: session, cwd, live: mergeClaims(group, processes, tree, { panes, table, agents }) }];
   });
+  for (const message of table.whyUnseen ? [unseenText(table)] : table.gaps)
+    problems.push({ agent: null, message, incomplete: false });
   return {
     table,
     agents,
     instances,
     sessions,
     holds,
-    unsure: [...unsure, ...unreachable],
+    unsure: [...(table.whyUnseen ? instances : unsure), ...unreachable],
     written: lazy(() => platform.writtenFiles(table)),
   };
+}
+
+const unseenText = ({ whyUnseen }: ProcessTable): string => `what is running is unknown: ${whyUnseen}`;
+
+/** The past can be told without a list of processes. A question about what is running cannot. */
+export function requireSeen({ table }: ProcessScan): void {
+  if (table.whyUnseen) throw new Failure(unseenText(table));
+}
+
+/**
+ * An inference rests on exact starts and arguments, which the portable platform lacks. One stands all the same: which
+ * terminal shows, in its title, a session that a daemon is known to hold.
+ */
+function asFarAsKnown(claim: OwnedClaim): OwnedClaim[] {
+  if (platform.name !== 'portable' || claim.match === 'exact' || claim.session === null) return [claim];
+  return claim.daemonPid !== undefined && claim.evidence === BY_TITLE ? [claim] : [];
 }
 
 async function askHandler(

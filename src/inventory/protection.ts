@@ -84,6 +84,7 @@ export function checkUnpinned(row: Row, { pins }: Inventory): void {
 
 /** Throws if resuming this session would start a second writer. Returns a warning if it might. */
 export function checkResumable(row: Row, { scan }: Inventory): string | null {
+  if (scan.table.whyUnseen) return `${labelOf(row)} may be running already: ${scan.table.whyUnseen}`;
   const hold = holdOn(row, scan);
   if (hold?.resumeJoins) return null;
   const writers = writersOf(row, scan);

@@ -53,6 +53,8 @@ const hasLostServer = ({ tmux }: Sighting, table: ProcessTable): boolean =>
 /** `unseen`: it ran on another machine, or in another PID namespace. `lost`: it went down with its server or boot. */
 export function fateOf(sighting: Sighting, table: ProcessTable): 'unseen' | 'running' | 'ended' | 'lost' {
   const { host, boot, namespace } = vantageOf(table);
+  // The two platforms name a boot and a process differently.
+  if (!sighting.namespace !== !namespace) return 'unseen';
   if (sighting.boot !== boot) return sighting.host === host ? 'lost' : 'unseen';
   if (sighting.namespace !== namespace) return 'unseen';
   if (holdersOf(sighting, table).length > 0) return 'running';

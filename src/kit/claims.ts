@@ -1,6 +1,7 @@
 // Builds a handler's `claims` from rules that pair processes with sessions, and rules that tell their status.
 // `kill` believes a claim, so what makes one safe is written here once: a PID can be reused, a registry can come from
 // a container, and a directory can have several agents.
+import { uptime } from 'node:os';
 import { groupBy, lazy, only, unique } from '../model/collections.ts';
 import type { Process } from '../model/process.ts';
 import type { Session, Source, Status } from '../model/session.ts';
@@ -128,7 +129,7 @@ export function byRegistry(entriesOf: (store: Store) => RegistryEntry[]): Pairin
 function fromRegistry(entry: RegistryEntry, agents: readonly Agent[], running: Running): (Pair | Hold)[] {
   const { session, pid, startTicks, written, namespace, cwd } = entry;
   if (!session) return [];
-  if (namespace && namespace !== running.pidNamespace) {
+  if (namespace && running.pidNamespace && namespace !== running.pidNamespace) {
     return [{ session, held: 'is registered from another PID namespace, such as a container', certain: false }];
   }
   const process = typeof pid === 'number' ? running.process(pid) : undefined;
@@ -139,11 +140,27 @@ function fromRegistry(entry: RegistryEntry, agents: readonly Agent[], running: R
       ? [{ ...claim, agent }]
       : holdByMarker(session, pid, written, running);
   }
-  if (process?.startTicks !== startTicks) return [];
+  if (!process || !beganAt(process, startTicks, written)) return [];
   if (agent) return [{ ...claim, agent, pids: [process.pid] }];
   // The ticks count from a boot, and after another one some other program may have both them and the PID.
-  if (!agentWith(pid, running.helpers) && (written ?? Infinity) < process.started - SECOND) return [];
+  if (!agentWith(pid, running.helpers) && (process.isRough || (written ?? Infinity) < process.started - SECOND))
+    return [];
   return [{ ...claim, agent: asAgent(process), status: 'unknown' }];
+}
+
+/** ps cuts both the boot and the start to whole seconds. */
+const ROUGH_START = 3 * SECOND;
+
+/**
+ * Whether this is the process that recorded its start as these ticks, at the time `written`. Without /proc, it has to be
+ * older than the record, and near the ticks if there are any.
+ */
+export function beganAt(process: Process, ticks: number, written: number | undefined): boolean {
+  if (!process.isRough) return process.startTicks === ticks;
+  const recorded = Date.now() - uptime() * SECOND + ticks * 10;
+  return (
+    process.started <= (written ?? 0) && (Number.isNaN(ticks) || Math.abs(recorded - process.started) < ROUGH_START)
+  );
 }
 
 /** The agent that this PID is a process of. */

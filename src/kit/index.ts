@@ -145,10 +145,11 @@ export { withRpc } from './socket-rpc.ts';
 
 export { expandHome } from '../model/paths.ts';
 export { asPlainWord, choosingId, commandOf, firstWordOf, idInOptions, unpackaged, wordsOf } from './arguments.ts';
-export { agentWith, byResume, openFilesOf, pidFilesIn } from './claims.ts';
+export { agentWith, beganAt, byResume, openFilesOf, pidFilesIn } from './claims.ts';
 export { contextAfter, inDirectory } from './decoder.ts';
 export { isMisdated, latestOf } from './events.ts';
 export { cachedById, readSettings } from './files.ts';
 export { LatestTime, lastCopiedFrom, latestTimeIn } from './lines.ts';
 export { hasRun, isNamedByParent, isSilentSince, withHolds } from './pairing.ts';
+export { BY_TITLE } from './running.ts';
 export { allMessages, databaseSources, latestMessages, summariseMessages } from './sqlite-store.ts';

@@ -97,3 +97,6 @@ export type Stop = ({ command: Command } | { request(signal: AbortSignal): Promi
   /** True when this ends the processes too, and a signal would only make the agent respawn them. */
   endsProcesses: boolean;
 };
+
+/** The evidence of a claim that rests on the title of the agent's terminal. */
+export const BY_TITLE = 'terminal title';

@@ -32,3 +32,12 @@ export function isAbsent(error: unknown): boolean {
 export function isDiskFull(error: unknown): boolean {
   return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(errorCode(error) ?? '');
 }
+
+/** For a read that may fail at any time, as one of a process that can end. */
+export function attempt<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}

@@ -12,6 +12,11 @@ export interface Process {
   readonly startTicks: number;
   /** Epoch milliseconds, good to about 20. */
   readonly started: number;
+  /**
+   * True where there is no /proc. `started` is then up to two seconds early, `startTicks` follows from it, `argv` is
+   * split at every space, and `env` gives nothing.
+   */
+  readonly isRough?: boolean;
   readonly state: string;
   readonly name: string;
   readonly argv: readonly string[];

@@ -123,9 +123,11 @@ function mayBeAbsentDrive({ ancestor, path }: Gap, isInCheckout: boolean, mounts
     return true;
   // This folder exists only once a drive has been plugged in since boot.
   if (ancestor === '/run' && isWithin(path, '/run/media')) return true;
+  // macOS mounts every other drive there, and may leave a folder of its name behind.
+  if (isWithin(path, '/Volumes')) return true;
   if (mounts.vacant.some((point) => isWithin(path, point))) return true;
   try {
-    return ancestor !== '/tmp' && !isInCheckout && isEmpty(ancestor);
+    return !['/tmp', '/private/tmp'].includes(ancestor) && !isInCheckout && isEmpty(ancestor);
   } catch {
     // A folder that cannot be listed may be an empty mount point too.
     return true;
@@ -137,11 +139,23 @@ function isEmpty(path: string): boolean {
   return lstatSync(path).nlink <= 2 && readdirSync(path).length === 0;
 }
 
-/** Looks at these directories. One whose drive does not answer is left out, as all are where mounts cannot be read. */
+/** With no table of mounts, any path may hang, and any that is missing may be on an absent drive. */
+async function lookWithoutMounts(paths: readonly string[], home: string): Promise<Map<string, DirectoryState>> {
+  const hung = await platform.hungPaths(paths);
+  const checker = new DirectoryChecker(
+    { remote: [], vacant: ['/'], automounted: [], nameAt: () => '' },
+    realPath(home),
+  );
+  const looks = paths.filter((path) => !hung.has(path)).map((path) => [path, checker.look(path)] as const);
+  return new Map(looks.flatMap(([path, found]) => ('remote' in found ? [] : [[path, found]])));
+}
+
+/** Looks at these directories. One whose drive does not answer is left out. */
 export async function lookAt(paths: ReadonlySet<string>, home: string): Promise<Map<string, DirectoryState>> {
   const states = new Map<string, DirectoryState>();
-  const mounts = paths.size > 0 && readMounts(home);
-  if (!mounts) return states;
+  if (paths.size === 0) return states;
+  const mounts = readMounts(home);
+  if (!mounts) return lookWithoutMounts([...paths], home);
   const local = new DirectoryChecker(mounts, realPath(home));
   const remote = new Map<string, string>();
   for (const path of paths) {

@@ -122,6 +122,8 @@ export function fakePlatform(machine: FakeMachine): Platform {
     return typeof panes === 'string' ? undefined : panes?.find((data) => data.id === id);
   };
   return {
+    name: 'linux',
+    limits: () => [],
     processes() {
       if (machine.unknown?.includes('processes')) throw new Failure('processes cannot be seen here');
       return new ProcessTable(

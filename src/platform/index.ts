@@ -2,16 +2,21 @@
 // its callers then protect whatever is in doubt.
 
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import type { Awaitable } from '../kit/handler.ts';
 import type { Process } from '../model/process.ts';
 import { linux } from './linux/index.ts';
 import type { PaneView, Typing } from './panes.ts';
+import { portable } from './portable/index.ts';
 import type { ProcessTable } from './process-table.ts';
 import type { Launch, Output, RunOptions } from './programs.ts';
 import type { Pane } from './tmux.ts';
 
 export interface Platform {
-  /** Throws a `Failure` where processes cannot be seen. */
+  /** The portable one has no environments, no bounds of arguments, and starts to the second alone. */
+  name: 'linux' | 'portable';
+  /** What it cannot do, for `doctor`. */
+  limits(): string[];
   processes(): ProcessTable;
   /** The same process as it is now, or null if it has ended, even if its PID is in use again. */
   reread(process: Process): Process | null;
@@ -90,7 +95,10 @@ export interface Mount {
   type: string;
 }
 
-export let platform: Platform = linux;
+const isPortable =
+  process.env.AGENTPS_PLATFORM === 'portable' || process.platform !== 'linux' || !existsSync('/proc/self/stat');
+
+export let platform: Platform = isPortable ? portable : linux;
 
 /** For tests, which put a fake in the machine's place. */
 export function usePlatform(other: Platform): void {

@@ -14,7 +14,7 @@ export interface Mounts {
 }
 
 const LOCAL =
-  /^(ext\d|btrfs|xfs|zfs|f2fs|bcachefs|jfs|vfat|exfat|ntfs3?|overlay|(dev)?tmpfs|ramfs|squashfs|erofs|ecryptfs)$/;
+  /^(ext\d|btrfs|xfs|zfs|f2fs|bcachefs|jfs|vfat|exfat|ntfs3?|overlay|(dev)?tmpfs|ramfs|squashfs|erofs|ecryptfs|apfs|hfs|msdos)$/;
 
 export function readMounts(home: string): Mounts | null {
   const table = platform.mounts();

@@ -60,7 +60,7 @@ function isSameState({ live: before }: Row, { live: now }: Row): boolean {
 /** A store that failed to read is not an ending, unless the processes are gone as well. */
 export function mayRunUnseen({ instance, live }: Row, { unsure, table }: ProcessScan): boolean {
   if (!live || !unsure.some(({ name }) => name === instance.name)) return false;
-  if (live.daemonPid !== null && table.get(live.daemonPid)) return true;
+  if (table.whyUnseen || (live.daemonPid !== null && table.get(live.daemonPid))) return true;
   return live.processes.some(({ pid, startTicks }) => table.get(pid)?.startTicks === startTicks);
 }
 

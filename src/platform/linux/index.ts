@@ -1,26 +1,15 @@
 // The platform on Linux: mounts, sockets and the traits of a process, from /proc.
 
 import { readFileSync, readlinkSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { readOptional, readText } from '../../kit/files.ts';
-import { findHung } from '../../kit/hung.ts';
 import { lazy, unique } from '../../model/collections.ts';
-import { errorMessage, Failure } from '../../model/errors.ts';
+import { attempt } from '../../model/errors.ts';
 import type { Process } from '../../model/process.ts';
-import type { Mount, Overview, Platform, Traits } from '../index.ts';
-import { findProgram, runProgram, startProgram } from '../programs.ts';
-import { listPanes, type Pane } from '../tmux.ts';
+import { COMMON, panesAt } from '../common.ts';
+import type { Mount, Platform, Traits } from '../index.ts';
+import type { Pane } from '../tmux.ts';
 import { ownUid } from '../users.ts';
-import {
-  attempt,
-  bootTime,
-  hasBegunToEnd,
-  readProcesses,
-  readSmall,
-  reread,
-  startSecond,
-  writtenFiles,
-} from './processes.ts';
+import { bootTime, hasBegunToEnd, readProcesses, readSmall, reread, startSecond, writtenFiles } from './processes.ts';
 
 const WINDOW_LIBRARY = /\/lib(X11|xcb|wayland-client|gtk-|Qt\dGui)[^/]*$/m;
 const LISTENING_PORT = /^ *\d+: \w+:(\w{4}) \S+ 0A (?: *\S+){5} (\d+) /gm;
@@ -65,12 +54,7 @@ async function panesOn(server: Process): Promise<Pane[]> {
   // Another user's server is not ours to ask.
   if (open.size === 0) return [];
   const sockets = [...(readFileOf(server, 'net/unix') ?? '').matchAll(LISTENING_SOCKET)];
-  const path = sockets.find(([, inode]) => open.has(`socket:[${inode}]`))?.[2];
-  if (!path) throw new Error('its socket was not found');
-  // A client must match its server's version, and cron's PATH may have neither.
-  const program = findProgram(server.executable() ?? 'tmux') ?? findProgram('tmux');
-  if (!program) throw new Error('its program was not found');
-  return listPanes({ pid: server.pid, socket: resolve(server.cwd() ?? '/', path), program });
+  return panesAt(server, sockets.find(([, inode]) => open.has(`socket:[${inode}]`))?.[2]);
 }
 
 /** The format that fstab and /proc/mounts share. */
@@ -95,16 +79,10 @@ const hidesProcesses = lazy((): boolean => {
   return ownUid() !== 0 && (mounted === null || /,hidepid=(?!0|off)/.test(options));
 });
 
-async function readOverview(): Promise<Map<number, Overview>> {
-  try {
-    const processes = await (await import('ps-list')).default();
-    return new Map(processes.map(({ pid, cmd = '', cpu = 0 }) => [pid, { pid, commandLine: cmd, cpu }]));
-  } catch (error) {
-    throw new Failure(`this view needs ps, from the procps package: ${errorMessage(error)}`);
-  }
-}
-
 export const linux: Platform = {
+  ...COMMON,
+  name: 'linux',
+  limits: () => [],
   processes: readProcesses,
   reread,
   hasBegunToEnd,
@@ -114,20 +92,11 @@ export const linux: Platform = {
   traitsOf,
   hiderOfProcesses: () => (hidesProcesses() ? '/proc' : null),
   writtenFiles,
-  overview: readOverview,
-  signal: (pid, signal) => void process.kill(pid, signal),
   mounts() {
     const mounted = readMounted();
     return (
       mounted && { mounted, expected: parseMounts(readOptional('/etc/fstab')).filter(({ type }) => type !== 'swap') }
     );
   },
-  hungPaths: findHung,
   panesOn,
-  viewPanes: async (panes) => (await import('../panes.ts')).viewPanes(panes),
-  typeInto: async (pane, typing) => (await import('../panes.ts')).typeInto(pane, typing),
-  lock: async (...args) => (await import('../lock.ts')).withLock(...args),
-  findProgram,
-  start: startProgram,
-  run: runProgram,
 };

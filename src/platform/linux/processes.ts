@@ -1,19 +1,10 @@
 // Reads processes from /proc. `ps` would lose the boundaries of arguments, exact start times and descriptors.
-import {
-  closeSync,
-  existsSync,
-  lstatSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  readSync,
-  statSync,
-} from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, statSync } from 'node:fs';
 import { lazy } from '../../model/collections.ts';
-import { Failure } from '../../model/errors.ts';
+import { attempt } from '../../model/errors.ts';
 import type { Process } from '../../model/process.ts';
 import { SECOND } from '../../model/time.ts';
+import { identityAt } from '../common.ts';
 import type { WrittenFile } from '../index.ts';
 import { ProcessTable } from '../process-table.ts';
 
@@ -23,15 +14,6 @@ const KERNEL_THREAD = 0x00200000;
 const EXITING = 0x00000004;
 /** Positions in /proc/PID/stat, counted from the field after the name. */
 const STAT = { state: 0, parent: 1, group: 2, terminal: 4, foregroundGroup: 5, flags: 6, startTicks: 19 } as const;
-
-/** A process can end, or belong to someone else, at any read. */
-export function attempt<T>(read: () => T): T | null {
-  try {
-    return read();
-  } catch {
-    return null;
-  }
-}
 
 const scratch = Buffer.allocUnsafe(8192);
 
@@ -174,8 +156,6 @@ export function startSecond({ startTicks }: Process): number {
 }
 
 export function readProcesses(): ProcessTable {
-  if (process.platform !== 'linux' || !existsSync('/proc/self/stat'))
-    throw new Failure('agentps needs /proc to see processes, so it runs on Linux only (WSL 2 will do)');
   const bootTime = bootTimeNow();
   const processes = readdirSync('/proc').flatMap(
     (name) => (Number(name) > 0 && readProcess(Number(name), bootTime)) || [],
@@ -187,11 +167,6 @@ const OWNER_WRITES = 0o200;
 
 /** Reads every descriptor of every other process that may be read. The link to a descriptor has its access mode. */
 export function writtenFiles(table: ProcessTable): WrittenFile[] {
-  const identityAt = (path: string): string | null =>
-    attempt(() => {
-      const { dev, ino } = statSync(path, { bigint: true });
-      return `${dev}:${ino}`;
-    });
   return [...table.all].flatMap((process) => {
     const directory = `/proc/${process.pid}/fd`;
     const descriptors = process.pid === globalThis.process.pid ? null : attempt(() => readdirSync(directory));

@@ -70,7 +70,10 @@ export async function diagnose(
     const formats = { unknown: [], odd: [], ...read[at], unread: files };
     return examineStore({ ...summary, formats, version: (await versions[at])?.join('.') ?? null }, rows, inventory);
   });
-  return { stores: await Promise.all(stores), own };
+  const limits = platform.limits().map(warningFinding);
+  const gaps = inventory.problems.filter(({ message }) => inventory.scan.table.gaps.has(message)).map(findingOf);
+  const about = [okFinding(`the ${platform.name} platform is in use`), ...limits, ...gaps];
+  return { stores: await Promise.all(stores), own: { ...own, platform: about } };
 }
 
 function examineStore(

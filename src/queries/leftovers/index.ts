@@ -56,6 +56,12 @@ export async function chooseLeftovers(
   );
   const { agents } = selection.filters;
   const problems = inventory.problems.filter(({ agent }) => !agents || !agent || agents.includes(agent));
+  if (platform.name === 'portable')
+    problems.push({
+      agent: null,
+      message: 'leftovers are unknown: without /proc, the variables that mark them cannot be read',
+      incomplete: false,
+    });
   return { value: all.filter(({ row }) => rows.includes(row)), problems, unmatched, inventory };
 }
 

@@ -26,6 +26,9 @@ function explain(error: unknown): number {
 
 /** Resolves to the exit status. */
 export async function main(argv: readonly string[]): Promise<number> {
+  const { AGENTPS_PLATFORM: chosen = '' } = process.env;
+  if (!['', 'linux', 'portable'].includes(chosen))
+    return explain(new UsageError(`AGENTPS_PLATFORM takes "portable" or "linux", not "${chosen}"`));
   const status = await dispatch(argv).catch(explain);
   for (const path of filesWithSkippedLines) warn(`${path}: a line is larger than 128 MiB, and was skipped`);
   filesWithSkippedLines.clear();

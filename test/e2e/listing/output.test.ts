@@ -20,9 +20,9 @@ test('in a pipe nothing is cut, coloured or left out, and a closed pipe is succe
   });
 });
 
-test('off Linux it says that it needs /proc, and still gives help', async ({ machine }) => {
+test('off Linux it takes the portable platform', async ({ machine }) => {
   const macOS = machine.write('darwin.cjs', "Object.defineProperty(process, 'platform', { value: 'darwin' });");
   const run = (...args) => machine.run([AGENTPS[0], '--require', macOS, AGENTPS[1], ...args]);
-  expect(await run('list')).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('needs /proc') });
+  expect(JSON.parse((await run('doctor', '--json')).stdout).versions).toMatchObject({ platform: 'portable' });
   expect(await run('resume', '--help')).toMatchObject({ status: 0, stdout: expect.stringContaining('--print') });
 });

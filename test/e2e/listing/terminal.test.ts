@@ -35,7 +35,7 @@ describe.skipIf(!hasTmux)('in tmux', () => {
   test.for([
     [40, 'AGENT STATUS CWD SESSION TITLE'],
     [80, 'AGENT STATUS IDLE CWD SESSION ASKS TITLE'],
-    [160, 'AGENT PID S STATUS USER LAST_USED AGE IDLE CWD SESSION WHERE ASKS TITLE'],
+    [160, 'AGENT PID S STATUS USER LAST_USED AGE IDLE CTX% BRANCH CWD SESSION WHERE ASKS TITLE'],
   ])('at %i columns each row is one line, and the columns line up', async ([columns, names], { machine }) => {
     const rows = await busyDay(machine);
     const [header, ...lines] = (await onScreen(await startTmux(machine, { columns }), 'agentps list')).lines;

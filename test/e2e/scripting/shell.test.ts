@@ -12,7 +12,7 @@ const idOf = (start) => `${start}-0000-4000-8000-000000000000`;
 const TITLE = '$(touch pwned) `touch pwned` a:b \\n 100%F * !!';
 
 const SHELLS = {
-  bash: { file: '.bashrc', setUp: 'PS1="> "; source <(agentps completion bash)', list: ['Tab', 'Tab'] },
+  bash: { file: '.bashrc', setUp: 'PS1="> "; eval "$(agentps completion bash)"', list: ['Tab', 'Tab'] },
   zsh: {
     file: '.zshrc',
     setUp: 'PS1="> "; autoload compinit; compinit -u -D; source <(agentps completion zsh)',

@@ -15,7 +15,7 @@ export default defineCommand({
   describe: 'Print the script that makes a shell complete agentps',
   options: {},
   examples: [
-    ['source <(agentps completion bash)', 'In ~/.bashrc, and likewise in ~/.zshrc'],
+    ['eval "$(agentps completion bash)"', 'In ~/.bashrc, and likewise in ~/.zshrc'],
     ['agentps completion fish | source', "In fish's config.fish"],
   ],
   // The scripts call back with the words typed so far: `agentps completion bash -- show 3f`.

@@ -2,6 +2,7 @@
 
 import { release } from 'node:os';
 import type { Workspace } from '../../../config/workspace.ts';
+import { platform } from '../../../platform/index.ts';
 import { diagnose } from '../../../queries/doctor/index.ts';
 import { bugReportJson, bugReportLines, diagnosisJson, diagnosisLines, verdictLines } from '../../../view/doctor.ts';
 import { themeFor } from '../../../view/theme.ts';
@@ -39,7 +40,12 @@ export default defineCommand({
   ],
   async run({ options: { json, check, report }, workspace }) {
     if (check !== undefined) return checkHandler(workspace, check, json);
-    const versions = { agentps: VERSION, node: process.versions.node, linux: release() };
+    const versions = {
+      agentps: VERSION,
+      node: process.versions.node,
+      [process.platform]: release(),
+      platform: platform.name,
+    };
     const diagnosis = { versions, ...(await diagnose(workspace, { whole: report, progress: indexingProgress() })) };
     if (json) printJson((report ? bugReportJson : diagnosisJson)(diagnosis));
     else print(report ? bugReportLines(diagnosis) : diagnosisLines(diagnosis, themeFor(process.stdout.isTTY)));

@@ -41,7 +41,7 @@ export default defineCommand({
     const leftovers = await describeLeftovers(value);
     if (json) printJson(leftovers.map(leftoverJson));
     else if (leftovers.length > 0) print(leftoverLines(leftovers, tableOptionsFor(process.stdout)));
-    else if (process.stderr.isTTY && unmatched.length === 0) warn('nothing has been left behind');
+    else if (process.stderr.isTTY && unmatched.length + problems.length === 0) warn('nothing has been left behind');
     for (const selector of unmatched) warn(leftNothing(selector));
     return Math.max(reportProblems(problems), Math.min(1, unmatched.length));
   },

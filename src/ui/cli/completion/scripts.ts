@@ -2,17 +2,21 @@
 // description on each line. Descriptions come from transcripts: no script may evaluate them, or insert them.
 import { FILES } from './candidates.ts';
 
+/** macOS has bash 3.2, with no mapfile, compopt or nosort. */
 const BASH = `
 _agentps() {
-  local line=\${COMP_LINE:0:COMP_POINT} words answers answer word
+  local line=\${COMP_LINE:0:COMP_POINT} words answers=() answer word
   read -ra words <<<"$line"
   [[ $line == *[[:space:]] ]] && words+=('')
   # Readline replaces only what follows the last = or : of a word.
-  local kept=\${words[-1]%"$2"}
-  mapfile -t answers < <(agentps completion bash -- "\${words[@]:1}" 2>/dev/null)
+  local kept=\${words[\${#words[@]} - 1]%"$2"}
+  while IFS= read -r answer; do
+    answers+=("$answer")
+  done < <(agentps completion bash -- "\${words[@]:1}" 2>/dev/null)
   COMPREPLY=()
   if [[ \${answers[0]-} == ${FILES} ]]; then
-    compopt -o default
+    compopt -o default 2>/dev/null && return
+    while IFS= read -r word; do COMPREPLY+=("$word"); done < <(compgen -f -- "$2")
     return
   fi
   for answer in "\${answers[@]}"; do
@@ -25,7 +29,7 @@ _agentps() {
     COMPREPLY+=("$word")
   done
 }
-complete -o nosort -F _agentps agentps
+complete -o nosort -F _agentps agentps 2>/dev/null || complete -F _agentps agentps
 `;
 
 const ZSH = `
