@@ -5,6 +5,7 @@ import { ownedDataOf } from '../inventory/owned.ts';
 import type { Row } from '../inventory/row.ts';
 import { groupBy } from '../model/collections.ts';
 import { Refusal } from '../model/plan.ts';
+import { conversationKeyOf } from '../storage/lists.ts';
 import type { OwnedData } from '../storage/trash/entry.ts';
 import { startsWith } from '../storage/trash/files.ts';
 import { hasAllRows } from '../storage/trash/rows.ts';
@@ -19,7 +20,7 @@ interface Copy {
 export async function findSpareCopies(rows: readonly Row[]): Promise<Map<Row, unknown>> {
   const spare = new Map<Row, unknown>();
   const stored = rows.filter(({ session }) => session?.parent === null);
-  for (const group of groupBy(stored, ({ instance, id }) => `${instance.handler.name} ${id}`).values()) {
+  for (const group of groupBy(stored, conversationKeyOf).values()) {
     if (group.length === 1) continue;
     try {
       const copies = await Promise.all(

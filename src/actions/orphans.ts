@@ -18,7 +18,7 @@ import { isWithin } from '../model/paths.ts';
 import type { Filters } from '../model/selection.ts';
 import { plural } from '../model/text.ts';
 import { type DirectoryState, reachableDirectory } from '../platform/drives.ts';
-import { readRestored } from '../storage/lists.ts';
+import { conversationKey, conversationKeyOf, readRestored } from '../storage/lists.ts';
 
 type Gone = DirectoryState & { state: 'gone' };
 
@@ -50,11 +50,9 @@ export async function doubtsAbout(
   if (notes instanceof Failure) throw notes;
   const lost = otherData.find((folder) => !existsSync(folder));
   if (lost) throw new Failure(`${lost} may hold pins, and is not there: bring it back, or remove it from ${pointer}`);
-  const restored = new Set(
-    [data, ...otherData].flatMap(readRestored).map(({ handler, session }) => `${handler} ${session}`),
-  );
+  const restored = new Set([data, ...otherData].flatMap(readRestored).map(conversationKey));
   const ownPlaces = [home, '/tmp', '/var/tmp', tmpdir()].map(realPath).filter((place) => place !== '/');
-  const copies = groupBy(inventory.rows, ({ instance, id }) => `${instance.handler.name} ${id}`);
+  const copies = groupBy(inventory.rows, conversationKeyOf);
   const byFolder = groupBy(inventory.rows.filter(isListed), ({ cwd }) => {
     const found = states.get(cwd ?? '');
     return found?.state === 'gone' ? found.missing : null;
@@ -63,7 +61,7 @@ export async function doubtsAbout(
   const projectsIn = memoEach((rows: readonly Row[]) => new Set(rows.map(({ repo, cwd }) => repo ?? cwd)).size);
 
   async function reasonFor(row: StoredRow, found: Gone, note: Note | undefined): Promise<string | null> {
-    const key = `${row.instance.handler.name} ${row.id}`;
+    const key = conversationKeyOf(row);
     if (restored.has(key)) return 'was restored by you';
     if (note && note.mount !== found.mount) return 'ran on a file system that is not mounted there now';
     if (!note && !ownPlaces.some((place) => isWithin(found.ancestor, place)))

@@ -13,12 +13,16 @@ import { closeReaders } from '../kit/sqlite.ts';
 import { groupBy } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
 import type { Progress } from '../model/plan.ts';
+import { lastingId } from '../model/session.ts';
 import { writeAtomically } from '../platform/writing.ts';
 import { type Entry, type OwnedData, sessionKey } from '../storage/trash/entry.ts';
 import { newId, pinnedCopies, type Trash } from '../storage/trash/trash.ts';
 import { pathsOf } from './recover.ts';
 
-const keyOfRow = ({ id, instance }: Row): string => sessionKey({ store: instance.dir, session: id ?? '' });
+/** A copy is of one conversation, and not of another that has got its id since. */
+const keyOfCopy = ({ store, session, birth }: Pick<Entry, 'store' | 'session' | 'birth'>): string =>
+  sessionKey({ store, session: lastingId(session, birth) });
+const keyOfRow = (row: Row): string => keyOfCopy(labelFor(row));
 
 /** Says which state of the session a copy is of, and which prompts that had. */
 const notePath = (entryDir: string): string => `${entryDir}/pin.json`;
@@ -103,7 +107,7 @@ export async function refreshCopies(
     problems.push({ agent: row.instance.name, message, incomplete: true });
   };
   const copies = pinnedCopies(places.data);
-  const known = groupBy(copies.entries(problems), sessionKey);
+  const known = groupBy(copies.entries(problems), keyOfCopy);
   const stale: Copying[] = [];
   for (const copying of await wantedCopies(rows.filter(isStored), fail)) {
     const { row } = copying;
@@ -117,7 +121,7 @@ export async function refreshCopies(
   try {
     await copies.locked(async () => {
       copies.removeHalfMade();
-      const current = groupBy(copies.entries(), sessionKey);
+      const current = groupBy(copies.entries(), keyOfCopy);
       for (const [at, copying] of stale.entries()) {
         progress?.(at, stale.length);
         await refreshCopy(copies, copying, current.get(keyOfRow(copying.row))).catch((error) =>
@@ -146,7 +150,7 @@ export async function restorableCopies(workspace: Workspace): Promise<Copies> {
   if (entries.length === 0) return NO_COPIES;
   const { rows } = await takeInventory(workspace);
   const byKey = groupBy(rows, keyOfRow);
-  const placeOf = (entry: Entry): string | undefined => byKey.get(sessionKey(entry))?.[0].session?.source.path;
+  const placeOf = (entry: Entry): string | undefined => byKey.get(keyOfCopy(entry))?.[0].session?.source.path;
   entries.sort((a, b) => b.bytes - a.bytes);
   return {
     ofLost: entries.filter((entry) => placeOf(entry) === undefined),

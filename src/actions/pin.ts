@@ -18,7 +18,7 @@ import {
 } from '../model/plan.ts';
 import { NO_FILTERS, type Selector } from '../model/selection.ts';
 import { platform } from '../platform/index.ts';
-import { isPinOf, type Pin, readPins, writePins } from '../storage/lists.ts';
+import { conversationKey, isAbout, type Pin, readPins, writePins } from '../storage/lists.ts';
 import { type Entry, keysOfBases, sessionKey } from '../storage/trash/entry.ts';
 import { compareEntry, pinnedCopies, Trash } from '../storage/trash/trash.ts';
 import { refreshCopies } from './pin-copies.ts';
@@ -31,12 +31,9 @@ export interface PinStep extends Target {
 
 type IdSelector = Selector & { kind: 'id' };
 
-/** A pin goes with the conversation, whichever store holds it. */
-const conversationOf = ({ handler, session }: Pin): string => `${handler} ${session}`;
-
 function without(pins: readonly Pin[], others: readonly Pin[]): Pin[] {
-  const going = new Set(others.map(conversationOf));
-  return pins.filter((pin) => !going.has(conversationOf(pin)));
+  const going = new Set(others.map(conversationKey));
+  return pins.filter((pin) => !going.has(conversationKey(pin)));
 }
 
 export function pinAction(workspace: Workspace, selectors: IdSelector[]): Action<PinStep> {
@@ -71,7 +68,11 @@ async function planPin(workspace: Workspace, selectors: Selector[]): Promise<Pla
         target,
         new Refusal('unsupported', 'is of an agent whose sessions agentps neither copies nor removes'),
       );
-    else plan.planned.push({ ...target, pin: { handler: handler.name, session: row.session.id, store: dir } });
+    else
+      plan.planned.push({
+        ...target,
+        pin: { handler: handler.name, session: row.session.id, birth: row.birth, store: dir },
+      });
   }
   return plan;
 }
@@ -102,15 +103,17 @@ async function planUnpin(workspace: Workspace, selectors: IdSelector[]): Promise
   const { rows } = await takeInventory(workspace);
   const byId = groupBy(rows, ({ id }) => id);
   const steps = pins.map((pin): PinStep => {
-    const row = byId.get(pin.session)?.find((row) => isPinOf(pin, row) && row.instance.dir === pin.store);
+    const row = byId.get(pin.session)?.find((row) => isAbout(pin, row) && row.instance.dir === pin.store);
     const agent = workspace.instances.findLast(({ dir }) => dir === pin.store)?.name ?? pin.handler;
     const lost = { agent, session: pin.session, pids: [], title: null, cwd: null, bytes: null, trashId: null };
     return { ...(row ? targetOf(row, true) : lost), named: true, pin };
   });
   const plan = emptyPlan<PinStep>([]);
-  const find = idFinder(steps, ({ agent, pin, title }) => ({ agent: agent ?? '', id: pin.session, title }));
+  const find = idFinder(steps, ({ agent, pin, title }) => ({ agent: agent ?? '', id: pin.session, title }), true);
   for (const selector of selectors) {
-    const [step] = find(selector);
+    const found = find(selector);
+    // Of two conversations that have had one id, the one that has it now is meant.
+    const step = found.find(({ pin }) => byId.get(pin.session)?.some((row) => isAbout(pin, row))) ?? found[0];
     if (!step)
       plan.failed.push(notFoundTarget(`no pinned session matches "${selector.typed}": "agentps list" marks them`));
     else plan.planned.push(step);
@@ -138,17 +141,17 @@ function applyUnpin(
     if (isRedundant(entry)) copies.destroy(entry);
     else {
       trash.adopt(entry, config.trashDays);
-      trashIds.set(conversationOf(entry), entry.id);
+      trashIds.set(conversationKey(entry), entry.id);
     }
   }
   writePins(places.data, staying);
-  outcome.done = steps.map((step) => ({ ...step, trashId: trashIds.get(conversationOf(step.pin)) ?? null }));
+  outcome.done = steps.map((step) => ({ ...step, trashId: trashIds.get(conversationKey(step.pin)) ?? null }));
 }
 
 /** With those of the sessions that they continue. */
 function copiesFor(pins: readonly Pin[], entries: readonly Entry[]): Set<Entry> {
-  const [pinned, byKey] = [new Set(pins.map(conversationOf)), groupBy(entries, sessionKey)];
-  const found = new Set(entries.filter((entry) => pinned.has(conversationOf(entry))));
+  const [pinned, byKey] = [new Set(pins.map(conversationKey)), groupBy(entries, sessionKey)];
+  const found = new Set(entries.filter((entry) => pinned.has(conversationKey(entry))));
   for (const entry of found)
     for (const base of keysOfBases(entry).flatMap((key) => byKey.get(key) ?? [])) found.add(base);
   return found;

@@ -47,18 +47,22 @@ export function recoverTrash(workspace: Workspace): Promise<void> {
 export interface Locations {
   /** The main file or database of each session in those entries' stores, by `sessionKey`. */
   paths: Map<string, string>;
+  /** The birth of each, likewise. */
+  births: Map<string, string | undefined>;
   /** The stores that were looked at, each with what could not be read there. */
   stores: Map<string, Problem[]>;
 }
 
 export async function locationsOf({ instances, places }: Workspace, entries: readonly Entry[]): Promise<Locations> {
-  const found: Locations = { paths: new Map(), stores: new Map() };
+  const found: Locations = { paths: new Map(), births: new Map(), stores: new Map() };
   for (const instance of instances) {
     const store = instance.dir;
     if (!entries.some((entry) => entry.agent === instance.name && entry.store === store)) continue;
     const problems: Problem[] = [];
-    for (const { id, source } of await readSessions(instance, places.cache, problems))
+    for (const { id, source } of await readSessions(instance, places.cache, problems)) {
       found.paths.set(sessionKey({ store, session: id }), source.path);
+      found.births.set(sessionKey({ store, session: id }), source.birth);
+    }
     found.stores.set(
       store,
       problems.filter(({ incomplete }) => incomplete),
@@ -72,11 +76,15 @@ export const pathsOf = ({ files, rows }: Entry): string[] => [
   ...rows.map(({ database }) => database),
 ];
 
-/** Throws where the entry would come back as a double, and might hide the session's newer turns. */
-export function checkNotElsewhere(entry: Entry, { paths }: Locations): void {
+/** Throws where the entry would come back as a double, and might hide newer turns, or as a part of another session. */
+export function checkNotElsewhere(entry: Entry, { paths, births }: Locations): void {
   const path = paths.get(sessionKey(entry));
   if (path === undefined) return;
-  const { revision, dir } = entry;
+  const { revision, dir, birth, id } = entry;
+  if (birth && births.get(sessionKey(entry)) !== birth) {
+    const wayOut = `it stays in ${dir}, and "agentps restore ${id}" brings it back once that one is deleted`;
+    throw new Refusal('conflict', `has had its id given to another conversation: ${wayOut}`);
+  }
   if (revision ? isInPlace(entry, revision) : pathsOf(entry).map(realPath).includes(realPath(path))) return;
   throw new Refusal('conflict', `is now at ${path}, so both versions stay: the older is in ${dir}`);
 }

@@ -69,7 +69,8 @@ function planRestore(trash: Trash, wanted: readonly Selector[] | 'last', copies 
   for (const entry of [...withBases].reverse().sort((a, b) => rankOf(b) - rankOf(a))) {
     const step = stepOf(entry, chosen.get(entry) === true);
     try {
-      checkRestorable(entry);
+      // A later check tells an id that is another's from a session that has changed.
+      if (!entry.birth || compareEntry(entry) !== 'differs') checkRestorable(entry);
       plan.planned.push(step);
     } catch (error) {
       // A base that is back already, even if it has grown since, is all that its fork needs.
@@ -102,6 +103,7 @@ async function withoutDoubles(workspace: Workspace, plan: RestorePlan): Promise<
     try {
       // Undoing a later change may bring the session back to where this entry left it.
       if (!undone.has(sessionKey(step.entry))) checkNotElsewhere(step.entry, locations);
+      if (step.entry.birth) checkRestorable(step.entry);
       undone.add(sessionKey(step.entry));
       checked.planned.push(step);
     } catch (error) {
@@ -149,6 +151,7 @@ export function restoreAction(workspace: Workspace, wanted: readonly Selector[] 
         putBack(entry);
         const [main] = entry.revision ? [] : pathsOf(entry);
         if (main) before.paths.set(sessionKey(entry), main);
+        before.births.set(sessionKey(entry), entry.birth);
       };
       const restored = await confirmRestored(workspace, await applyInTurn(steps, outcome, restore, progress), outcome);
       outcome.done = restored;

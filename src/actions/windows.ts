@@ -105,6 +105,7 @@ async function open(workspace: Workspace, starting: WindowStarting): Promise<Att
       handler: instance.handler.name,
       store: instance.dir,
       session: resumes.row.id,
+      birth: resumes.row.birth,
       ...vantageOf(table),
       processes: [identityOf(script)],
       isScript: true,

@@ -12,7 +12,7 @@ import { nameKey } from '../model/selection.ts';
 import { type Session, shortId } from '../model/session.ts';
 import { toTitle } from '../model/text.ts';
 import { ownUid } from '../platform/users.ts';
-import { isPinOf, type Name, type Pin, readNames, readPins } from '../storage/lists.ts';
+import { isAbout, type Name, type Pin, readNames, readPins } from '../storage/lists.ts';
 import { applyAttention, FORMING_TIME, isForming } from './attention.ts';
 import { applyContexts } from './context.ts';
 import { applyDirectories, type Directories } from './directories.ts';
@@ -136,7 +136,7 @@ function idsNamed(names: readonly string[], given: readonly Name[]): string[] {
 function applyNames(rows: readonly Row[], given: readonly Name[]): void {
   const names = groupBy(given, ({ session }): string | null => session);
   for (const row of names.size > 0 ? rows : []) {
-    row.name = names.get(row.id)?.find(({ handler }) => handler === row.instance.handler.name)?.name;
+    row.name = names.get(row.id)?.find((entry) => isAbout(entry, row))?.name;
     if (row.name) row.title = toTitle(row.name) ?? row.title;
   }
 }
@@ -151,7 +151,7 @@ function applyPins(rows: readonly Row[], { places }: Workspace, problems: Proble
     const pins = [places.data, ...places.otherData].flatMap(readPins);
     const byId = groupBy(pins, ({ session }): string | null => session);
     for (const row of pins.length > 0 ? rows : [])
-      row.pinned = byId.get(row.id)?.some((pin) => isPinOf(pin, row)) ?? false;
+      row.pinned = byId.get(row.id)?.some((pin) => isAbout(pin, row)) ?? false;
     return pins;
   } catch (error) {
     problems.push({ agent: null, message: errorMessage(error), incomplete: false });
@@ -173,7 +173,7 @@ function lostAmong(
   return pins.flatMap((pin) => {
     const agent = instances.find(({ dir, handler }) => dir === pin.store && handler.name === pin.handler)?.name;
     const isUnread = problems.some((problem) => problem.agent === agent && problem.incomplete);
-    if (!agent || isUnread || present.get(pin.session)?.some((row) => isPinOf(pin, row))) return [];
+    if (!agent || isUnread || present.get(pin.session)?.some((row) => isAbout(pin, row))) return [];
     const id = shortId(pin.session);
     const message = `the pinned session ${id} is gone from its store: run "agentps restore ${id}", or unpin it`;
     return { agent, message, incomplete: false };
@@ -184,6 +184,7 @@ function sessionRow(instance: Instance, session: Session, running: LiveSession |
   return {
     instance,
     id: session.id,
+    birth: session.source.birth,
     session,
     title: session.title,
     cwd: session.cwd ?? running?.cwd ?? null,

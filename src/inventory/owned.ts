@@ -39,6 +39,14 @@ export async function ownedDataOf({ instance, session }: Row): Promise<OwnedData
 }
 
 /** How the trash names the session. */
-export function labelFor({ instance, id, title, cwd }: Row): Omit<EntryLabel, 'batch' | 'reason' | 'needs'> {
-  return { agent: instance.name, handler: instance.handler.name, store: instance.dir, session: id ?? '', title, cwd };
+export function labelFor({ instance, id, birth, title, cwd }: Row): Omit<EntryLabel, 'batch' | 'reason' | 'needs'> {
+  return {
+    agent: instance.name,
+    handler: instance.handler.name,
+    store: instance.dir,
+    session: id ?? '',
+    birth,
+    title,
+    cwd,
+  };
 }

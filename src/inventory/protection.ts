@@ -8,7 +8,7 @@ import type { Process } from '../model/process.ts';
 import { DAY } from '../model/time.ts';
 import { platform } from '../platform/index.ts';
 import { ownUid } from '../platform/users.ts';
-import { isPinOf, type Pin } from '../storage/lists.ts';
+import { isAbout, type Pin } from '../storage/lists.ts';
 import type { Inventory } from './inventory.ts';
 import type { ProcessScan } from './live.ts';
 import { labelOf, type Row } from './row.ts';
@@ -76,7 +76,7 @@ export function checkUnpinned(row: Row, { pins }: Inventory): void {
   if (
     pinsBySession(pins)
       .get(row.id)
-      ?.some((pin) => isPinOf(pin, row))
+      ?.some((pin) => isAbout(pin, row))
   ) {
     throw new Refusal('pinned', `is pinned: run "agentps unpin ${labelOf(row)}" first`);
   }

@@ -5,7 +5,7 @@ import type { Command } from '../kit/handler.ts';
 import type { Claim, Stop } from '../kit/running.ts';
 import { busiestState, type Process } from '../model/process.ts';
 import { questionJson } from '../model/question.ts';
-import { type Session, type Status, shortId, type TurnEnd } from '../model/session.ts';
+import { lastingId, type Session, type Status, shortId, type TurnEnd } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
 import type { LiveView, SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
@@ -21,6 +21,8 @@ export interface Row {
   instance: Instance;
   /** An agent may know its session's id before it has stored anything. */
   id: string | null;
+  /** As in its `Source`. */
+  birth?: string;
   session: Session | null;
   title: string | null;
   /** As it was given with `rename`. */
@@ -92,9 +94,9 @@ export function isListed({ session, live }: Row): boolean {
 }
 
 /** The same for a row in any two inventories. */
-export function keyOf({ instance, id, live }: Row): string {
+export function keyOf({ instance, id, birth, live }: Row): string {
   const process = live?.processes[0];
-  return `${instance.name}\0${instance.dir}\0${id ?? `pid:${process?.pid}:${process?.startTicks}`}`;
+  return `${instance.name}\0${instance.dir}\0${id === null ? `pid:${process?.pid}:${process?.startTicks}` : lastingId(id, birth)}`;
 }
 
 export function pidsOf({ live }: Row): number[] {

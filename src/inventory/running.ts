@@ -11,12 +11,13 @@ import { platform } from '../platform/index.ts';
 import type { ProcessTable } from '../platform/process-table.ts';
 import { ownUid } from '../platform/users.ts';
 import { SCRIPT_IS_DONE } from '../platform/windows.ts';
+import { isAbout } from '../storage/lists.ts';
 import { type RunningNote, readRunning, type Sighting, writeRunning } from '../storage/running.ts';
 import type { FoundAgent } from './agents.ts';
 import type { ProcessScan } from './live.ts';
 import type { Row } from './row.ts';
 
-type Identified = Pick<Row, 'instance' | 'id'>;
+type Identified = Pick<Row, 'instance' | 'id' | 'birth'>;
 
 interface Look {
   rows: readonly Row[];
@@ -37,8 +38,8 @@ export function processCalled(identity: string, table: ProcessTable): Process | 
   return found && identityOf(found) === identity ? found : undefined;
 }
 
-export const isSightingOf = ({ handler, store, session }: Sighting, { instance, id }: Identified): boolean =>
-  session === id && store === instance.dir && handler === instance.handler.name;
+export const isSightingOf = (sighting: Sighting, row: Identified): boolean =>
+  sighting.store === row.instance.dir && isAbout(sighting, row);
 
 /** Those of its processes that still run. A script outlives its agent, to show an error or to become this very command. */
 export function holdersOf({ processes, isScript }: Sighting, table: ProcessTable): Process[] {
@@ -88,6 +89,7 @@ function sightingOf(row: Row, scan: ProcessScan): Sighting | null {
     handler: instance.handler.name,
     store: instance.dir,
     session: id,
+    birth: row.birth,
     ...vantageOf(scan.table),
     processes: processes.map(identityOf),
     isScript: false,

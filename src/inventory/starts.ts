@@ -12,7 +12,16 @@ import { DAY, SECOND } from '../model/time.ts';
 import { debugError } from '../platform/debug.ts';
 import { platform } from '../platform/index.ts';
 import type { ProcessTable } from '../platform/process-table.ts';
-import { type Name, readNames, readParents, writeNames, writeParents } from '../storage/lists.ts';
+import {
+  type Conversation,
+  conversationKey,
+  isAbout,
+  type Name,
+  readNames,
+  readParents,
+  writeNames,
+  writeParents,
+} from '../storage/lists.ts';
 import { readStarts, removeStart, type Start, writeStart } from '../storage/starts.ts';
 import { eventsOf, lineageOf } from './conversation.ts';
 import type { ProcessScan } from './live.ts';
@@ -44,19 +53,19 @@ export async function applyStarts({ places }: Workspace, look: Look): Promise<Na
   try {
     const parents = groupBy(readParents(places.data), ({ session }): string | null => session);
     for (const row of parents.size > 0 ? look.rows : [])
-      row.startedFrom = parents.get(row.id)?.find(({ handler }) => handler === row.instance.handler.name)?.parent;
+      row.startedFrom = parents.get(row.id)?.find((entry) => isAbout(entry, row))?.parent;
   } catch (error) {
     look.problems.push({ agent: null, message: errorMessage(error), incomplete: false });
   }
   for (const start of awaited(places)) {
     try {
       const rows = start.mark ? byMark(start, look, places) : await byLauncher(start, look, places);
-      const ids = rows.flatMap(({ id }) => id ?? []);
+      const found = rows.flatMap(({ id, birth }) => (id ? { handler: start.handler, session: id, birth } : []));
       for (const row of rows) row.startedFrom = start.parent ?? row.startedFrom;
-      for (const session of ids) if (start.name) named.push({ handler: start.handler, session, name: start.name });
+      for (const one of found) if (start.name) named.push({ ...one, name: start.name });
       // This very command may hold the lock, so it does not wait.
-      for (const session of ids) await saveStart(places, { ...start, session }, 0);
-      if (ids.length > 0 || Date.now() - start.time > AWAITED_FOR) removeStart(places.state, start.key);
+      for (const one of found) await saveStart(places, { ...one, name: start.name, parent: start.parent }, 0);
+      if (found.length > 0 || Date.now() - start.time > AWAITED_FOR) removeStart(places.state, start.key);
     } catch (error) {
       // The next command tries again.
       debugError(error);
@@ -76,14 +85,13 @@ function awaited({ state }: Places): Start[] {
 /** A name that the user has given since then stays. */
 export function saveStart(
   { data }: Places,
-  { handler, session, name, parent }: Pick<Start, 'handler' | 'name' | 'parent'> & { session: string },
+  { name, parent, ...own }: Pick<Start, 'name' | 'parent'> & Conversation,
   patience?: number,
 ): Promise<void> {
-  const lacksIt = (list: readonly { handler: string; session: string }[]): boolean =>
-    !list.some((entry) => entry.handler === handler && entry.session === session);
+  const lacksIt = (list: readonly Conversation[]): boolean => !list.map(conversationKey).includes(conversationKey(own));
   const save = (): void => {
-    if (name && lacksIt(readNames(data))) writeNames(data, [...readNames(data), { handler, session, name }]);
-    if (parent && lacksIt(readParents(data))) writeParents(data, [...readParents(data), { handler, session, parent }]);
+    if (name && lacksIt(readNames(data))) writeNames(data, [...readNames(data), { ...own, name }]);
+    if (parent && lacksIt(readParents(data))) writeParents(data, [...readParents(data), { ...own, parent }]);
   };
   return platform.lock(data, save, patience);
 }

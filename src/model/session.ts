@@ -40,6 +40,11 @@ export interface Summary {
 export interface Source {
   /** Unique in its store. */
   id: string;
+  /**
+   * For an agent that gives an id out again: what tells this conversation from the others that have had it, such as
+   * the time when it was made. It never changes. Names, pins, spending and the trash then go by both.
+   */
+  birth?: string;
   /** The main file or database. */
   path: string;
   /** Epoch milliseconds of the last write. */
@@ -80,6 +85,10 @@ export type Status = (typeof STATUSES)[number];
 /** A turn has failed when the model's API refused it, as at a limit. */
 export const TURN_ENDS = ['done', 'failed', 'interrupted'] as const;
 export type TurnEnd = (typeof TURN_ENDS)[number];
+
+/** An id with its birth, which means one conversation for ever. */
+export const lastingId = (id: string | null, birth: string | undefined): string =>
+  birth ? `${id}\t${birth}` : `${id}`;
 
 export function withoutProvider(model: string | undefined): string | null {
   return model?.slice(model.lastIndexOf('/') + 1) || null;

@@ -10,6 +10,7 @@ import { asNumber, asText, parseObject } from '../kit/json.ts';
 import type { Database } from '../kit/sqlite.ts';
 import { unique } from '../model/collections.ts';
 import { errorMessage, type Problem } from '../model/errors.ts';
+import { lastingId } from '../model/session.ts';
 import { lookAt } from '../platform/drives.ts';
 import { foldersWithIndex, withIndexDatabase, withTemporaryIndex } from '../storage/index/database.ts';
 import { BILLED, INDEX_VERSION, REQUEST_COLUMNS } from '../storage/index/schema.ts';
@@ -69,7 +70,7 @@ function record(database: Database, ledger: Ledger, wanted: Wanted): Set<string>
       const { instance, session, cwd, repo } = row;
       yield {
         ...{ store: storeKeyOf(instance), transcript: key, stamp, reader: readerOf(row), began },
-        ...{ agent: instance.name, session: row.id, cwd, repo, branch: session?.branch ?? null },
+        ...{ agent: instance.name, session: lastingId(row.id, row.birth), cwd, repo, branch: session?.branch ?? null },
         last: lastOf.get(id) ?? session?.lastUsed ?? null,
         requests: requestsOf.get({ id, billed, lastUsed: session?.lastUsed ?? null }) ?? '[]',
       };
@@ -162,18 +163,25 @@ function goneInIndex(database: Database): [key: string, revision: string][] {
 export function deletedOwners(database: Database, { rows, scan }: Inventory): Map<number, Row> {
   const sql = 'SELECT id, key, account FROM transcripts WHERE account IS NOT NULL AND NOT away';
   const gone = database.prepare<[], [number, string, string]>(sql).raw().all();
-  const known = new Map(gone.length > 0 ? rows.map((row) => [storeKeyOf(row.instance) + row.id, row]) : []);
+  const known = new Map(
+    gone.length > 0 ? rows.map((row) => [storeKeyOf(row.instance) + lastingId(row.id, row.birth), row]) : [],
+  );
   const owners = new Map<number, Row>();
   for (const [transcript, key, account] of gone) {
     const { agent, session, cwd, repo, branch } = parseObject(account);
-    const [store, id] = [storeKeyIn(key), asText(session) ?? null];
+    const [store, lasting] = [storeKeyIn(key), asText(session)];
+    const [id = null, birth] = lasting?.split('\t') ?? [];
     const sibling = scan.instances.find(({ handler }) => handler.name === handlerIn(key));
     if (!sibling) continue;
     // Its store may be one that is no longer configured.
     const instance = scan.instances.find((it) => storeKeyOf(it) === store) ?? { ...sibling, name: asText(agent) ?? '' };
     const place = { repo: asText(repo) ?? null, branch: asText(branch) ?? null };
-    const row = (id && known.get(store + id)) || { ...unstoredRow({ instance, id }, asText(cwd) ?? null), ...place };
-    known.set(store + id, row);
+    const row = (id && known.get(store + lasting)) || {
+      ...unstoredRow({ instance, id }, asText(cwd) ?? null),
+      birth,
+      ...place,
+    };
+    known.set(store + lasting, row);
     owners.set(transcript, row);
   }
   return owners;
@@ -207,9 +215,12 @@ export async function recordSpending({ places }: Workspace, rows: readonly Row[]
 /** After a purge, nothing that agentps keeps of their spending names these sessions. */
 export async function forgetSessions(
   places: Places,
-  purged: readonly Pick<EntryLabel, 'handler' | 'store' | 'session'>[],
+  purged: readonly Pick<EntryLabel, 'handler' | 'store' | 'session' | 'birth'>[],
 ): Promise<Problem[]> {
-  const sessions = purged.map(({ handler, store, session }) => ({ store: storeKey(handler, store), session }));
+  const sessions = purged.map(({ handler, store, session, birth }) => ({
+    store: storeKey(handler, store),
+    session: lastingId(session, birth),
+  }));
   const problems: Problem[] = [];
   for (const dataDir of sessions.length > 0 ? [places.data, ...places.otherData] : []) {
     const ledger = new Ledger(dataDir);

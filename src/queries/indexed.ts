@@ -9,6 +9,7 @@ import type { Database } from '../kit/sqlite.ts';
 import { groupBy, lazy } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Progress } from '../model/plan.ts';
+import { lastingId } from '../model/session.ts';
 import { lookAt } from '../platform/drives.ts';
 import { foldersWithIndex, latestFolder, type OpenOptions, withIndexDatabase } from '../storage/index/database.ts';
 import { IndexWriter } from '../storage/index/writer.ts';
@@ -195,7 +196,7 @@ function compare(
 
 /** Takes deleted sessions out of the index at once, if there is one. Otherwise the next update would. */
 export async function removeFromIndex({ places }: Workspace, rows: readonly Row[]): Promise<void> {
-  const prefixes = rows.map(({ instance, id }) => `${storeKeyOf(instance)}${id}`);
+  const prefixes = rows.map(({ instance, id, birth }) => storeKeyOf(instance) + lastingId(id, birth));
   for (const folder of rows.length > 0 ? foldersWithIndex(places.cache) : []) {
     await withIndexDatabase(folder, {}, async (database) => {
       const keysOf = database

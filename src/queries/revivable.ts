@@ -29,7 +29,7 @@ export interface Revivable {
 export interface Losses {
   revivable: Revivable[];
   /** The sessions that went down and need no reviving: never stored, deleted since, or resumed by hand. */
-  obsolete: Pick<Row, 'instance' | 'id'>[];
+  obsolete: Pick<Row, 'instance' | 'id' | 'birth'>[];
   inventory: Inventory;
 }
 
@@ -59,10 +59,11 @@ export async function findLosses(workspace: Workspace): Promise<Losses> {
   });
   const obsolete = sightings.flatMap((sighting) => {
     if (fateOf(sighting, scan.table) !== 'lost' || noted.some((one) => one.sighting === sighting)) return [];
-    const instance = scan.instances.find((one) => isSightingOf(sighting, { instance: one, id: sighting.session }));
+    const { session: id, birth } = sighting;
+    const instance = scan.instances.find((one) => isSightingOf(sighting, { instance: one, id, birth }));
     // A store that is away or unreadable may still have it.
     const isRead = instance && existsSync(instance.dir) && !problems.some(({ agent }) => agent === instance.name);
-    return isRead ? { instance, id: sighting.session } : [];
+    return isRead ? { instance, id, birth } : [];
   });
   if (note && note.boot !== platform.bootId()) return { revivable: noted, obsolete, inventory };
 

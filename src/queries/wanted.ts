@@ -5,6 +5,7 @@ import { transcriptsOf } from '../inventory/conversation.ts';
 import type { Row } from '../inventory/row.ts';
 import type { Store } from '../kit/handler.ts';
 import type { Problem } from '../model/errors.ts';
+import { lastingId } from '../model/session.ts';
 import type { WantedTranscript } from '../storage/index/build.ts';
 
 export type RowTranscript = WantedTranscript & { row: Row };
@@ -28,7 +29,7 @@ export function wantedBy(rows: readonly Row[], instances: readonly Instance[], p
     if (!session || !place) continue;
     try {
       for (const transcript of transcriptsOf(instance, session, place.store)) {
-        const key = `${place.prefix}${session.id}\n${transcript.key}`;
+        const key = `${place.prefix}${lastingId(session.id, row.birth)}\n${transcript.key}`;
         const { eventsVersion } = instance.handler;
         const stamp = eventsVersion ? `${transcript.stamp} v${eventsVersion}` : transcript.stamp;
         wanted.set(key, { key, row, transcript: eventsVersion ? { ...transcript, stamp } : transcript });

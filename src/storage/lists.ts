@@ -3,6 +3,7 @@ import type { Instance } from '../config/instances.ts';
 import { readText } from '../kit/files.ts';
 import { asNumber, asObject, asText, parseObject } from '../kit/json.ts';
 import { errorMessage, Failure, isAbsent } from '../model/errors.ts';
+import { lastingId } from '../model/session.ts';
 import { writeAtomically } from '../platform/writing.ts';
 
 const FORMAT = 1;
@@ -34,20 +35,39 @@ export function writeList(dataDir: string, list: ListName, entries: readonly obj
   writeAtomically(`${dataDir}/${list}.json`, `${text}\n`, { durable: true });
 }
 
-/** A name goes with the conversation, whichever instance holds it. */
-export interface Name {
+/** What an entry is about. It goes with that conversation, whichever instance holds it. */
+export interface Conversation {
   handler: string;
   session: string;
+  /** As in its `Source`. An entry that was made before the session was stored has none. */
+  birth?: string;
+}
+
+export const conversationKey = ({ handler, session, birth }: Conversation): string =>
+  `${handler} ${lastingId(session, birth)}`;
+
+interface Listed {
+  instance: Instance;
+  id: string | null;
+  birth?: string;
+}
+
+export const conversationKeyOf = ({ instance, id, birth }: Listed): string =>
+  conversationKey({ handler: instance.handler.name, session: id ?? '', birth });
+
+export function isAbout(entry: Conversation, row: Listed): boolean {
+  const { handler, session, birth = row.birth } = entry;
+  return session === row.id && birth === row.birth && handler === row.instance.handler.name;
+}
+
+export interface Name extends Conversation {
   name: string;
 }
 
 export const readNames = (dataDir: string): Name[] => readList(dataDir, 'names', ['handler', 'session', 'name']);
 export const writeNames = (dataDir: string, names: readonly Name[]): void => writeList(dataDir, 'names', names);
 
-/** A pin goes with the conversation, whichever instance holds it. */
-export interface Pin {
-  handler: string;
-  session: string;
+export interface Pin extends Conversation {
   /** Where it was pinned, and where it is missed if it goes. */
   store: string;
 }
@@ -55,17 +75,8 @@ export interface Pin {
 export const readPins = (dataDir: string): Pin[] => readList(dataDir, 'pins', ['handler', 'session', 'store']);
 export const writePins = (dataDir: string, pins: readonly Pin[]): void => writeList(dataDir, 'pins', pins);
 
-export function isPinOf(
-  { handler, session }: Pin,
-  { instance, id }: { instance: Instance; id: string | null },
-): boolean {
-  return session === id && handler === instance.handler.name;
-}
-
 /** The session that agentps forked or handed off another from. Most agents do not record that. */
-export interface Parent {
-  handler: string;
-  session: string;
+export interface Parent extends Conversation {
   parent: string;
 }
 
@@ -74,12 +85,7 @@ export const readParents = (dataDir: string): Parent[] =>
 export const writeParents = (dataDir: string, parents: readonly Parent[]): void =>
   writeList(dataDir, 'parents', parents);
 
-export interface Restored {
-  handler: string;
-  session: string;
-}
+export const readRestored = (dataDir: string): Conversation[] => readList(dataDir, 'restored', ['handler', 'session']);
 
-export const readRestored = (dataDir: string): Restored[] => readList(dataDir, 'restored', ['handler', 'session']);
-
-export const writeRestored = (dataDir: string, sessions: readonly Restored[]): void =>
+export const writeRestored = (dataDir: string, sessions: readonly Conversation[]): void =>
   writeList(dataDir, 'restored', sessions);

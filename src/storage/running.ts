@@ -11,6 +11,7 @@ export interface Sighting {
   handler: string;
   store: string;
   session: string;
+  birth?: string;
   host: string;
   boot: string;
   namespace: string;
@@ -43,7 +44,19 @@ function sightingOf(fields: Fields): Sighting | [] {
   const [processes, isScript] = [asTexts(fields.processes), fields.isScript === true];
   // An empty argument counts, as in `--tools ''`.
   const restrictions = asList(fields.restrictions).map(String);
-  return { handler, store, session, host, boot, namespace, processes, isScript, restrictions, tmux };
+  return {
+    handler,
+    store,
+    session,
+    birth: asText(fields.birth),
+    host,
+    boot,
+    namespace,
+    processes,
+    isScript,
+    restrictions,
+    tmux,
+  };
 }
 
 /** Null where there is none, or it is damaged. A newer version's is left alone. */

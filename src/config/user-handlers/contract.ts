@@ -77,6 +77,7 @@ const summary = object<Summary>({
 });
 const source = object<Source>({
   id: word,
+  birth: maybe(word),
   path,
   modified: time,
   stamp: word,

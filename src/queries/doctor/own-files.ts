@@ -86,8 +86,8 @@ function examinePins(data: string): Finding[] {
   const problems: Problem[] = [];
   try {
     const [pins, copies] = [readPins(data), groupBy(pinnedCopies(data).entries(problems), ({ session }) => session)];
-    const doubts = pins.flatMap(({ session, store }) => {
-      const own = copies.get(session)?.filter((copy) => copy.store === store) ?? [];
+    const doubts = pins.flatMap(({ session, birth, store }) => {
+      const own = copies.get(session)?.filter((copy) => copy.store === store && copy.birth === birth) ?? [];
       const name = `the pinned session ${shortId(session)}`;
       if (own.length === 0) return warningFinding(`${name} has no copy: run "agentps pin ${shortId(session)}"`);
       return own

@@ -35,6 +35,8 @@ export interface EntryLabel {
   handler: string;
   store: string;
   session: string;
+  /** As in its `Source`. */
+  birth?: string;
   title: string | null;
   cwd: string | null;
   /** Sessions without which this one cannot be resumed. */
@@ -107,6 +109,7 @@ const manifestSchema = lazy(() => {
     handler: text,
     store: text,
     session: text,
+    birth: maybeText,
     title: label,
     cwd: label,
     bytes: size,

@@ -6,7 +6,7 @@ import { asTexts } from '../../kit/json.ts';
 import { groupBy } from '../../model/collections.ts';
 import { errorMessage, type Problem } from '../../model/errors.ts';
 import { writeAtomically } from '../../platform/writing.ts';
-import { readRestored, writeRestored } from '../lists.ts';
+import { conversationKey, readRestored, writeRestored } from '../lists.ts';
 import type { Entry } from './entry.ts';
 import { Trash } from './trash.ts';
 
@@ -23,9 +23,11 @@ function markEntries(places: Places, entries: readonly Entry[]): void {
 }
 
 function listSessions({ data: dataDir }: Places, entries: readonly Entry[]): void {
-  const added = entries.filter(({ revision }) => !revision).map(({ handler, session }) => ({ handler, session }));
+  const added = entries
+    .filter(({ revision }) => !revision)
+    .map(({ handler, session, birth }) => ({ handler, session, birth }));
   if (added.length === 0) return;
-  const all = groupBy([...readRestored(dataDir), ...added], ({ handler, session }) => `${handler} ${session}`);
+  const all = groupBy([...readRestored(dataDir), ...added], conversationKey);
   writeRestored(
     dataDir,
     Array.from(all.values(), ([first]) => first),
