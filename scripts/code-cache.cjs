@@ -39,8 +39,9 @@ function makeHome() {
 
 async function main(dist) {
   const home = makeHome();
-  // With no ps on its PATH, the portable platform sees no process either.
+  // With no ps on its PATH, the portable platform sees no process either. Nobody needs its warnings of that.
   process.env = { HOME: home, PATH: home };
+  process.stderr.write = () => true;
   process.title = 'claude';
   process.exit = () => {};
   // A build has no business with the machine's processes, so it is shown only its own.

@@ -17,7 +17,8 @@ export interface Searched {
   rows: readonly Row[];
   /** The sessions that have a term. */
   present(term: Term): ReadonlyMap<Row, unknown>;
-  titles(): string[];
+  /** All of them, folded. */
+  titles(): string;
   database: Database;
 }
 
@@ -35,7 +36,6 @@ export function loosen(typed: readonly Term[], { rows, present, titles, database
   const having = (term: Term): Row[] => rows.filter((row) => present(term).has(row));
   const withAll = (all: readonly Loosened[]): Row[] =>
     rows.filter((row) => all.every(({ term }) => present(term).has(row)));
-  const titleWords = lazy(() => unique(fold(titles().join(' ')).match(WORD) ?? []));
   const widened = (word: string, starts: readonly string[]): Loosened => ({
     term: anyOf(
       word,
@@ -54,7 +54,7 @@ export function loosen(typed: readonly Term[], { rows, present, titles, database
   const respelt = lazy(() =>
     stemmed.map((loosened) => {
       const { text } = loosened.term;
-      const near = having(loosened.term).length === 0 ? nearSpellings(text, database, titleWords()) : [];
+      const near = having(loosened.term).length === 0 ? nearSpellings(text, database, titles()) : [];
       return near.length > 0 ? widened(text, near) : loosened;
     }),
   );

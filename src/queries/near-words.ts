@@ -11,6 +11,7 @@ const LONGEST = 40;
 /** From this length on, a word may have two slips. */
 const LONG = 7;
 const MOST_SPELLINGS = 3;
+const START = 3;
 
 /** How all forms of an English word begin: `drift` for `drifting`, and `stud` for `studies`. */
 export function stemOf(word: string): string {
@@ -20,8 +21,8 @@ export function stemOf(word: string): string {
   return start.length >= SHORTEST - 1 ? start : word;
 }
 
-function oneSlipFrom(word: string): string[] {
-  return [...word, ''].flatMap((_, at) => {
+function slipsInStartOf(word: string): string[] {
+  return [...word.slice(0, START)].flatMap((_, at) => {
     const [start, rest] = [word.slice(0, at), word.slice(at)];
     const swapped = start + rest.charAt(1) + rest.charAt(0) + rest.slice(2);
     return [
@@ -33,10 +34,10 @@ function oneSlipFrom(word: string): string[] {
 }
 
 /**
- * The nearest first, and among those the most used. To list the index's words is to read all of it, so each word one
- * slip away is looked up. For two slips, only those with the same beginning are listed.
+ * The nearest first, and among those the most used. To list the index's words is to read all of it, so only those with
+ * the same start are listed. Each word with one slip in that start is looked up.
  */
-export function nearSpellings(word: string, database: Database, otherWords: Iterable<string>): string[] {
+export function nearSpellings(word: string, database: Database, titles: string): string[] {
   if (word.length < SHORTEST || word.length > LONGEST || !/^\p{L}+$/u.test(word)) return [];
   database.exec('CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab (main, texts, row)');
   const between = database
@@ -54,8 +55,10 @@ export function nearSpellings(word: string, database: Database, otherWords: Iter
       MOST_SPELLINGS,
     );
   };
-  const others = Array.from(otherWords, (other): [string, number] => [other, 1]);
-  const slipped = unique(oneSlipFrom(word)).flatMap((other) => between.all(other, other));
-  const start = word.slice(0, 3);
-  return nearest([...others, ...(slipped.length > 0 ? slipped : between.all(start, `${start}\u{10ffff}`))]);
+  // Titles are not in the index.
+  const alike = new RegExp(`(?=${[...word][0]})(?<!\\p{L})\\p{L}+`, 'gu');
+  const others = unique(titles.match(alike) ?? []).map((other): [string, number] => [other, 1]);
+  const slipped = unique(slipsInStartOf(word)).flatMap((other) => between.all(other, other));
+  const start = word.slice(0, START);
+  return nearest([...others, ...slipped, ...between.all(start, `${start}\u{10ffff}`)]);
 }

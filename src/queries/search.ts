@@ -2,7 +2,7 @@
 
 import { type Row, viewOf } from '../inventory/row.ts';
 import { activityTime } from '../inventory/select.ts';
-import { compareText, groupBy, memoEach, sum, unique } from '../model/collections.ts';
+import { compareText, groupBy, lazy, memoEach, sum, unique } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import type { Selection } from '../model/selection.ts';
@@ -12,7 +12,7 @@ import { fromIndexed } from '../storage/index/words.ts';
 import type { Index } from './indexed.ts';
 import type { Match } from './loosen.ts';
 import { type Answer, answerOf, type Reader } from './reader.ts';
-import { occursIn, parseQuery, type Snippet, snippetOf, type Term } from './terms.ts';
+import { fold, occursIn, parseQuery, type Snippet, snippetOf, type Term } from './terms.ts';
 
 export interface Hit {
   session: SessionView;
@@ -69,7 +69,7 @@ export async function searchSessions(reader: Reader, search: SearchRequest): Pro
       (row) => (written?.has(row) ?? true) && !query.excluded.some((term) => present(term).has(row)),
     );
     const rows = allowed.filter((row) => query.required.every((term) => present(term).has(row)));
-    const titles = (): string[] => allowed.map(titlesOf);
+    const titles = lazy(() => allowed.map(foldedTitlesOf).join(' '));
     const loose =
       rows.length === 0 && loosen?.(query.required, { rows: allowed, present, titles, database: index.database });
     const match = loose || { rows, terms: query.required, note: null };
@@ -122,6 +122,8 @@ function titlesOf({ title, session }: Row): string {
   return session?.title && session.title !== title ? `${title} (${session.title})` : (title ?? '');
 }
 
+const foldedTitlesOf = memoEach((row: Row) => fold(titlesOf(row)));
+
 function presenceOf(term: Term, { database, owners }: Index, rows: readonly Row[]): Map<Row, Presence> {
   database.function('has_term', (text) => Number(occursIn(term, fromIndexed(String(text)))));
   const conditions = [
@@ -134,7 +136,8 @@ function presenceOf(term: Term, { database, owners }: Index, rows: readonly Row[
 
   const found = new Map<Row, Presence>();
   // Titles are not in the index, since a rename changes no transcript.
-  for (const row of rows) if (occursIn(term, titlesOf(row))) found.set(row, { weight: TITLE_WEIGHT, best: null });
+  for (const row of rows)
+    if (foldedTitlesOf(row).search(term.pattern) >= 0) found.set(row, { weight: TITLE_WEIGHT, best: null });
   for (const [transcript, weight, first] of database
     .prepare<unknown[], [number, number, number]>(sql)
     .raw()

@@ -91,7 +91,7 @@ export function spendingOf(index: Index, { isSelected, period = {}, withDeleted 
   const cutThrough = new Map<number, Row>();
   const isCut = ({ 2: first, 3: last }: Sums): boolean =>
     first !== null && last !== null && [since, olderThan].some((edge) => first < edge && edge <= last);
-  const all = database.prepare<[], Sums>('SELECT * FROM totals').raw().all();
+  const all = database.prepare<[number], Sums>('SELECT * FROM totals WHERE ifnull(last >= ?, 1)').raw().all(since);
   const rowOf = (transcript: number): Row | undefined =>
     owners.get(transcript) ?? (withDeleted ? index.deleted().get(transcript) : undefined);
   for (const sums of period.since === undefined && period.olderThan === undefined ? [] : all.filter(isCut)) {

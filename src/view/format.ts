@@ -40,6 +40,7 @@ export function formatShortCount(count: number): string {
 
 export function formatCost(dollars: number): string {
   if (dollars > 0 && dollars < 0.005) return '<$0.01';
+  if (dollars < 999) return `$${dollars.toFixed(2)}`;
   const [whole, cents] = dollars.toFixed(2).split('.');
   return `$${formatCount(Number(whole))}.${cents}`;
 }

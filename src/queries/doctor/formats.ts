@@ -3,7 +3,7 @@
 import { type Instance, storeOf } from '../../config/instances.ts';
 import { isStored, type Row } from '../../inventory/row.ts';
 import type { Lookalike } from '../../kit/handler.ts';
-import { compareText, groupBy, sum, unique } from '../../model/collections.ts';
+import { compareText, groupBy, memoEach, sum, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { isWithin } from '../../model/paths.ts';
 import { shortId } from '../../model/session.ts';
@@ -59,16 +59,14 @@ export function unknownKinds({ database, owners }: Index, instance: Instance): U
   })).sort((a, b) => b.records - a.records || compareText(a.kind, b.kind));
 }
 
+const countsByInstance = memoEach(({ database, owners }: Index) =>
+  groupBy(database.prepare<[], Counts>(COUNTS).all(), ({ transcript }) => owners.get(transcript)?.instance),
+);
+
 /** `mayLackTokens` is for a handler that is not known to count any. */
-export function oddSessions(
-  { database, owners, wanted }: Index,
-  instance: Instance,
-  mayLackTokens: boolean,
-): OddSession[] {
-  const own = database
-    .prepare<[], Counts>(COUNTS)
-    .all()
-    .filter(({ transcript }) => owners.get(transcript)?.instance === instance);
+export function oddSessions(index: Index, instance: Instance, mayLackTokens: boolean): OddSession[] {
+  const { owners, wanted } = index;
+  const own = countsByInstance(index).get(instance) ?? [];
   const isMetered = instance.handler.metered ?? (!mayLackTokens || own.some(({ hasRequests }) => hasRequests));
   return [...groupBy(own, ({ transcript }) => owners.get(transcript))].flatMap(([row, all]) => {
     const main = all.filter(({ key }) => !wanted.get(key)?.transcript.subagent);
@@ -91,20 +89,21 @@ export function oddSessions(
 export async function unreadFiles(
   instance: Instance,
   rows: readonly Row[],
-  transcripts: readonly string[],
+  transcripts: ReadonlySet<string>,
   problems: Problem[],
 ): Promise<Lookalike[]> {
   const store = storeOf(instance, problems);
   const sessions = rows.filter(isStored).map(({ session }) => session);
   const sources = sessions.flatMap((session) => [session, ...session.subagents]).map(({ source }) => source.path);
-  const read = new Set([...transcripts, ...sources]);
-  let left = (await instance.handler.lookalikes?.(store))?.filter(({ path }) => !read.has(path)) ?? [];
+  const own = new Set(sources);
+  let left =
+    (await instance.handler.lookalikes?.(store))?.filter(({ path }) => !own.has(path) && !transcripts.has(path)) ?? [];
   for (const session of sessions) {
     if (left.every(({ why }) => why)) break;
     const owned = await Promise.resolve()
       .then(() => instance.handler.owns?.(session, store))
       .catch(() => undefined);
-    left = left.filter(({ path, why }) => why || !owned?.paths.some((own) => isWithin(path, own)));
+    left = left.filter(({ path, why }) => why || !owned?.paths.some((folder) => isWithin(path, folder)));
   }
   return left;
 }

@@ -50,7 +50,7 @@ export async function diagnose(
   const patience = whole ? undefined : PATIENCE;
   const { unread, transcripts, read } = await withIndex(workspace, inventory, { progress, patience }, (index) => ({
     unread: index.unread,
-    transcripts: [...index.wanted.values()].map(({ transcript }) => transcript.path),
+    transcripts: new Set(Array.from(index.wanted.values(), ({ transcript }) => transcript.path)),
     read: summaries.map(({ instance }) => ({
       unknown: unknownKinds(index, instance),
       odd: oddSessions(index, instance, workspace.handlers.files.has(instance.handler)),

@@ -1,6 +1,6 @@
 // What doctor says of agentps's own configuration, cache and data.
 
-import { accessSync, constants, existsSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Places } from '../../config/places.ts';
 import type { Workspace } from '../../config/workspace.ts';
@@ -53,8 +53,12 @@ function examineDirectory(path: string, complain: (message: string) => Finding, 
   }
 }
 
+/** To check a larger index takes over a tenth of a second. A command that meets damage replaces it anyway. */
+const QUICKLY_CHECKED = 16 * 2 ** 20;
+
 function examineIndex(cache: string): Finding[] {
   if (!existsSync(indexPath(cache))) return [okFinding('there is no search index yet')];
+  if (statSync(indexPath(cache)).size > QUICKLY_CHECKED) return [okFinding('there is a search index')];
   try {
     const database = openReadOnly(indexPath(cache));
     const verdict = database.pragma('quick_check(1)', { simple: true });
