@@ -2,11 +2,14 @@
 import type { Handler } from '../src/kit/index.ts';
 import { amp } from './amp.ts';
 import { claude } from './claude/index.ts';
+import { cline } from './cline/index.ts';
 import { codex } from './codex/index.ts';
 import { copilot } from './copilot/index.ts';
 import { crush } from './crush/index.ts';
 import { cursor } from './cursor/index.ts';
+import { droid } from './droid.ts';
 import { gemini } from './gemini/index.ts';
+import { goose } from './goose/index.ts';
 import { grok } from './grok/index.ts';
 import { jcode } from './jcode.ts';
 import { kilo } from './kilo.ts';
@@ -26,6 +29,9 @@ export const BUILT_IN_HANDLERS: readonly Handler[] = [
   crush,
   qwen,
   copilot,
+  cline,
+  goose,
+  droid,
   cursor,
   amp,
   grok,

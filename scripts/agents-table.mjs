@@ -11,7 +11,8 @@ const rows = [
     handler.name,
     `\`${handler.locate((name) => (name === 'HOME' ? '~' : undefined))}\``,
     ...ABILITY_NAMES.map((name) => (abilitiesOf(handler).includes(name) ? 'yes' : '-')),
-    handler.checked.version + (handler.checked.how === 'format' ? ', format only' : ''),
+    handler.checked.version +
+      { run: '', headless: ', run headless only', format: ', format only' }[handler.checked.how],
   ]),
 ];
 const widths = rows[0].map((_, at) => Math.max(3, ...rows.map((row) => row[at].length)));

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import type { Handler, Source } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { originOf } from './log.ts';
-import { MESSAGES, usage, withTurnEnded } from './messages.ts';
+import { MESSAGES, usage } from './messages.ts';
 import { claims, PROGRAM } from './processes.ts';
 import { databases, lookalikes, sessionRow, sessions, timeOf, usualDataDir } from './store.ts';
 import { terminal } from './terminal.ts';
@@ -32,7 +32,7 @@ export const crush: Handler<Source, kit.SqliteTranscript> = {
   ...reader,
   lookalikes,
   summarise: (source, store) => ({
-    ...withTurnEnded(reader.summarise(source), source),
+    ...kit.withTurnEnded(reader.summarise(source), source),
     origin: originOf(source, store),
   }),
   recognise: kit.program(PROGRAM),

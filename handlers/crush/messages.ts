@@ -1,8 +1,7 @@
 // Decodes Crush's messages, and what a session has cost.
-import { statSync } from 'node:fs';
 import type { Event, Fields, Source } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
-import { asNumber, asObject, asObjects, asText, SECOND } from '../../src/kit/index.ts';
+import { asNumber, asObject, asObjects, asText } from '../../src/kit/index.ts';
 import { sessionRow, timeOf } from './store.ts';
 
 export interface CrushMessage extends kit.StoredMessage {
@@ -91,11 +90,4 @@ export function usage(source: Source): Event[] {
   for (const { role, updated = total.time, model, provider } of kit.latestMessages(MESSAGES, source))
     if (role === 'assistant') return [{ ...total, time: updated, model, provider }];
   return [total];
-}
-
-/** The user may have seen the session earlier in the second that a turn ended. The database's last write tells more. */
-export function withTurnEnded(summary: kit.Summary, { path }: Source): kit.Summary {
-  const written = statSync(`${path}-wal`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const isSameSecond = Math.floor(written / SECOND) * SECOND === summary.lastUsed;
-  return isSameSecond ? { ...summary, turnEnded: Math.floor(written) } : summary;
 }

@@ -141,9 +141,13 @@ async function submit(keyboard: Keyboard, text: string, isCommand: boolean): Pro
   await keyboard.type({ text: !isPicked && OPEN_ENDED.test(text.slice(-1000)) ? `${text} ` : text });
   const cursorLine = ({ screen }: Sight): string =>
     squeezed(textOf(screen, keyboard.terminal.frame)[screen.cursor.y] ?? '');
+  // A long text pushes the top of a box that ends the screen out of sight.
+  const endsScreen = ({ screen }: Sight): boolean =>
+    !keyboard.terminal.input.below && squeezed(textOf(screen).join('')).endsWith(squeezed(text).slice(-4 * ECHO));
   // A command can give the box another look, as a shell mode does.
   const holdsText = (sight: Sight): boolean =>
     Boolean(sight.input?.draft) ||
+    (!sight.input && !sight.dialog && endsScreen(sight)) ||
     (isCommand && !sight.dialog && cursorLine(sight).includes(squeezed(text).slice(1).slice(-ECHO)));
   const pasted = await afterTyping('had the prompt pasted, and not sent', async () => {
     await keyboard.watch(holdsText, EFFECT_TIME);
@@ -168,14 +172,15 @@ const ECHO = 16;
 const STORING_TIME = 30 * SECOND;
 const STORE_POLL = 200;
 
-/** The store has the last word. The screen speaks only for a queue, and for an agent whose session is unknown. */
+/** The store has the last word. The screen speaks only for a queue, a late store, and an agent whose session is unknown. */
 async function confirm(workspace: Workspace, keyboard: Keyboard, sent: Sent, mayQueue: boolean): Promise<void> {
   for (const deadline = performance.now() + STORING_TIME; performance.now() < deadline; await sleep(STORE_POLL)) {
     const found = await findRunning(workspace, sent.session);
     if (found && stepsSince(found.row, sent)) return;
     const { input, dialog, screen } = await keyboard.glance();
     // A pairing can lapse for a moment, as when the session gets its title.
-    if (!found || (!mayQueue && found.row.session && found.row.instance.handler.events)) continue;
+    const isStoredAtOnce = !mayQueue && !keyboard.terminal.storesLate;
+    if (!found || (isStoredAtOnce && found.row.session && found.row.instance.handler.events)) continue;
     const shown = textOf(screen, keyboard.terminal.frame).join('\n');
     const isShown =
       squeezed(shown).includes(squeezed(sent.text).slice(0, ECHO)) || keyboard.terminal.queued?.test(shown);

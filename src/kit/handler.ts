@@ -24,8 +24,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   /** Reads a bounded part of one session. The result is cached until the source's stamp changes. */
   summarise(source: S, store: Store): Awaitable<Summary>;
 
-  /** The version of the agent that this was written against, and whether the agent was run or only its format read. */
-  checked?: { version: string; how: 'run' | 'format' };
+  /** The version of the agent that this was written against, and whether it was run, run headless only, or only read about. */
+  checked?: { version: string; how: 'run' | 'headless' | 'format' };
   /** Further directories that count as the store, for an agent that spreads its sessions over several. */
   otherDirs?(store: Store): string[];
   /** How the agent removes old sessions by itself, if its settings let it. */

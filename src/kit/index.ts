@@ -150,6 +150,6 @@ export { contextAfter, inDirectory } from './decoder.ts';
 export { isMisdated, latestOf } from './events.ts';
 export { cachedById, readSettings } from './files.ts';
 export { LatestTime, lastCopiedFrom, latestTimeIn } from './lines.ts';
-export { hasRun, isNamedByParent, isSilentSince, withHolds } from './pairing.ts';
+export { hasRun, hasTypedSince, holdsByHosts, isNamedByParent, isSilentSince, withHolds } from './pairing.ts';
 export { BY_TITLE } from './running.ts';
-export { allMessages, databaseSources, latestMessages, summariseMessages } from './sqlite-store.ts';
+export { allMessages, databaseSources, latestMessages, summariseMessages, withTurnEnded } from './sqlite-store.ts';

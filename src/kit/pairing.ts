@@ -46,6 +46,17 @@ export function holdByMarker(session: string, pid: unknown, written: number | un
   return [{ session, held: `is open in PID ${process.pid}`, certain: true }];
 }
 
+/** For servers that may have any session open: protects those that were written since one of them started. */
+export async function holdsByHosts(hosts: readonly Agent[], running: Running): Promise<Hold[]> {
+  const [first] = hosts.map(({ process }) => process).sort((a, b) => a.started - b.started);
+  const written = first && running.thorough ? await running.writtenSince(first.started) : [];
+  return written.map(({ id }) => ({
+    session: id,
+    held: `may be open in PID ${first?.pid}, which serves other programs`,
+    certain: true,
+  }));
+}
+
 /** Adds the holds on those sessions that nothing else speaks of. */
 export function withHolds(known: readonly (Claim | Hold)[], holds: readonly Hold[]): (Claim | Hold)[] {
   return [...known, ...holds.filter((hold) => !known.some(({ session }) => session === hold.session))];
@@ -133,6 +144,12 @@ function wasUnusedSince(time: number, lastUse: number): boolean {
 export function isSilentSince(time: number, agent: Agent): boolean {
   const terminal = agent.process.terminalUse();
   return terminal !== null && wasUnusedSince(time, terminal.output);
+}
+
+/** Whether the agent has a terminal, in which something may have been typed since this time. */
+export function hasTypedSince(time: number, agent: Agent): boolean {
+  const terminal = agent.process.terminalUse();
+  return terminal !== null && !wasUnusedSince(time, terminal.input);
 }
 
 /**

@@ -1,9 +1,10 @@
 // Makes the reading members of a handler for an agent that keeps its sessions in SQLite. The handler says where the
 // rows are and decodes one message. Its summary, its events and its status then all come from that one decoder.
 
-import type { Stats } from 'node:fs';
+import { type Stats, statSync } from 'node:fs';
 import type { Event, Facts } from '../model/event.ts';
 import type { Session, Source, Summary, TurnEnd } from '../model/session.ts';
+import { SECOND } from '../model/time.ts';
 import type { Kinds } from './events.ts';
 import { statFile } from './files.ts';
 import type { Awaitable, Belongings, Store, Transcript, Wanted } from './handler.ts';
@@ -156,6 +157,16 @@ export function summariseMessages(latest: Iterable<StoredMessage>, source: Sourc
     if (hasFigures && (summary.title ?? source.known?.title) && used.isSettled) break;
   }
   return { ...summary, lastUsed: used.time, lastTurn: lastTurn ?? undefined, contextTokens: context ?? undefined };
+}
+
+/**
+ * For a store that counts in seconds. The user may have seen the session earlier in the second that a turn ended, and
+ * the database's last write tells more.
+ */
+export function withTurnEnded(summary: Summary, { path }: Source): Summary {
+  const written = statSync(`${path}-wal`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const isSameSecond = Math.floor(written / SECOND) * SECOND === summary.lastUsed;
+  return isSameSecond ? { ...summary, turnEnded: Math.floor(written) } : summary;
 }
 
 function promptIn(message: StoredMessage): string | undefined {

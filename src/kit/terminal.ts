@@ -21,6 +21,8 @@ export interface Terminal {
   queued?: RegExp;
   /** What it records in the place of a long prompt, which it keeps in a file. */
   attached?: RegExp;
+  /** True when it stores a prompt only with the reply. The screen then tells that a prompt has arrived. */
+  storesLate?: boolean;
   /** Stops the running turn. */
   interrupt?: Keys;
   /** The prompts that it would run as commands of its own, other than those that begin with `/` or `!`. */
@@ -35,8 +37,11 @@ export interface InputBox {
   above: RegExp;
   /** How its first line begins, up to where the text goes. */
   prompt: RegExp;
-  /** The line after its last, and as much of the rest of the screen as it takes to tell. */
-  below: RegExp;
+  /**
+   * The line after its last, and as much of the rest of the screen as it takes to tell. Leave it out for a box that ends
+   * the screen as a shell's prompt does, and is there only while the agent is at rest.
+   */
+  below?: RegExp;
   /** How each of its lines begins, frame and all. */
   side?: RegExp;
   /** All that it holds while it is empty. Dim text needs no mention. */
@@ -74,6 +79,8 @@ export interface DialogShape extends DialogText, DialogOptions {
 export interface DialogText {
   /** Its group is the command, path or question, from the body's own lines. It must agree with the store. */
   subject?: RegExp;
+  /** True when the subject is the inside of a JSON string, which the terminal breaks at its right edge. */
+  quoted?: boolean;
   /** What stands for text that the agent left out of the subject. By default `…`. */
   gap?: RegExp;
   /** True when it may leave out the end of its subject or body, and show no sign of that. */

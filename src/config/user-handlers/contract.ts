@@ -291,5 +291,5 @@ export const HANDLER = object<Omit<Handler, Exclude<Ability, 'locate' | 'discove
   toolVariables: maybe(listOf(word)),
   eventsVersion: maybe(number),
   metered: maybe(flag),
-  checked: maybe(object<NonNullable<Handler['checked']>>({ version: text, how: oneOf(['run', 'format']) })),
+  checked: maybe(object<NonNullable<Handler['checked']>>({ version: text, how: oneOf(['run', 'headless', 'format']) })),
 });

@@ -1,4 +1,5 @@
 // Finds the dialog that an agent's screen ends with, by the shapes that its handler describes.
+import { asText, parseJson } from '../../kit/json.ts';
 import type { DialogShape, Keys, Terminal } from '../../kit/terminal.ts';
 import type { Option } from '../../model/question.ts';
 import { columnAt, crop, matchesAll, type Screen, squeezed, textOf, unwrapped } from '../../model/screen.ts';
@@ -48,7 +49,7 @@ function readAs(shape: DialogShape, screen: Screen, frame: RegExp | undefined): 
   const top = textOf(screen).findLastIndex((line, y) => y < found.start && shape.top.test(line));
   const body = lines.slice(shape.titled && top >= 0 ? top : top + 1, found.start);
   if (shape.asks && !shape.asks.test(unwrapped(body))) return null;
-  const pieces = piecesOf(shape, body.join('\n'), top < 0);
+  const pieces = piecesOf(shape, body.join('\n'), top < 0, screen.width);
   const options = optionsOf(shape, found);
   // A menu can look much like a request, but has no option that allows or refuses.
   if (!pieces || (shape.kind === 'permission' && options.every(({ means }) => means === null))) return null;
@@ -66,9 +67,15 @@ function readAs(shape: DialogShape, screen: Screen, frame: RegExp | undefined): 
   };
 }
 
-function piecesOf({ subject, gap = /…/, scrolls }: DialogShape, body: string, hasLostTop: boolean): string[] | null {
+function piecesOf(
+  { subject, quoted, gap = /…/, scrolls }: DialogShape,
+  body: string,
+  hasLostTop: boolean,
+  width: number,
+): string[] | null {
   const shown = subject ? subject.exec(body)?.[1] : body;
   if (shown === undefined) return null;
+  if (quoted) return hasLostTop ? null : unquoted(shown, body, width);
   const lines = shown.split('\n').filter((line) => (subject ? line : line.replace(DRAWING, '')).trim() !== '');
   const pieces = lines
     .map((line) => line.trim())
@@ -76,6 +83,16 @@ function piecesOf({ subject, gap = /…/, scrolls }: DialogShape, body: string, 
     .split(gap);
   // Without the top, a heading may be a line of some longer command, and the subject any part of that.
   return hasLostTop ? ['', ...pieces, ''] : scrolls ? [...pieces, ''] : pieces;
+}
+
+/** Every line of the string but its last reaches the right edge, if only with spaces. */
+function unquoted(shown: string, body: string, width: number): string[] | null {
+  const start = body.indexOf(shown);
+  const lead = body.slice(body.lastIndexOf('\n', start) + 1, start);
+  const filled = (line: string): string => line + ' '.repeat(Math.max(0, width - columnAt(line, line.length)));
+  const joined = (lead + shown).replace(/([^\n]*)\n/g, (_, line: string) => filled(line)).slice(lead.length);
+  const text = asText(parseJson(`"${joined}"`));
+  return text === undefined ? null : [text];
 }
 
 function optionsOf(shape: DialogShape, { labels }: OptionsFound): Dialog['options'] {

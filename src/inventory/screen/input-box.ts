@@ -23,7 +23,10 @@ export function findInput(screen: Screen, { input, frame, working }: Terminal): 
   if (input.showsCursor && !cursor.isShown) return null;
   const drawn = textOf(screen);
   const first = drawn.findLastIndex((line, y) => y < cursor.y && input.above.test(line)) + 1;
-  const end = drawn.findIndex((_, y) => y >= first && drawn.slice(y).join('\n').search(input.below) === 0);
+  const { below } = input;
+  const end = below
+    ? drawn.findIndex((_, y) => y >= first && drawn.slice(y).join('\n').search(below) === 0)
+    : drawn.length;
   if (first === 0 || end <= cursor.y) return null;
   if (drawn.slice(first, end).some((line) => input.side?.test(line) === false)) return null;
 
@@ -43,7 +46,9 @@ export function findInput(screen: Screen, { input, frame, working }: Terminal): 
   const isAtStart = cursor.y === promptY && cursor.x === columnAt(promptLine, start);
   const isEmpty = isAtStart && (text === '' || isDim || (input.hint !== undefined && matchesAll(input.hint, text)));
   const around = [...lines.slice(0, first).filter(Boolean).slice(-NEAR), isEmpty ? text : '', ...lines.slice(end)];
-  return { top: first - 1, draft: isEmpty ? null : text, isWorking: working?.test(around.join('\n')) ?? null };
+  // Under a box that ends the screen, a reply that is being printed looks like a draft.
+  const isWorking = working?.test(around.join('\n')) ?? (!below && isEmpty ? false : null);
+  return { top: first - 1, draft: isEmpty ? null : text, isWorking };
 }
 
 function colourOf(text: RegExp, lines: readonly ScreenLine[]): string | undefined {
