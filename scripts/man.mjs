@@ -1,7 +1,7 @@
 // Writes the man page from the command definitions, so that it says what --help says.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadSource } from './load-source.mjs';
+import { loadDefinitions } from './definitions.mjs';
 
 /** roff would typeset hyphens and quotes, and a command copied from the page would not run. */
 const ESCAPES = { '\\': '\\e', '-': '\\-', "'": '\\(aq', '`': '\\(ga', '~': '\\(ti', '^': '\\(ha' };
@@ -37,20 +37,12 @@ const EXIT_STATUSES = [
 const FILES = {
   '~/.config/agentps/': 'config.toml, and handlers of your own.',
   '~/.cache/agentps/': 'Summaries and the search index. They are rebuilt if removed.',
-  '~/.local/share/agentps/': 'The trash, and the names that you have given.',
+  '~/.local/share/agentps/': 'The trash, names, pins, and the ledger of spending.',
+  '~/.local/state/agentps/': 'What was running, what you have seen, and quota readings.',
 };
 
 export async function writeManPage(root, version) {
-  const { loadCommands, aliasesOf, isFilter, FILTERS, GLOBAL_OPTIONS } = await loadSource(
-    'src/ui/cli/commands.ts',
-    'src/ui/cli/command.ts',
-    'src/ui/selection.ts',
-  );
-  const commands = Array.from(await loadCommands(), ([name, command]) => {
-    const options = Object.entries(command.options);
-    const own = Object.fromEntries(options.filter((option) => !isFilter(option)));
-    return { ...command, name, aliases: aliasesOf(name), options: own, takesFilters: options.some(isFilter) };
-  });
+  const { groups, filters, globalOptions, selectors } = await loadDefinitions();
   const lines = [
     `.TH AGENTPS 1 "" "agentps ${version}" "User Commands"`,
     '.nh',
@@ -60,17 +52,17 @@ export async function writeManPage(root, version) {
     '.SH SYNOPSIS',
     `${bold('agentps')} [${italic('command')}] [${italic('options')}]`,
     '.SH DESCRIPTION',
-    'See which coding agents are running, and find, resume, stop or delete any session. With no command, it lists.',
-    '.SH COMMANDS',
-    ...commands.flatMap(commandSection),
+    'See what your coding agents ask, answer them, and find, resume, stop or delete any session.',
+    'With no command it opens top, and in a pipe it lists.',
+    ...groups.flatMap(({ title, commands }) => [`.SH ${title.toUpperCase()}`, ...commands.flatMap(commandSection)]),
     '.SH SELECTORS',
-    'A selector is a session id or its prefix, INSTANCE:ID, pid:N, or a path such as ".",',
-    'which means every session at or under that directory. Several selectors add up.',
+    text(`${selectors}.`),
+    'A path means every session at or under that directory. Several selectors add up.',
     '.SH FILTERS',
     'Filters narrow the selectors and each other.',
-    ...optionItems(FILTERS),
+    ...optionItems(filters),
     '.SH GLOBAL OPTIONS',
-    ...optionItems(GLOBAL_OPTIONS),
+    ...optionItems(globalOptions),
     '.SH EXIT STATUS',
     ...EXIT_STATUSES.flatMap((meaning, status) => item(bold(`${status}`), meaning)),
     '.SH FILES',

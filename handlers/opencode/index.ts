@@ -25,7 +25,9 @@ export function handlerFor(product: Product): OpencodeHandler {
     name,
     command: name,
     discover: (store, wanted) => discover(product, store, wanted),
-    transcripts: (source) => [{ key: '', path: source.path, stamp: source.stamp, source }],
+    transcripts: (source) => [
+      { key: '', path: source.path, stamp: source.stamp, keepsTotals: source.generation === 2, source },
+    ],
     summarise,
     events,
     eventsVersion: 1,

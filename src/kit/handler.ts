@@ -117,6 +117,8 @@ export interface Transcript {
   subagent?: string;
   /** True when it holds requests that are billed to the session and are no part of its conversation. */
   aside?: boolean;
+  /** True where the agent keeps totals, so that a request which it drops lives on in another. The ledger then keeps no copy. */
+  keepsTotals?: boolean;
   /** Why it has no prompts or replies, where those are kept elsewhere. Completes "The session …". */
   lacks?: string;
   /** The byte before which the conversation leaves this file. Only for `lineage`. */

@@ -71,6 +71,7 @@ function record(database: Database, ledger: Ledger, wanted: Wanted): Set<string>
       yield {
         ...{ store: storeKeyOf(instance), transcript: key, stamp, reader: readerOf(row), began },
         ...{ agent: instance.name, session: lastingId(row.id, row.birth), cwd, repo, branch: session?.branch ?? null },
+        isWhole: wanted.get(key)?.transcript.keepsTotals,
         last: lastOf.get(id) ?? session?.lastUsed ?? null,
         requests: requestsOf.get({ id, billed, lastUsed: session?.lastUsed ?? null }) ?? '[]',
       };

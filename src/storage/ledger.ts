@@ -46,6 +46,8 @@ export interface Recording extends Account {
   reader: string;
   began: number | null;
   last: number | null;
+  /** True where these requests are all that the transcript has ever spent. */
+  isWhole?: boolean;
   /** As JSON. */
   requests: string;
 }
@@ -123,7 +125,8 @@ export class Ledger {
       const before = requestsIn(entry.requests);
       const isOwn = entry.transcript === transcript;
       // What the same reader no longer finds was still spent. What a corrected one does not find never was.
-      const rest = isOwn && entry.reader !== reader ? [] : before.filter(([key]) => !held.has(key));
+      const rest =
+        isOwn && (entry.reader !== reader || recording.isWhole) ? [] : before.filter(([key]) => !held.has(key));
       if (!isOwn && rest.length === before.length) continue;
       this.replace(entry, rest, isOwn ? { transcript: null } : {});
     }

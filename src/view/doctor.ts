@@ -114,15 +114,13 @@ function findingLines(findings: readonly Finding[], { paint }: Theme): string[] 
 }
 
 function reportLines(report: StoreReport, theme: Theme): string[] {
-  const { instance, state, sessions, unlisted, program, version, running } = report;
-  const { command, checked } = instance.handler;
+  const { instance, state, sessions, unlisted, program, running } = report;
   const contents = plural(sessions, 'session') + (unlisted > 0 ? `, and ${unlisted} archived or empty` : '');
-  const basis = checked?.how === 'format' ? 'written from the format of' : 'checked with';
   const abilities = abilitiesOf(instance.handler);
   const lacking = ABILITY_NAMES.filter((name) => !abilities.includes(name));
   const facts = [
     `store: ${instance.dir} (${state === 'present' ? contents : state})`,
-    `command: ${program ? `${program}, version ${version ?? 'unknown'}` : `${command} is not on PATH`}${checked ? `; the handler was ${basis} ${checked.version}` : ''}`,
+    `command: ${program ?? `${instance.handler.command} is not on PATH`}`,
     `works with: ${abilities.join(', ') || 'list alone'}${lacking.length > 0 ? `; not with: ${lacking.join(', ')}` : ''}`,
     ...running.map(({ session, why }) => {
       const holder =
@@ -153,6 +151,12 @@ export function diagnosisLines({ versions, stores, own }: Versioned, theme: Them
     ...Object.entries(own).map(([part, findings]) => [theme.paint.bold(part), ...findingLines(findings, theme)]),
   ];
   return [versionsLine(versions), ...sections.flatMap((lines) => ['', ...lines])];
+}
+
+export function versionLine({ instance: { name, handler }, version }: StoreReport): string {
+  const basis = handler.checked?.how === 'format' ? 'written from the format of' : 'checked with';
+  const checked = handler.checked ? `; the handler was ${basis} ${handler.checked.version}` : '';
+  return printable(`  ${name}: version ${version ?? 'unknown'}${checked}`);
 }
 
 export function verdictLines(verdicts: readonly Verdict[], theme: Theme): string[] {

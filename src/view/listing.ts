@@ -14,6 +14,8 @@ export interface ListingOptions {
   headers: boolean;
   /** How many rows were asked for. Without it, a window decides. */
   limit: number | undefined;
+  /** True where nothing was asked for in particular. A window then gets all that runs, and only the latest of the past. */
+  isGlance: boolean;
   /** Null in a pipe. */
   window: { columns: number; rows: number } | null;
   context: CellContext;
@@ -23,9 +25,21 @@ export interface ListingOptions {
 /** The header, the separator, the count of what is left out, and the prompt that follows. */
 const OTHER_LINES = 4;
 
+const PAST_AT_A_GLANCE = 5;
+const LEAST_AT_A_GLANCE = 10;
+
+function rowsToShow(rows: readonly SessionView[], { limit, window, isGlance }: ListingOptions): number {
+  if (limit !== undefined || !window) return limit ?? Infinity;
+  const fitting = Math.max(1, window.rows - OTHER_LINES);
+  const running = rows.filter(({ live }) => live).length;
+  return isGlance
+    ? Math.max(running, Math.min(fitting, Math.max(LEAST_AT_A_GLANCE, running + PAST_AT_A_GLANCE)))
+    : fitting;
+}
+
 export function listingLines(rows: readonly SessionView[], options: ListingOptions): string[] {
   const { columns, headers, window, context, theme } = options;
-  const shown = rows.slice(0, options.limit ?? (window ? Math.max(1, window.rows - OTHER_LINES) : undefined));
+  const shown = rows.slice(0, rowsToShow(rows, options));
   const width = window?.columns ?? Infinity;
   const layout = new Layout(columns, shown, width, context, theme);
   const note = (text: string): string => theme.paint.dim(cut(text, width, 'start', theme.ellipsis));
@@ -40,6 +54,16 @@ export function listingLines(rows: readonly SessionView[], options: ListingOptio
     lines.push(note(`${plural(rows.length - shown.length, 'more row')}: add --limit all, or pipe to less`));
   }
   return lines;
+}
+
+/** For someone who has no session yet. `installed` are the agents on PATH. */
+export function nextSteps(installed: readonly string[]): string[] {
+  return [
+    installed[0]
+      ? `Start an agent, as with "agentps new ${installed[0]}", and it will show here.`
+      : 'No agent that agentps knows is on PATH. Install one and use it, and it will show here.',
+    'If your sessions are elsewhere, name their folder as an [[extra]] in ~/.config/agentps/config.toml.',
+  ];
 }
 
 export function storeLines(stores: readonly StoreSummary[], now: number): string[] {

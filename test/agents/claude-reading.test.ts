@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { summarise } from '../../handlers/claude/summary.ts';
 import { CLAUDE } from './support/claude.ts';
 import { useDesk } from './support/desk.ts';
 
@@ -68,16 +67,16 @@ test('a turn that was rewound is not handed on', async () => {
 
 test('the context is what Claude gives its status line, also after a compaction', async () => {
   const theirs = () => JSON.parse(desk.machine.read('status.json')).context_window;
-  const ours = () => summarise({ id: row.session, path: row.session_path });
+  const ours = () => desk.row(row.session);
   const usage = { input_tokens: 7, cache_read_input_tokens: 9000, cache_creation_input_tokens: 300, output_tokens: 50 };
   await terminal.send(`topic-size ${desk.model.script('size', { text: 'Measured.', usage })}`);
   await desk.eventually(theirs).toMatchObject({ total_input_tokens: 9307, context_window_size: 1_000_000 });
-  await desk.eventually(ours).toMatchObject({ contextTokens: 9307, contextWindow: 1_000_000, origin: 'terminal' });
+  await desk.eventually(ours).toMatchObject({ context_tokens: 9307, context_window: 1_000_000, origin: 'terminal' });
 
   await terminal.enter('/compact');
   await desk.eventually(theirs).toMatchObject({ total_input_tokens: 0 });
-  await desk.eventually(ours).toMatchObject({ contextTokens: undefined });
+  await desk.eventually(ours).toMatchObject({ context_tokens: null });
   await terminal.ask('topic-after hello');
   await desk.eventually(theirs).toMatchObject({ total_input_tokens: 100 });
-  await desk.eventually(ours).toMatchObject({ contextTokens: 100 });
+  await desk.eventually(ours).toMatchObject({ context_tokens: 100 });
 });

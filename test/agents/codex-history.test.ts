@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { codex } from '../../handlers/codex/index.ts';
 import { CODEX } from './support/codex.ts';
 import { useDesk } from './support/desk.ts';
 import { expectHandedOn, expectUnderstood, readsAnOlderRelease } from './support/history.ts';
@@ -9,7 +8,6 @@ describe('0.130', () => readsAnOlderRelease(useDesk({ ...CODEX, packages: ['@ope
 describe('the current release', () => {
   const desk = useDesk(CODEX);
   let terminal = null;
-  const summary = async () => codex.summarise({ files: [(await terminal.listed({ status: 'idle' })).session_path] });
 
   /** What /status shows as used, and as the window. */
   async function shownContext() {
@@ -21,9 +19,9 @@ describe('the current release', () => {
   }
   const inThousands = (tokens) => (tokens < 1000 ? `${tokens}` : `${Number((tokens / 1000).toPrecision(3))}K`);
   async function expectSameContext() {
-    const { contextTokens, contextWindow } = await summary();
-    expect([contextTokens, contextWindow].map(inThousands)).toEqual(await shownContext());
-    return contextTokens;
+    const { context_tokens, context_window } = await terminal.listed({ status: 'idle' });
+    expect([context_tokens, context_window].map(inThousands)).toEqual(await shownContext());
+    return context_tokens;
   }
 
   test('the context is the one that /status shows', async () => {

@@ -1,6 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { gemini } from '../../handlers/gemini/index.ts';
-import { storeOf } from '../support/handler-reading.ts';
 import { useDesk } from './support/desk.ts';
 import { GEMINI } from './support/gemini.ts';
 import { expectHandedOn, expectUnderstood, readsAnOlderRelease } from './support/history.ts';
@@ -36,16 +34,15 @@ describe('the current release', () => {
   });
 
   test('a compaction repeats no message, and leaves the context unknown', async () => {
-    const { session, session_path: path } = await terminal.listed({ status: 'idle' });
-    const summary = () => gemini.summarise({ id: session, path, files: [path] }, storeOf(gemini, desk.machine));
+    const { session } = await terminal.listed({ status: 'idle' });
     // Gemini keeps a summary only if that is smaller than the last request.
     await terminal.enter(`topic-long ${desk.model.script('long', { text: 'A long answer.', input: 50_000 })}`);
-    await desk.eventually(summary).toMatchObject({ contextTokens: 50_000, origin: 'terminal' });
+    await terminal.listed({ context_tokens: 50_000, origin: 'terminal' });
     const { user_messages, assistant_messages } = await desk.agentps('show', session);
 
     await terminal.enter('/compress');
     await terminal.shows('Chat history compressed');
-    await desk.eventually(() => summary().contextTokens).toBeUndefined();
+    await terminal.listed({ context_tokens: null });
     expect(await desk.agentps('show', session)).toMatchObject({ user_messages, assistant_messages });
     await expectUnderstood(desk);
   });

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { pi } from '../../handlers/pi/index.ts';
 import { useDesk } from './support/desk.ts';
 import { PI } from './support/pi.ts';
 
@@ -24,8 +23,7 @@ test("the context is the one in pi's footer, before and after a compaction", asy
   const terminal = await (await desk.terminal('context')).launch();
   const agreeOn = async (tokens) => {
     await terminal.shows(tokens === null ? '?/1.0k' : `${((100 * tokens) / WINDOW).toFixed(1)}%/1.0k`);
-    const { session_path: path } = await terminal.listed({ session: expect.any(String) });
-    await desk.eventually(() => pi.summarise({ path }).contextTokens ?? null).toBe(tokens);
+    await terminal.listed({ session: expect.any(String), context_tokens: tokens });
   };
   await terminal.ask('topic-first hello');
   await terminal.ask('topic-second hello');

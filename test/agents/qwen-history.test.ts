@@ -1,15 +1,13 @@
 import { expect, test } from 'vitest';
-import { qwen } from '../../handlers/qwen/index.ts';
 import { useDesk } from './support/desk.ts';
 import { expectUnderstood } from './support/history.ts';
 import { QWEN } from './support/qwen.ts';
 
 const desk = useDesk(QWEN);
-const summaryOf = ({ session_path: path }) => qwen.summarise({ path });
 
 test('a slash command is shown as typed, and a headless run is told from a typed one', async () => {
   const headless = await desk.pastSession('topic-script hello');
-  expect(summaryOf(headless)).toMatchObject({ origin: 'headless', contextTokens: 100 });
+  expect(headless).toMatchObject({ origin: 'headless', context_tokens: 100 });
 
   desk.machine.write('.qwen/commands/mend.md', 'topic-template Carefully mend {{args}}');
   const terminal = await (await desk.terminal('history')).launch();
@@ -17,6 +15,6 @@ test('a slash command is shown as typed, and a headless run is told from a typed
   await terminal.enter('/mend the fence');
   await terminal.shows('Answer to topic-template');
   const typed = await terminal.listed({ title: '/mend the fence' });
-  expect(summaryOf(typed)).toMatchObject({ origin: 'terminal' });
+  expect(typed).toMatchObject({ origin: 'terminal' });
   await expectUnderstood(desk);
 });

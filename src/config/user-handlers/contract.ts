@@ -91,6 +91,7 @@ const transcript = object<Transcript>({
   appendOnly: maybe(flag),
   subagent: maybe(text),
   aside: maybe(flag),
+  keepsTotals: maybe(flag),
   lacks: maybe(text),
   end: maybe(number),
 });

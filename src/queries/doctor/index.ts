@@ -20,6 +20,7 @@ import { examineOwnFiles } from './own-files.ts';
 export interface StoreReport extends StoreSummary {
   /** Where its command is on PATH. */
   program: string | null;
+  /** Null also until `askVersions` has filled it in. */
   version: string | null;
   /** How many sessions the agent's own sweep will remove within a week. */
   expiring: number;
@@ -46,7 +47,6 @@ export async function diagnose(
   const own = examineOwnFiles(workspace);
   const inventory = await takeInventory(workspace);
   const summaries = summariseStores(inventory);
-  const versions = summaries.map(({ instance }) => installedVersion(instance).catch(() => null));
   const patience = whole ? undefined : PATIENCE;
   const { unread, transcripts, read } = await withIndex(workspace, inventory, { progress, patience }, (index) => ({
     unread: index.unread,
@@ -68,12 +68,26 @@ export async function diagnose(
       return [];
     });
     const formats = { unknown: [], odd: [], ...read[at], unread: files };
-    return examineStore({ ...summary, formats, version: (await versions[at])?.join('.') ?? null }, rows, inventory);
+    return examineStore({ ...summary, formats, version: null }, rows, inventory);
   });
   const limits = platform.limits().map(warningFinding);
   const gaps = inventory.problems.filter(({ message }) => inventory.scan.table.gaps.has(message)).map(findingOf);
   const about = [okFinding(`the ${platform.name} platform is in use`), ...limits, ...gaps];
   return { stores: await Promise.all(stores), own: { ...own, platform: about } };
+}
+
+/** An agent can take seconds to tell its version. So all are asked side by side, and `tell` gets each as it comes. */
+export function askVersions(
+  stores: readonly StoreReport[],
+  tell?: (store: StoreReport) => void,
+): Promise<StoreReport[]> {
+  const ask = async (store: StoreReport): Promise<StoreReport> => {
+    if (!store.program) return store;
+    const version = (await installedVersion(store.instance).catch(() => null))?.join('.') ?? null;
+    tell?.({ ...store, version });
+    return { ...store, version };
+  };
+  return Promise.all(stores.map(ask));
 }
 
 function examineStore(

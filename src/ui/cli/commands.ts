@@ -1,44 +1,62 @@
-// Every command, in the order of help. A command's module is set up only when it is needed.
+// Every command, by task and in the order of help. A command's module is set up only when it is needed.
 import type { CommandModule } from './command.ts';
 
-export const COMMANDS: Readonly<Record<string, () => Promise<{ default: CommandModule }>>> = {
-  list: () => import('./commands/list.ts'),
-  top: () => import('./commands/top.ts'),
-  answer: () => import('./commands/answer.ts'),
-  send: () => import('./commands/send.ts'),
-  new: () => import('./commands/new.ts'),
-  resume: () => import('./commands/resume.ts'),
-  revive: () => import('./commands/revive.ts'),
-  attach: () => import('./commands/attach.ts'),
-  kill: () => import('./commands/kill.ts'),
-  show: () => import('./commands/show.ts'),
-  search: () => import('./commands/search.ts'),
-  log: () => import('./commands/log.ts'),
-  blame: () => import('./commands/blame.ts'),
-  export: () => import('./commands/export.ts'),
-  usage: () => import('./commands/usage.ts'),
-  handoff: () => import('./commands/handoff.ts'),
-  rename: () => import('./commands/rename.ts'),
-  index: () => import('./commands/update-index.ts'),
-  delete: () => import('./commands/delete.ts'),
-  du: () => import('./commands/du.ts'),
-  prune: () => import('./commands/prune.ts'),
-  pin: () => import('./commands/pin.ts'),
-  unpin: () => import('./commands/unpin.ts'),
-  mv: () => import('./commands/mv.ts'),
-  compact: () => import('./commands/compact.ts'),
-  restore: () => import('./commands/restore.ts'),
-  trash: () => import('./commands/trash.ts'),
-  leftovers: () => import('./commands/leftovers.ts'),
-  doctor: () => import('./commands/doctor.ts'),
-  status: () => import('./commands/status.ts'),
-  statusline: () => import('./commands/statusline.ts'),
-  wait: () => import('./commands/wait.ts'),
-  watch: () => import('./commands/watch.ts'),
-  mcp: () => import('./commands/mcp.ts'),
-  completion: () => import('./commands/completion.ts'),
-  serve: () => import('./commands/serve.ts'),
+type Loaders = Readonly<Record<string, () => Promise<{ default: CommandModule }>>>;
+
+export const GROUPS: Readonly<Record<string, Loaders>> = {
+  'Every day': {
+    top: () => import('./commands/top.ts'),
+    list: () => import('./commands/list.ts'),
+    answer: () => import('./commands/answer.ts'),
+    send: () => import('./commands/send.ts'),
+    attach: () => import('./commands/attach.ts'),
+    resume: () => import('./commands/resume.ts'),
+    search: () => import('./commands/search.ts'),
+    show: () => import('./commands/show.ts'),
+  },
+  'Start and stop': {
+    new: () => import('./commands/new.ts'),
+    revive: () => import('./commands/revive.ts'),
+    handoff: () => import('./commands/handoff.ts'),
+    kill: () => import('./commands/kill.ts'),
+    rename: () => import('./commands/rename.ts'),
+  },
+  'Look back': {
+    log: () => import('./commands/log.ts'),
+    blame: () => import('./commands/blame.ts'),
+    usage: () => import('./commands/usage.ts'),
+    export: () => import('./commands/export.ts'),
+  },
+  'Clean up': {
+    delete: () => import('./commands/delete.ts'),
+    restore: () => import('./commands/restore.ts'),
+    trash: () => import('./commands/trash.ts'),
+    pin: () => import('./commands/pin.ts'),
+    unpin: () => import('./commands/unpin.ts'),
+    du: () => import('./commands/du.ts'),
+    prune: () => import('./commands/prune.ts'),
+    mv: () => import('./commands/mv.ts'),
+    compact: () => import('./commands/compact.ts'),
+    leftovers: () => import('./commands/leftovers.ts'),
+  },
+  'Scripts and other front ends': {
+    status: () => import('./commands/status.ts'),
+    statusline: () => import('./commands/statusline.ts'),
+    wait: () => import('./commands/wait.ts'),
+    watch: () => import('./commands/watch.ts'),
+    serve: () => import('./commands/serve.ts'),
+    mcp: () => import('./commands/mcp.ts'),
+  },
+  'Set up': {
+    doctor: () => import('./commands/doctor.ts'),
+    index: () => import('./commands/update-index.ts'),
+    completion: () => import('./commands/completion.ts'),
+  },
 };
+
+export const COMMANDS: Loaders = Object.assign({}, ...Object.values(GROUPS));
+
+export const SELECTORS = 'A selector is the start of a session id, a name, a tmux pane, pid:N, or a path such as "."';
 
 /** Other names that fingers expect, each with the words that it stands for. */
 export const ALIASES: Readonly<Record<string, readonly [string, ...string[]]>> = {

@@ -9,7 +9,16 @@ import { directReader } from '../../queries/reader.ts';
 import { type Options, readOptions } from '../options.ts';
 import { isPath } from '../selection.ts';
 import { type CommandModule, GLOBAL_OPTIONS, isFilter } from './command.ts';
-import { ALIASES, aliasesOf, COMMANDS, loadCommand, loadCommands, loadWithAliases } from './commands.ts';
+import {
+  ALIASES,
+  aliasesOf,
+  COMMANDS,
+  GROUPS,
+  loadCommand,
+  loadCommands,
+  loadWithAliases,
+  SELECTORS,
+} from './commands.ts';
 import { indexingProgress, print, warn, windowOf } from './output.ts';
 
 /** Set by the bundler. */
@@ -25,8 +34,6 @@ const PARSING = {
 };
 const PASSING_ON = { 'populate--': true, 'unknown-options-as-args': true };
 const WIDEST_HELP = 100;
-const SELECTORS =
-  'A selector is a session id or its prefix, INSTANCE:ID, a name, a tmux pane, pid:N, or a path such as "."';
 
 /** yargs's own --help would also take a search for the word "help" as one. */
 function newParser(parsing: object | false = {}): Argv {
@@ -138,16 +145,19 @@ function helpFor(name: string, { words = '', describe, options, examples }: Comm
 }
 
 async function overview(): Promise<string> {
-  const parser = helpParser(GLOBAL_OPTIONS);
-  parser.usage(
-    'agentps <command>\n\nps for coding agents. Alone it opens top. In a pipe, or with options or a path, it lists.',
+  const commands = await loadCommands();
+  const width = Math.max(...[...commands.keys()].map(({ length }) => length)) + 2;
+  const groups = Object.entries(GROUPS).map(([title, own]) =>
+    [`${title}:`, ...Object.keys(own).map((name) => `  ${name.padEnd(width)}${commands.get(name)?.describe}`)].join(
+      '\n',
+    ),
   );
-  for (const [name, { words = '', describe }] of await loadCommands()) parser.command(`${name} ${words}`, describe);
+  const opening = 'agentps <command>\n\nps for coding agents. Alone it opens top. In a pipe, it lists.';
   const aliases = Object.entries(ALIASES).map(([alias, meant]) => `${alias} for ${meant.join(' ')}`);
-  return parser
-    .epilogue(`Other names: ${aliases.join(', ')}.`)
-    .epilogue(SELECTORS)
-    .getHelp();
+  const closing = `"agentps <command> --help" has options and examples.\nOther names: ${aliases.join(', ')}.`;
+  // yargs has groups for options, but not for commands.
+  const options = await helpParser(GLOBAL_OPTIONS).usage('').epilogue(closing).getHelp();
+  return [opening, ...groups, options.trimStart()].join('\n\n');
 }
 
 function helpParser(options: Options): Argv {

@@ -141,7 +141,7 @@ function markOf(item: Item, { marks, today }: ViewState): string {
 function emptyText({ snapshot, filter, search }: ViewState): string {
   const isBlank = snapshot.live.length + snapshot.past.length === 0;
   if (isBlank && snapshot.awaited?.length) return 'No host has sent a session yet.';
-  if (isBlank) return 'No sessions found. "agentps list --traces" says where it looks.';
+  if (isBlank) return 'No sessions yet. + starts an agent, and "agentps list" says where it looks.';
   return filter || search ? 'No session matches. Esc shows them all.' : 'Nothing is running. l shows the past too.';
 }
 

@@ -61,6 +61,13 @@ describe.skipIf(!hasTmux)('in tmux', () => {
     expect((await onScreen(tmux, 'agentps --limit all')).lines.at(-1)).toMatch(/Task 19$/);
   });
 
+  test('a tall window gets a short tail of the past, unless more is asked for', async ({ machine }) => {
+    for (let n = 0; n < 20; n++) claudeSession(machine, { at: Date.now() - n * HOUR, prompt: `Task ${n}` });
+    const tmux = await startTmux(machine, { columns: 80, rows: 40 });
+    expect((await onScreen(tmux, 'agentps list')).lines.at(-1)).toMatch(/^10 more rows/);
+    expect((await onScreen(tmux, 'agentps list --since 7d')).lines.at(-1)).toMatch(/Task 19$/);
+  });
+
   test('NO_COLOR takes the colours and changes nothing else', async ({ machine }) => {
     await busyDay(machine);
     const tmux = await startTmux(machine);

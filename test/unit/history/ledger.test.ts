@@ -1,7 +1,15 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../../support/fake-machine.ts';
-import { append, claudeRecords, claudeSession, codexSession, DAY, withSqlite } from '../../support/stores.ts';
+import {
+  append,
+  claudeRecords,
+  claudeSession,
+  codexSession,
+  DAY,
+  opencodeSession,
+  withSqlite,
+} from '../../support/stores.ts';
 
 const LEDGER = '.local/share/agentps/ledger.sqlite';
 const dropCache = (machine) => rmSync(machine.path('.cache/agentps'), { recursive: true, force: true });
@@ -116,4 +124,18 @@ test('a ledger from a newer agentps is left as it is, and nothing is deleted unr
   expect(await machine.agentps('delete', id, '-y')).toMatchObject({ status: 1, stderr: complaint });
   expect(await machine.ids()).toEqual([id]);
   expect(readFileSync(machine.path(LEDGER)).equals(before)).toBe(true);
+});
+
+test.for([1, 2])('a turn that opencode %i has undone and dropped counts once', async (generation, { machine }) => {
+  const row = { tokens_input: 100, tokens_output: 20, tokens_reasoning: 3, tokens_cache_read: 1000 };
+  const { path } = opencodeSession(machine, { generation, row });
+  const input = async () => (await machine.json('usage', '--all')).total.tokens.input;
+  expect(await input()).toBe(100);
+  withSqlite(path, (database) => {
+    database.exec(`DELETE FROM ${generation === 1 ? 'message' : 'session_message'} WHERE id LIKE 'msg_2%'`);
+    database.exec(
+      `UPDATE event_sequence SET seq = 2; UPDATE ${generation === 1 ? 'session' : 'session_v2'} SET time_updated = time_updated + 1`,
+    );
+  });
+  expect(await input()).toBe(100);
 });

@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import { act, did } from '../../support/actions.ts';
 import { test } from '../../support/fake-machine.ts';
-import { startClaude } from '../../support/stand-ins.ts';
+import { installRecorder, startClaude } from '../../support/stand-ins.ts';
 import { claudeSession, DAY } from '../../support/stores.ts';
 
 test('the names that fingers expect all work', async ({ machine }) => {
@@ -46,4 +46,13 @@ test.for([
 ])('%s gets one line: %s', async ([line, hint], { machine }) => {
   const { status, stdout, stderr } = await machine.agentps(...line.split(' '));
   expect([status, stdout, stderr.trimEnd().split('\n')]).toEqual([2, '', [expect.stringContaining(hint)]]);
+});
+
+test('help has the commands by task, and a home with no session is told what to do', async ({ machine }) => {
+  expect((await machine.agentps('--help')).stdout).toMatch(/\nEvery day:\n {2}top +\w.*\nClean up:\n {2}delete /s);
+  expect((await machine.agentps('list')).stderr).toMatch(
+    /\.claude \(absent\).*No agent that agentps knows is on PATH/s,
+  );
+  installRecorder(machine, 'codex');
+  expect((await machine.agentps('list')).stderr).toContain('"agentps new codex"');
 });

@@ -3,8 +3,15 @@
 import { release } from 'node:os';
 import type { Workspace } from '../../../config/workspace.ts';
 import { platform } from '../../../platform/index.ts';
-import { diagnose } from '../../../queries/doctor/index.ts';
-import { bugReportJson, bugReportLines, diagnosisJson, diagnosisLines, verdictLines } from '../../../view/doctor.ts';
+import { askVersions, diagnose } from '../../../queries/doctor/index.ts';
+import {
+  bugReportJson,
+  bugReportLines,
+  diagnosisJson,
+  diagnosisLines,
+  verdictLines,
+  versionLine,
+} from '../../../view/doctor.ts';
 import { themeFor } from '../../../view/theme.ts';
 import { flag, text } from '../../options.ts';
 import { enabledNames, instanceNamed } from '../../selection.ts';
@@ -47,8 +54,16 @@ export default defineCommand({
       platform: platform.name,
     };
     const diagnosis = { versions, ...(await diagnose(workspace, { whole: report, progress: indexingProgress() })) };
-    if (json) printJson((report ? bugReportJson : diagnosisJson)(diagnosis));
-    else print(report ? bugReportLines(diagnosis) : diagnosisLines(diagnosis, themeFor(process.stdout.isTTY)));
+    if (json || report) {
+      const complete = { ...diagnosis, stores: await askVersions(diagnosis.stores) };
+      if (json) printJson((report ? bugReportJson : diagnosisJson)(complete));
+      else print(bugReportLines(complete));
+    } else {
+      const theme = themeFor(process.stdout.isTTY);
+      const heading = diagnosis.stores.some(({ program }) => program) ? ['', theme.paint.bold('versions')] : [];
+      print([...diagnosisLines(diagnosis, theme), ...heading]);
+      await askVersions(diagnosis.stores, (store) => print([versionLine(store)]));
+    }
     const findings = [...diagnosis.stores.flatMap((store) => store.findings), ...Object.values(diagnosis.own).flat()];
     return findings.some(({ level }) => level === 'error') ? 1 : 0;
   },

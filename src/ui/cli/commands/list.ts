@@ -63,10 +63,12 @@ async function list(call: Call<typeof OPTIONS>): Promise<number> {
   else if (sessions.length > 0) printTable?.(sessions);
 
   if (stores && (traces || printTable)) {
-    const { storeLines } = await import('../../../view/listing.ts');
+    const { nextSteps, storeLines } = await import('../../../view/listing.ts');
     if (!traces) warn('no sessions found. It looked in:');
     if (traces && printTable) print(['', ...storeLines(stores, Date.now())]);
     else print(storeLines(stores, Date.now()), process.stderr);
+    const installed = (await import('../../../queries/start.ts')).startableIn(call.workspace).map(({ name }) => name);
+    if (!traces) print(['', ...nextSteps(installed)], process.stderr);
   } else if (printTable && sessions.length + answer.unmatched.length === 0 && !answer.isUnanswered)
     warn(`no session matches${onBranch(options)}`);
   return Math.max(finish(answer, json), Number(options['exit-code'] && sessions.length === 0));
@@ -76,6 +78,7 @@ async function list(call: Call<typeof OPTIONS>): Promise<number> {
 const ROOM_FOR_ASKS = 60;
 
 async function prepareTable({
+  words,
   options,
   workspace,
   remote,
@@ -114,6 +117,9 @@ async function prepareTable({
     cpuOf: (pid: number): number => overview?.get(pid)?.cpu ?? 0,
   };
   const { limit, 'no-headers': isBare } = options;
+  const isAsked = (name: string): boolean => Boolean(options[name as keyof typeof options]);
+  const isGlance =
+    words.length === 0 && ![...Object.keys(FILTERS), 'sort'].some(isAsked) && workspace.config.ui.sort === 'date';
   return (sessions) =>
     print(
       listingLines(sessions, {
@@ -121,6 +127,7 @@ async function prepareTable({
         window,
         context,
         limit,
+        isGlance,
         headers: !isBare,
         theme: themeFor(window !== null),
       }),

@@ -14,7 +14,7 @@ import { carryOut } from '../confirm.ts';
 
 export default defineCommand({
   words: '<old> <new>',
-  describe: 'Re-home the sessions of a directory that you have moved',
+  describe: 'Move sessions along with a directory that you have moved',
   options: { ...CONFIRMATION, ...FILTERS },
   examples: [['agentps mv ~/src/shop ~/work/shop', 'After moving the directory itself']],
   async run(call) {

@@ -7,7 +7,7 @@ import { carryOut } from '../confirm.ts';
 
 export default defineCommand({
   words: '<id..>',
-  describe: 'Protect sessions from every sweep, and keep a copy',
+  describe: 'Protect sessions from being deleted, and keep a copy',
   options: CONFIRMATION,
   examples: [['agentps pin 3f9c', 'Keep it, even if its agent does not']],
   run: (call) =>

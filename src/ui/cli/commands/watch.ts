@@ -28,7 +28,7 @@ async function execute(command: string, change: JsonObject): Promise<void> {
 export default defineCommand({
   words: '[selector..]',
   completes: 'running',
-  describe: 'Print a line of JSON when a session starts, changes status or ends',
+  describe: 'Print a line of JSON when a session starts, changes or ends',
   options: {
     exec: text('COMMAND', 'Run this for each, with the fields in $AGENTPS_TITLE and so on'),
     initial: flag('Begin with the sessions that are running already'),
