@@ -101,6 +101,8 @@ const OPENCODE: Product = {
 export const opencode: OpencodeHandler = {
   ...handlerFor(OPENCODE),
   checked: { version: '1.19.5, 2.2.5', how: 'run' },
+  // 1.1 outlives the first.
+  stopSignals: ['SIGTERM', 'SIGHUP'],
   sessionVariable: 'OPENCODE_SESSION_ID',
   pidVariable: 'OPENCODE_PID',
   toolVariables: ['OPENCODE'],

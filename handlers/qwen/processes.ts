@@ -57,10 +57,7 @@ function beginsWithPrompt({ args }: Agent): boolean {
 }
 
 /** An interruption, a retry and a sub-agent's question are not in the records. */
-const fromRecords: kit.StatusRule = async (pair, scene) => {
-  const state = await kit.fromLastStep(decoder)(pair, scene);
-  return state && { ...state, isGuess: true };
-};
+const fromRecords = kit.asGuess(kit.fromLastStep(decoder));
 
 export const claims = kit.claimsFrom({
   session: [

@@ -7,7 +7,7 @@ import { chooseFrom } from '../inventory/choose.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { isOwnSession, keyOf, type Live, labelOf, ownSessionIn, pidsOf, type Row } from '../inventory/row.ts';
 import { scopeOf } from '../inventory/select.ts';
-import type { Stop } from '../kit/running.ts';
+import type { Stop, StopSignal } from '../kit/running.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';
 import { changedSincePlan, emptyPlan, type Plan, Refusal, setAside, type Target } from '../model/plan.ts';
 import { identityOf, type Process } from '../model/process.ts';
@@ -28,6 +28,7 @@ const STOP_PATIENCE = 15 * SECOND;
 const FORCED_STOP_PATIENCE = 3 * SECOND;
 /** On a busy machine, Qwen can take over five seconds to clean up. */
 const EXIT_PATIENCE = 8 * SECOND;
+const SIGNAL_PATIENCE = 3 * SECOND;
 const POLL = 40;
 
 export function killAction(workspace: Workspace, targets: Selection | SessionView[], force: boolean): Action<KillStep> {
@@ -137,15 +138,25 @@ export async function stopSession(
   }
   const doomed = force || live.leavesTools ? live.tree : live.processes;
   const endedByAgent = live.stops.filter(({ endsProcesses }) => endsProcesses).length;
-  await (force || doomed.length > endedByAgent ? stopProcesses(doomed, force) : awaitExit(doomed, force));
+  await (force || doomed.length > endedByAgent
+    ? stopProcesses(doomed, force, row.instance.handler.stopSignals)
+    : awaitExit(doomed, force));
 
   if (live.daemonPid !== null && !(await eventually(() => isAtRest(workspace, row)))) {
     throw new Refusal('survived', `is still working in the service with PID ${live.daemonPid}`);
   }
 }
 
-export async function stopProcesses(doomed: readonly Process[], force: boolean): Promise<void> {
-  signalAll(doomed, force ? 'SIGKILL' : 'SIGTERM');
+export async function stopProcesses(
+  doomed: readonly Process[],
+  force: boolean,
+  signals: readonly StopSignal[] = [],
+): Promise<void> {
+  const [first = 'SIGTERM', ...further] = force ? (['SIGKILL'] as const) : signals;
+  signalAll(doomed, first);
+  for (const signal of further) {
+    if (!(await eventually(() => !doomed.some(platform.reread), SIGNAL_PATIENCE))) signalAll(doomed, signal);
+  }
   await awaitExit(doomed, force);
 }
 
@@ -165,13 +176,13 @@ async function runStop({ instance }: Row, stop: Stop, patience: number): Promise
 }
 
 /** One that is out of reach, such as a tool under sudo, does not spare the others. */
-function signalAll(targets: readonly Process[], signal: 'SIGTERM' | 'SIGKILL'): void {
+function signalAll(targets: readonly Process[], signal: StopSignal | 'SIGKILL'): void {
   const forbidden: number[] = [];
   for (const target of targets) {
     const current = platform.reread(target);
     try {
       if (current) platform.signal(current.pid, signal);
-      // A suspended process acts on SIGTERM only once it runs again.
+      // A suspended process acts on it only once it runs again.
       if (current?.state === 'T') platform.signal(current.pid, 'SIGCONT');
     } catch (error) {
       if (errorCode(error) === 'EPERM') forbidden.push(target.pid);
@@ -187,8 +198,8 @@ async function isAtRest(workspace: Workspace, row: Row): Promise<boolean> {
   return status === undefined || status === 'idle';
 }
 
-async function eventually(holds: () => boolean | Promise<boolean>): Promise<boolean> {
-  for (const deadline = Date.now() + EXIT_PATIENCE; !(await holds()); await sleep(POLL)) {
+async function eventually(holds: () => boolean | Promise<boolean>, patience = EXIT_PATIENCE): Promise<boolean> {
+  for (const deadline = Date.now() + patience; !(await holds()); await sleep(POLL)) {
     if (Date.now() > deadline) return false;
   }
   return true;

@@ -70,13 +70,14 @@ export async function prepareResume(
   found: Found,
   { directory, restrictions = [] }: Manner = {},
 ): Promise<Prepared> {
-  const { row, invocation, warnings, needsBackup } = await planResume(found, directory);
+  const { row, invocation, warnings, needsBackup, isCopy } = await planResume(found, directory);
   return withBackup(workspace, found, needsBackup, {
     instance: row.instance,
     // A command that joins a running session cannot change what that may do.
     invocation: row.live ? invocation : restricted(invocation, restrictions),
     warnings,
     resumes: { row, restrictions },
+    ...(isCopy && { parent: row.id ?? undefined }),
   });
 }
 

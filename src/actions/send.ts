@@ -71,6 +71,8 @@ export async function send(
       isWorking = emptyBox(sight).isWorking === true || status === 'working';
       if (interrupt && !keyboard.terminal.interrupt)
         throw new Refusal('unsupported', 'has no known key to interrupt it');
+      if (text !== null && keyboard.terminal.cannotTake?.test(text))
+        throw new Refusal('unsupported', 'would not send a prompt that ends as this one does');
       if (isOwnSession(row, inventory.scan.table))
         throw new Refusal('own_session', 'is the session that agentps runs under');
       return { interrupted: interrupt && isWorking };
@@ -150,7 +152,12 @@ async function submit(keyboard: Keyboard, text: string, isCommand: boolean): Pro
     (!sight.input && !sight.dialog && endsScreen(sight)) ||
     (isCommand && !sight.dialog && cursorLine(sight).includes(squeezed(text).slice(1).slice(-ECHO)));
   const pasted = await afterTyping('had the prompt pasted, and not sent', async () => {
-    await keyboard.watch(holdsText, EFFECT_TIME);
+    const { shows, keys = [] } = keyboard.terminal.pasteMenu ?? {};
+    const showsMenu = ({ input, screen }: Sight): boolean => !input && shows?.test(textOf(screen).join('\n')) === true;
+    if (showsMenu(await keyboard.watch((sight) => holdsText(sight) || showsMenu(sight), EFFECT_TIME))) {
+      for (const key of keys) await keyboard.type({ key });
+      await keyboard.watch(holdsText, EFFECT_TIME);
+    }
     await sleep(PASTE_REST);
     const sight = await keyboard.look();
     if (!holdsText(sight)) throw new Error(sight.dialog ? 'a question came up' : 'its input box does not show it');

@@ -50,7 +50,7 @@ export async function scanProcesses(
   const table = platform.processes();
   const { agents, instances, wanted, unreachable, panes } = await findAgents(workspace, table, problems, names);
   const answers = await Promise.all(
-    instances.map((instance) => askHandler(instance, agents, table, workspace, problems, thorough)),
+    instances.map((instance) => askHandler(instance, { agents, panes }, table, workspace, problems, thorough)),
   );
   const unsure = instances.filter(({ name }) => problems.some(({ agent, incomplete }) => agent === name && incomplete));
   const holds = answers.flat().filter((answer) => 'held' in answer);
@@ -120,7 +120,7 @@ function asFarAsKnown(claim: OwnedClaim): OwnedClaim[] {
 
 async function askHandler(
   instance: Instance,
-  agents: readonly FoundAgent[],
+  { agents, panes }: Pick<FoundAgents, 'agents' | 'panes'>,
   table: ProcessTable,
   { places }: Workspace,
   problems: Problem[],
@@ -134,6 +134,11 @@ async function askHandler(
     children: (pid) => table.children(pid),
     pidNamespace: table.pidNamespace,
     thorough,
+    async screenOf({ process }) {
+      const pane = process.foreground ? panes.get(process.pid) : undefined;
+      const view = pane && (await platform.viewPanes([pane])).get(pane);
+      return view ? view.screen.lines.map(({ text }) => text).join('\n') : null;
+    },
     writtenSince: (time) => readSessions(instance, places.cache, problems, { writtenSince: time - MTIME_SLACK }),
   };
   try {

@@ -25,7 +25,7 @@ export async function ownedDataOf({ instance, session }: Row): Promise<OwnedData
   if (!isInside(paths.includes(main) ? main : realPath(main))) {
     throw new Refusal('outside_store', `lies outside ${instance.dir}, behind a symlink, where nothing is removed`);
   }
-  const files = listFiles(inside);
+  const files = listFiles(inside, belongings.keepsTimes);
   const measured = rows.map((group) => ({ group, bytes: measureRows(group) })).filter(({ bytes }) => bytes > 0);
   return {
     files,

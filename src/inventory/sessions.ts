@@ -61,7 +61,7 @@ export async function readSessions(
       if ([summary.cwd, summary.lastCwd, summary.repo].every((path) => !path || redact(path) === path))
         cache?.set(source, summary);
     }
-    sessions.push(toSession(source, summary));
+    if (!summary.foreign) sessions.push(toSession(source, summary));
   }
   const isAllOfCache = !part || part.isRunning;
   if (isAllOfCache && !problems.slice(problemsBefore).some(({ incomplete }) => incomplete)) cache?.keepOnly(sources);

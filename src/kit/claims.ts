@@ -266,6 +266,14 @@ export function fromTitle(statusByStart: Readonly<Record<string, Status>>): Stat
   };
 }
 
+/** Marks what a rule tells as a guess, which the agent's screen may overrule. */
+export function asGuess<S extends Source = Source>(rule: StatusRule<S>): StatusRule<S> {
+  return async (pair, scene) => {
+    const state = await rule(pair, scene);
+    return state && { ...state, isGuess: true };
+  };
+}
+
 /** Tells status by the last records of the session's main file. Without any from this agent, it is idle. */
 export function fromLastStep(reader: ProgressReader): StatusRule {
   return async ({ agent, session }, { written }) => {

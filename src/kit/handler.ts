@@ -4,7 +4,7 @@ import type { Environment, Process } from '../model/process.ts';
 import type { Session, Source, Summary } from '../model/session.ts';
 import type { Fields } from './json.ts';
 import type { Rewrite } from './rewrite.ts';
-import type { Agent, Claim, Hold, Recognition, Running } from './running.ts';
+import type { Agent, Claim, Hold, Recognition, Running, StopSignal } from './running.ts';
 import type { Terminal } from './terminal.ts';
 
 export type Awaitable<T> = T | Promise<T>;
@@ -41,6 +41,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   recognise?(process: Process): Recognition | null;
   /** Says which sessions are open, and in which processes. Agents that no claim names get rows of their own. */
   claims?(running: Running<S>, store: Store): Awaitable<(Claim | Hold)[]>;
+  /** What ends its processes, if SIGTERM does not. Each further one goes to those that the one before has left. */
+  stopSignals?: readonly StopSignal[];
   /** The sessions in the agent's own registry of what is open, whether or not their processes still run. */
   registered?(store: Store): string[];
   /** What its screen shows and which keys it takes. Without this, it cannot be answered or sent a prompt. */
@@ -69,6 +71,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
 
   /** How to start a session as the user asks. Without this, the command is run as it is, and takes no prompt. */
   begin?(options: BeginOptions): Beginning;
+  /** For an agent without `begin` that would reopen its last session: the arguments that make it begin another. */
+  newArgs?: readonly string[];
   /** How to start a session on a handoff's document. Throws `Failure` where the agent takes no first prompt. */
   start?(opening: FirstPrompt): Command;
   /** How to open a copy of a session, with no more permission than it last had. Throws `Failure` where none can be. */
@@ -225,6 +229,8 @@ export interface MoveOptions extends AgentContext {
 export interface Resumption extends Command {
   /** True when the agent may remove this very session as it starts, so that a copy is kept first. */
   mayPrune?: boolean;
+  /** True when a resume can only go on in a copy, under a new id. The copy then gets this session as its parent. */
+  isCopy?: boolean;
   warning?: string;
 }
 
@@ -242,6 +248,8 @@ export interface Belongings {
   caveat?: string;
   /** True when removing all this leaves the store as the agent's own delete would. Many are then deleted without it. */
   complete?: boolean;
+  /** True when a restore must give the files their old times. By default they are new, since agents sweep old files. */
+  keepsTimes?: boolean;
   /** Lines of shared logs that only the agent's own delete removes. A restore appends those that are missing. */
   lines?: { path: string; lines: string[] }[];
 }

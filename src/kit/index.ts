@@ -63,7 +63,7 @@ export type {
 export type { Fields } from './json.ts';
 export type { Turn } from './pairing.ts';
 export type { Columns, FileChange, Marker, RecordEdit, Replace, Rewrite, RowChange } from './rewrite.ts';
-export type { Agent, Claim, Hold, Recognition, Running, Stop } from './running.ts';
+export type { Agent, Claim, Hold, Recognition, Running, Stop, StopSignal } from './running.ts';
 export type { RpcPeer } from './socket-rpc.ts';
 export type {
   MessageTable,
@@ -145,11 +145,12 @@ export { withRpc } from './socket-rpc.ts';
 
 export { expandHome } from '../model/paths.ts';
 export { asPlainWord, choosingId, commandOf, firstWordOf, idInOptions, unpackaged, wordsOf } from './arguments.ts';
-export { agentWith, beganAt, byResume, openFilesOf, pidFilesIn } from './claims.ts';
+export { agentWith, asGuess, beganAt, byResume, openFilesOf, pidFilesIn } from './claims.ts';
 export { contextAfter, inDirectory } from './decoder.ts';
 export { isMisdated, latestOf } from './events.ts';
 export { cachedById, readSettings } from './files.ts';
+export { byLastTurn } from './last-turn.ts';
 export { LatestTime, lastCopiedFrom, latestTimeIn } from './lines.ts';
-export { hasRun, hasTypedSince, holdsByHosts, isNamedByParent, isSilentSince, withHolds } from './pairing.ts';
+export { hasRun, hasTypedSince, holdsByHosts, isNamedByParent, isSilentSince, mayHaveRun, withHolds } from './pairing.ts';
 export { BY_TITLE } from './running.ts';
 export { allMessages, databaseSources, latestMessages, summariseMessages, withTurnEnded } from './sqlite-store.ts';

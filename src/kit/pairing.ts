@@ -134,6 +134,9 @@ export interface Turn {
   /** The time of its last record. */
   active: number;
   isMidTurn: boolean;
+  /** Its prompt, and its last reply, where a rule may look for them on a screen. */
+  prompt?: string;
+  reply?: string;
 }
 
 function wasUnusedSince(time: number, lastUse: number): boolean {
@@ -150,6 +153,12 @@ export function isSilentSince(time: number, agent: Agent): boolean {
 export function hasTypedSince(time: number, agent: Agent): boolean {
   const terminal = agent.process.terminalUse();
   return terminal !== null && !wasUnusedSince(time, terminal.input);
+}
+
+/** Whether nothing rules out that this agent ran a turn. */
+export function mayHaveRun({ prompted, active }: Turn, agent: Agent): boolean {
+  const terminal = agent.process.terminalUse();
+  return isAfterStart(active, agent) && !(terminal && wasUnusedSince(prompted, terminal.input));
 }
 
 /**

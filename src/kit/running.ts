@@ -40,6 +40,8 @@ export interface Running<S extends Source = Source> {
   pidNamespace: string;
   /** False for a mere listing, which can do without holds that are slow to find. */
   thorough: boolean;
+  /** The text in an agent's tmux pane. Null if it has none. That takes a call to tmux, so ask only where it matters. */
+  screenOf(agent: Agent): Promise<string | null>;
   /** Summarises the store's sessions that were written at or after a time. */
   writtenSince(time: number): Promise<Session<S>[]>;
 }
@@ -91,6 +93,10 @@ export interface Hold {
   /** True when the agent's resume command joins whatever holds it, and so starts no second writer. */
   resumeJoins?: boolean;
 }
+
+/** The signals that ask a process to end. */
+export const STOP_SIGNALS = ['SIGTERM', 'SIGHUP', 'SIGINT'] as const;
+export type StopSignal = (typeof STOP_SIGNALS)[number];
 
 /** The agent's own way to stop a session: a command, or a request to its service. */
 export type Stop = ({ command: Command } | { request(signal: AbortSignal): Promise<void> }) & {

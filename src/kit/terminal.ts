@@ -23,6 +23,10 @@ export interface Terminal {
   attached?: RegExp;
   /** True when it stores a prompt only with the reply. The screen then tells that a prompt has arrived. */
   storesLate?: boolean;
+  /** A menu that a long paste opens, and the keys that make it take the text as it is. */
+  pasteMenu?: { shows: RegExp; keys: Keys };
+  /** The prompts that Enter would not send. */
+  cannotTake?: RegExp;
   /** Stops the running turn. */
   interrupt?: Keys;
   /** The prompts that it would run as commands of its own, other than those that begin with `/` or `!`. */
@@ -52,6 +56,11 @@ export interface InputBox {
   unless?: RegExp;
   /** True when the agent shows the terminal's own cursor there, and hides it when the keyboard is elsewhere. */
   showsCursor?: boolean;
+  /**
+   * True when the agent keeps the terminal's cursor hidden under all that it draws. The box then has the keyboard
+   * while it is there at all, so `below` must fit only the last one, and nothing that is merely printed.
+   */
+  parksCursor?: boolean;
   /** Empties it, for an agent that puts an interrupted prompt back. */
   clear?: Keys;
 }

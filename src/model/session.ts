@@ -32,6 +32,8 @@ export interface Summary {
   forkedFrom?: string;
   /** Why it is no row while nothing runs it. */
   hidden?: 'archived' | 'empty';
+  /** True for another agent's session, in a folder that the two share. It is left out of everything. */
+  foreign?: boolean;
   /** The handler's own names for the histories that this one continues without copying them. */
   builtOn?: string[];
 }
@@ -111,6 +113,16 @@ export function shortId(id: string): string {
   return id.slice(start);
 }
 
-export function idMatches(id: string, typed: string): boolean {
+export function idBegins(id: string, typed: string): boolean {
   return id.includes(typed) && (id.startsWith(typed) || shortId(id).startsWith(typed));
+}
+
+/** The number that ends an id which counts up. Longer ones are times, or random. */
+const COUNTER = /(?<=[-_])\d{1,7}$/;
+
+/** A counter has to be typed whole: `chat-1` is another session's id, even once that is deleted, and no prefix of `chat-10`. */
+export function idMatches(id: string, typed: string): boolean {
+  if (!idBegins(id, typed)) return false;
+  const digits = COUNTER.exec(id)?.[0].length ?? 0;
+  return [id, shortId(id)].some((form) => form === typed || form.slice(0, form.length - digits).startsWith(typed));
 }

@@ -23,8 +23,9 @@ const COMPARED = 200;
 /** What has followed the prompt, or null while the conversation does not have it. */
 export function stepsSince(row: Row, sent: Sent): Step[] | null {
   const start = squeezed(sent.text).slice(0, COMPARED);
-  // Some stores count in whole seconds.
-  const isNew = ({ time = Infinity }: Step): boolean => time >= sent.time - (time % SECOND === 0 ? SECOND : 0);
+  const written = row.session?.source.modified ?? Infinity;
+  // Some stores count in whole seconds. A step with no time is no later than the last write.
+  const isNew = ({ time = written }: Step): boolean => time >= sent.time - (time % SECOND === 0 ? SECOND : 0);
   const { attached } = row.instance.handler.terminal ?? {};
   const isOurs = (step: Step): boolean =>
     step.type === 'prompt' &&

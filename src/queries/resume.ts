@@ -19,6 +19,8 @@ export interface Opening {
   doubt?: string | null;
   /** True when the agent may remove the session as it starts. */
   needsBackup: boolean;
+  /** True when the agent goes on under a new id. */
+  isCopy?: boolean;
 }
 
 export async function startingDirectory(row: Row, chosen: string | undefined): Promise<string> {
@@ -79,6 +81,7 @@ export async function planResume({ row, inventory }: Found, chosenDirectory?: st
     warnings: [resumption.warning, doubt].flatMap((warning) => warning ?? []),
     doubt,
     needsBackup: resumption.mayPrune === true,
+    isCopy: resumption.isCopy,
   };
 }
 

@@ -45,7 +45,7 @@ export function planNew({ instance, cwd, prompt, args = [], name }: NewRequest):
     throw new Failure(`${instance.name} takes no first prompt: start it without one, and type the prompt there`);
   const beginning: Beginning = handler.begin?.({ prompt, args, id: name && crypto.randomUUID() }) ?? {
     program: handler.command,
-    args: [...args],
+    args: [...(handler.newArgs ?? []), ...args],
   };
   const { session, warning } = beginning;
   const invocation = invocationOf(instance, beginning, cwd);

@@ -17,7 +17,7 @@ declare const BUILD_ID: string;
 type Entry = readonly unknown[];
 
 /** The fields that end an entry, in order. Most sessions have none of them. */
-type RareFields = ['id', 'parent', 'hidden', 'builtOn', 'lastCwd', 'repo', 'forkedFrom', 'turnEnded'];
+type RareFields = ['id', 'parent', 'hidden', 'builtOn', 'lastCwd', 'repo', 'forkedFrom', 'turnEnded', 'foreign'];
 type UsualField = 'cwd' | 'title' | 'model' | 'branch' | 'lastUsed' | 'lastTurn' | 'origin';
 type StoredField = UsualField | 'contextTokens' | 'contextWindow' | RareFields[number];
 type ValuesOf<Fields extends (keyof Summary)[]> = { [At in keyof Fields]: Summary[Fields[At]] };
@@ -52,7 +52,8 @@ function encode(key: unknown, stamp: unknown, summary: Summary, texts: SharedTex
     summary.contextTokens,
     summary.contextWindow,
   ];
-  const rare: ValuesOf<RareFields> = [id, parent, hidden, builtOn, lastCwd, repo, forkedFrom, summary.turnEnded];
+  const { turnEnded, foreign } = summary;
+  const rare: ValuesOf<RareFields> = [id, parent, hidden, builtOn, lastCwd, repo, forkedFrom, turnEnded, foreign];
   return rare.some(Boolean) ? [...usual, ...rare] : usual;
 }
 
@@ -76,6 +77,7 @@ function decode(entry: Entry, { all }: SharedTexts): StoredSummary {
     repo: asText(entry[16]),
     forkedFrom: asText(entry[17]),
     turnEnded: asNumber(entry[18]),
+    foreign: entry[19] === true,
   };
 }
 

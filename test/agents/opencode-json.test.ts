@@ -22,7 +22,7 @@ test('a session in JSON files is listed, counted, searched, deleted and restored
   await terminal.shows('Answer to topic-files');
   await terminal.listed({ session });
   // This release outlives SIGTERM.
-  await desk.agentps('kill', '-y', '--force', session);
+  await desk.agentps('kill', '-y', session);
 });
 
 undoesATurn(desk);

@@ -18,7 +18,7 @@ import type {
 } from '../../kit/handler.ts';
 import { asObject } from '../../kit/json.ts';
 import type { Columns, FileChange, Marker, RecordEdit, Rewrite, RowChange } from '../../kit/rewrite.ts';
-import type { Claim, Hold, Recognition, Stop } from '../../kit/running.ts';
+import { type Claim, type Hold, type Recognition, STOP_SIGNALS, type Stop } from '../../kit/running.ts';
 import {
   ACTIVITIES,
   type Event,
@@ -73,6 +73,7 @@ const summary = object<Summary>({
   parent: maybe(word),
   forkedFrom: maybe(word),
   hidden: maybe(oneOf(['archived', 'empty'])),
+  foreign: maybe(flag),
   builtOn: maybe(texts),
 });
 const source = object<Source>({
@@ -99,7 +100,12 @@ const transcript = object<Transcript>({
 const variables = valuesOf(maybe(text) as Schema<string | null>);
 const ofCommand: Members<Command> = { program: word, args: texts, env: maybe(variables), fallback: maybe(path) };
 const command = object<Command>(ofCommand);
-const ofResumption: Members<Resumption> = { ...ofCommand, mayPrune: truthy, warning: unlessFalse(text) };
+const ofResumption: Members<Resumption> = {
+  ...ofCommand,
+  mayPrune: truthy,
+  isCopy: truthy,
+  warning: unlessFalse(text),
+};
 const resumption = object<Resumption>(ofResumption);
 const beginning = object<Beginning>({ ...ofResumption, session: maybe(word) });
 const copying = object<Copying>({ copy: command, idIn: callable });
@@ -155,6 +161,7 @@ const belongings = object<Belongings>({
   storeDir: maybe(path),
   caveat: maybe(text),
   complete: truthy,
+  keepsTimes: truthy,
   lines: maybe(listOf(object<Item<Belongings['lines']>>({ path, lines: texts }))),
 });
 
@@ -292,5 +299,7 @@ export const HANDLER = object<Omit<Handler, Exclude<Ability, 'locate' | 'discove
   toolVariables: maybe(listOf(word)),
   eventsVersion: maybe(number),
   metered: maybe(flag),
+  stopSignals: maybe(listOf(oneOf(STOP_SIGNALS))),
+  newArgs: maybe(texts),
   checked: maybe(object<NonNullable<Handler['checked']>>({ version: text, how: oneOf(['run', 'headless', 'format']) })),
 });

@@ -21,6 +21,7 @@ const input = object<InputBox>({
   hintsLike: maybe(pattern),
   unless: maybe(pattern),
   showsCursor: truthy,
+  parksCursor: truthy,
   clear: maybe(keys),
 });
 const option = object<OptionRule>({
@@ -65,6 +66,8 @@ export const TERMINAL = object<Terminal>({
   queued: maybe(pattern),
   attached: maybe(pattern),
   storesLate: truthy,
+  pasteMenu: maybe(object<NonNullable<Terminal['pasteMenu']>>({ shows: pattern, keys })),
+  cannotTake: maybe(pattern),
   interrupt: z.optional(keys),
   commands: maybe(pattern),
   picksCommands: truthy,

@@ -1,5 +1,5 @@
 // Finds an agent's input box on its screen.
-import type { Terminal } from '../../kit/terminal.ts';
+import type { InputBox, Terminal } from '../../kit/terminal.ts';
 import { columnAt, matchesAll, type Screen, type ScreenLine, textOf, unwrapped } from '../../model/screen.ts';
 
 export interface Input {
@@ -14,6 +14,18 @@ export interface Input {
 /** An agent's sign of work is among this many lines before its input box, or after it. */
 const NEAR = 4;
 
+const isBelow = (lines: readonly string[], y: number, { below }: InputBox): boolean =>
+  below ? lines.slice(y).join('\n').search(below) === 0 : y === lines.length;
+
+/** The screen with a parked cursor put on the last line of the box. */
+export function withCursorInBox(screen: Screen, { input }: Terminal): Screen {
+  const { cursor } = screen;
+  const drawn = textOf(screen);
+  const end = drawn.findLastIndex((_, y) => isBelow(drawn, y, input));
+  const isParked = !cursor.isShown && cursor.y >= drawn.length - 1;
+  return end > 0 && isParked ? { ...screen, cursor: { ...cursor, x: 0, y: end - 1 } } : screen;
+}
+
 /**
  * The box that has the cursor. Earlier prompts can be drawn alike, a reply can quote one, and a menu can leave the
  * real one in sight, but none of those has the keyboard.
@@ -24,9 +36,7 @@ export function findInput(screen: Screen, { input, frame, working }: Terminal): 
   const drawn = textOf(screen);
   const first = drawn.findLastIndex((line, y) => y < cursor.y && input.above.test(line)) + 1;
   const { below } = input;
-  const end = below
-    ? drawn.findIndex((_, y) => y >= first && drawn.slice(y).join('\n').search(below) === 0)
-    : drawn.length;
+  const end = [...drawn, ''].findIndex((_, y) => y >= first && isBelow(drawn, y, input));
   if (first === 0 || end <= cursor.y) return null;
   if (drawn.slice(first, end).some((line) => input.side?.test(line) === false)) return null;
 
@@ -43,7 +53,7 @@ export function findInput(screen: Screen, { input, frame, working }: Terminal): 
   const dimmed = screen.lines[promptY]?.looks.slice(start + 1, promptLine.trimEnd().length) ?? [];
   const hintColour = input.hintsLike && colourOf(input.hintsLike, screen.lines.slice(end));
   const isDim = dimmed.length > 0 && dimmed.every(({ dim, colour }) => dim || (hintColour && colour === hintColour));
-  const isAtStart = cursor.y === promptY && cursor.x === columnAt(promptLine, start);
+  const isAtStart = input.parksCursor || (cursor.y === promptY && cursor.x === columnAt(promptLine, start));
   const isEmpty = isAtStart && (text === '' || isDim || (input.hint !== undefined && matchesAll(input.hint, text)));
   const around = [...lines.slice(0, first).filter(Boolean).slice(-NEAR), isEmpty ? text : '', ...lines.slice(end)];
   // Under a box that ends the screen, a reply that is being printed looks like a draft.

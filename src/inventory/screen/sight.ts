@@ -2,7 +2,7 @@
 import type { Terminal } from '../../kit/terminal.ts';
 import { columnAt, crop, type Screen, textOf } from '../../model/screen.ts';
 import { type Dialog, findDialog } from './dialog.ts';
-import { findInput, type Input } from './input-box.ts';
+import { findInput, type Input, withCursorInBox } from './input-box.ts';
 
 export interface Sight {
   screen: Screen;
@@ -11,7 +11,8 @@ export interface Sight {
 }
 
 /** While the input box has the keyboard, whatever looks like a dialog was only printed. */
-export function sightOf(whole: Screen, terminal: Terminal): Sight {
+export function sightOf(drawn: Screen, terminal: Terminal): Sight {
+  const whole = terminal.input.parksCursor ? withCursorInBox(drawn, terminal) : drawn;
   const main = terminal.divider ? afterDivider(whole, terminal.divider) : whole;
   const screen = terminal.sideBar ? withoutSideBar(main, terminal.sideBar) : main;
   const input = findInput(screen, terminal);

@@ -114,7 +114,7 @@ const manifestSchema = lazy(() => {
     cwd: label,
     bytes: size,
     needs: texts,
-    files: z.array(z.object({ path: text, kind, mode: number, size, target: maybeText })),
+    files: z.array(z.object({ path: text, kind, mode: number, size, target: maybeText, modified: z.optional(number) })),
     rows: z.array(
       z.object({ database: text, tables: texts, borrowed: texts, expendable: lenient((value) => value === true) }),
     ),

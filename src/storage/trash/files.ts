@@ -33,6 +33,8 @@ export interface OwnedFile {
   size: number;
   /** What a symlink says. */
   target?: string;
+  /** Its time, where a restore is to keep that. */
+  modified?: number;
 }
 
 /** No agent takes this name for a session of its own. It is always the same, so that one left by a crash goes. */
@@ -58,13 +60,14 @@ export function isInsideStore(path: string, storeDir: string): boolean {
 }
 
 /** All that is at or under these paths, each directory before its content. Git checkouts and staged files are left out. */
-export function listFiles(paths: readonly string[]): OwnedFile[] {
+export function listFiles(paths: readonly string[], keepsTimes = false): OwnedFile[] {
   const found = new Map<string, OwnedFile>();
   const visit = (path: string): void => {
     if (isStaged(path)) return;
     const stats = lstatIfThere(path);
     const mode = (stats?.mode ?? 0) & 0o777;
-    if (stats?.isFile()) found.set(path, { path, kind: 'file', mode, size: stats.size });
+    if (stats?.isFile())
+      found.set(path, { path, kind: 'file', mode, size: stats.size, ...(keepsTimes && { modified: stats.mtimeMs }) });
     else if (stats?.isSymbolicLink())
       found.set(path, { path, kind: 'symlink', mode, size: 0, target: readlinkSync(path) });
     else if (stats?.isDirectory()) {
@@ -207,11 +210,11 @@ export function install(path: string, replace: boolean, stage: (staged: string) 
   }
 }
 
-function putBackFile({ path, mode }: OwnedFile, slot: string, replace: boolean): void {
+function putBackFile({ path, mode, modified }: OwnedFile, slot: string, replace: boolean): void {
   install(path, replace, (staged) => {
     copyDurably(slot, staged, mode);
     // Agents sweep away files that look old.
-    utimesSync(staged, new Date(), new Date());
+    utimesSync(staged, new Date(), (modified ?? Date.now()) / 1000);
   });
 }
 

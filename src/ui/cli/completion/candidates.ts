@@ -2,7 +2,7 @@
 
 import type { Workspace } from '../../../config/workspace.ts';
 import { groupBy } from '../../../model/collections.ts';
-import { idMatches, shortId } from '../../../model/session.ts';
+import { idBegins, shortId } from '../../../model/session.ts';
 import { sessionsBeginning } from '../../../queries/list.ts';
 import type { Reader } from '../../../queries/reader.ts';
 import { listTrash } from '../../../queries/trash.ts';
@@ -100,7 +100,7 @@ async function idsFor({ completes }: CommandModule, typed: string, reader: Reade
     completes === 'trashed'
       ? listTrash(reader.workspace).value.map(({ agent, session, title }) => ({ agent, id: session, title }))
       : await sessionsBeginning(reader, typed, completes === 'running');
-  const matching = sessions.flatMap(({ id, ...about }) => (id && idMatches(id, typed) ? { id, ...about } : []));
+  const matching = sessions.flatMap(({ id, ...about }) => (id && idBegins(id, typed) ? { id, ...about } : []));
   return [...groupBy(matching, ({ id }) => (shortId(id).startsWith(typed) ? shortId(id) : id))]
     .filter(([word]) => !word.startsWith('-'))
     .slice(0, MOST_SESSIONS)
