@@ -4,6 +4,7 @@ import { amp } from './amp.ts';
 import { claude } from './claude/index.ts';
 import { cline } from './cline/index.ts';
 import { codex } from './codex/index.ts';
+import { continueCli } from './continue/index.ts';
 import { copilot } from './copilot/index.ts';
 import { crush } from './crush/index.ts';
 import { cursor } from './cursor/index.ts';
@@ -14,6 +15,8 @@ import { grok } from './grok/index.ts';
 import { jcode } from './jcode.ts';
 import { kilo } from './kilo.ts';
 import { kimi } from './kimi/index.ts';
+import { letta } from './letta/index.ts';
+import { omp } from './omp/index.ts';
 import { opencode } from './opencode/index.ts';
 import { pi } from './pi/index.ts';
 import { qwen } from './qwen/index.ts';
@@ -36,4 +39,7 @@ export const BUILT_IN_HANDLERS: readonly Handler[] = [
   amp,
   grok,
   jcode,
+  omp,
+  continueCli,
+  letta,
 ];

@@ -1,4 +1,5 @@
-// Reads pi's records, of formats 1 to 3. It knows nothing of where they are kept.
+// Reads pi's records, of formats 1 to 3, for pi and for the agents that are built on it. It knows nothing of where
+// they are kept.
 import type { Event, Fields, LineFile } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asCount, asNumber, asObject, asObjects, asText, asTime } from '../../src/kit/index.ts';
@@ -9,9 +10,28 @@ const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n.*?\n<\/skill>\s*/s;
 export const timeOf = ({ timestamp }: Fields = {}): number | undefined => asTime(timestamp);
 export const messageOf = ({ type, message }: Fields): Fields => asObject(type === 'message' && message);
 
+/** Where an agent's records differ from pi's. */
+export interface Dialect {
+  /** The kinds of record that it adds, between spaces. */
+  kinds?: string;
+  typedPrompt(record: Fields): string | undefined;
+  /** What is the same in every copy of a request. */
+  requestOf(record: Fields, time: number | undefined): string;
+  toolCall?: typeof kit.toolCall;
+}
+
+/** oh-my-pi keeps a line for its title before it. */
 export function headerOf(file: LineFile): Fields | undefined {
-  const first = kit.findRecord(file.head(), '{', (record) => (record.type ? record : undefined));
+  const first = kit.findRecord(file.head(), '{', (it) => (it.type && it.type !== 'title' ? it : undefined));
   return first?.type === 'session' ? first : undefined;
+}
+
+/** Which of the two wrote a file, for a folder that both use. Nothing if its first records do not tell. */
+export function writerOf(file: LineFile): 'pi' | 'omp' | undefined {
+  return kit.findRecord(file.head(), '{', ({ type, model, modelId }) => {
+    if (type === 'title' || (type === 'model_change' && model && !modelId)) return 'omp';
+    return type === 'model_change' || type === 'message' ? 'pi' : undefined;
+  });
 }
 
 /** The file that a fork was copied from. Format 1 has another name for it. */
@@ -24,7 +44,10 @@ export function typedPrompt(record: Fields): string | undefined {
   return asText(text?.replace(ATTACHED_FILES, '').replace(SKILL, '/skill:$1 ').trim());
 }
 
-function decode(record: Fields, time: number | undefined): Event[] {
+/** A fork copies each entry with its id and its time. */
+export const PI: Dialect = { typedPrompt, requestOf: ({ id }, time) => `${asText(id)} ${time}` };
+
+function decode(record: Fields, time: number | undefined, { typedPrompt, toolCall = kit.toolCall }: Dialect): Event[] {
   if (record.type === 'session') return [{ type: 'facts', facts: { began: time } }];
   if (record.type === 'compaction') return [{ type: 'compaction', time }];
   const { role, content, toolCallId, isError, nestedCalls } = messageOf(record);
@@ -33,7 +56,7 @@ function decode(record: Fields, time: number | undefined): Event[] {
   if (role !== 'assistant') return kit.message('prompt', time, typedPrompt(record));
   return asObjects(content).flatMap((block) =>
     block.type === 'toolCall'
-      ? kit.toolCall(block.name, block.arguments, time, block.id)
+      ? toolCall(block.name, block.arguments, time, block.id)
       : kit.message('reply', time, asText(block.text)),
   );
 }
@@ -49,23 +72,25 @@ function nestedSteps(nested: unknown, time: number | undefined): Event[] {
 /** A router or a fallback may answer with another model than the one that was asked. */
 function modelOf(record: Fields): string | undefined {
   const { responseModel, model } = messageOf(record);
-  return asText(record.modelId) ?? asText(responseModel) ?? asText(model);
+  // oh-my-pi notes a change for each of its roles, such as the one that writes titles.
+  const chosen = record.type === 'model_change' && (record.role ?? 'default') === 'default' ? record.model : undefined;
+  return asText(record.modelId) ?? asText(responseModel) ?? asText(model ?? chosen);
 }
 
-/** A compaction and a branch's summary are requests too. A fork copies each entry with its id and its time. */
-function usageOf(record: Fields, time: number | undefined, state: Fields): Event[] {
-  const { input, output, cacheRead, cacheWrite, cacheWrite1h, cost } = asObject(
+/** A compaction and a branch's summary are requests too. */
+function usageOf(record: Fields, time: number | undefined, state: Fields, { requestOf }: Dialect): Event[] {
+  const { input, output, cacheRead, cacheWrite, cacheWrite1h, cttl, cost } = asObject(
     messageOf(record).usage ?? record.usage,
   );
   const tokens = kit.asTokens(input, output, cacheRead, cacheWrite);
   // Nothing is what pi records where it knows no price.
   const costUsd = Math.max(0, asNumber(asObject(cost).total) ?? 0) || undefined;
   if (kit.countTokens(tokens) === 0 && !costUsd) return [];
-  const request = `${asText(record.id)} ${time}`;
+  const request = requestOf(record, time);
   const copy = (time ?? Infinity) < (asNumber(state.forked) ?? 0);
   const model = asText(record.model) ?? asText(state.model);
   const provider = asText(record.provider) ?? asText(state.provider);
-  const cacheWriteHour = asCount(cacheWrite1h);
+  const cacheWriteHour = asCount(cacheWrite1h ?? asObject(cttl).ephemeral1h);
   return [{ type: 'usage', time, request, copy, model, provider, tokens, cacheWriteHour, costUsd }];
 }
 
@@ -83,7 +108,10 @@ class Tree {
   private readonly entries = new Map<unknown, Entry>();
   private readTo = 0;
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly dialect: Dialect,
+  ) {}
 
   /** The prompts that are withdrawn, and the steps that are taken up again, when an entry follows another than `leaf`. */
   jump(leaf: unknown, { record, time, offset }: kit.Decoded): Event[] {
@@ -97,7 +125,7 @@ class Tree {
         .filter((entry) => !left.has(entry))
         .reverse()
         .flatMap(({ offset }) => Array.from(file.head(offset + 1, offset), (line) => line.record() ?? {}))
-        .flatMap((earlier) => (earlier.type === 'session' ? [] : decode(earlier, timeOf(earlier))));
+        .flatMap((earlier) => (earlier.type === 'session' ? [] : decode(earlier, timeOf(earlier), this.dialect)));
       return prompts > 0 ? [{ type: 'rewind', time, prompts }, ...regained] : regained;
     });
   }
@@ -111,7 +139,11 @@ class Tree {
   private readUpTo(file: LineFile, end: number): void {
     for (const line of file.head(end, this.readTo)) {
       const record = line.record() ?? {};
-      const entry = { parent: this.entries.get(record.parentId), offset: line.offset, isPrompt: !!typedPrompt(record) };
+      const entry = {
+        parent: this.entries.get(record.parentId),
+        offset: line.offset,
+        isPrompt: !!this.dialect.typedPrompt(record),
+      };
       if (asText(record.id)) this.entries.set(record.id, entry);
     }
     this.readTo = end;
@@ -140,11 +172,11 @@ export const KNOWN_KINDS = `session session_info model_change thinking_level_cha
   context_edit label custom custom_message message/system message/user message/assistant message/toolResult
   message/bashExecution message/custom message/hookMessage message/branchSummary message/compactionSummary`;
 
-export const piDecoder: kit.Decoder = {
-  kinds: kit.kinds(KNOWN_KINDS, kindOf),
+export const decoderFor = (dialect: Dialect): kit.Decoder => ({
+  kinds: kit.kinds(`${KNOWN_KINDS} ${dialect.kinds ?? ''}`, kindOf),
   bulk: /"message":\{"role":"(?!user")/,
   timeOf,
-  decode,
+  decode: (record, time) => decode(record, time, dialect),
   turnEnd,
   isConversation: (record) => Boolean(messageOf(record).role),
   about: (record) => ({ model: modelOf(record) }),
@@ -154,7 +186,7 @@ export const piDecoder: kit.Decoder = {
     return role === 'user' || role === 'toolResult' ? { status: 'working' } : undefined;
   },
   follow({ path }, { state }) {
-    const tree = new Tree(path);
+    const tree = new Tree(path, dialect);
     return (decoded) => {
       const { record, time, events } = decoded;
       if (record.type === 'session') {
@@ -167,7 +199,9 @@ export const piDecoder: kit.Decoder = {
       state.leaf = asText(record.id);
       const model = modelOf(record);
       if (model) Object.assign(state, { model, provider: asText(record.provider ?? messageOf(record).provider) });
-      return [...jump, ...events, ...usageOf(record, time, state)];
+      return [...jump, ...events, ...usageOf(record, time, state, dialect)];
     };
   },
-};
+});
+
+export const piDecoder = decoderFor(PI);

@@ -2,25 +2,30 @@
 import type { Fields, LineFile } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asCount, asObject, asObjects, asText } from '../../src/kit/index.ts';
-import { headerOf, messageOf, parentFileOf, piDecoder, timeOf, typedPrompt } from './decoder.ts';
+import { headerOf, messageOf, parentFileOf, piDecoder, timeOf, writerOf } from './decoder.ts';
 import { idOfFile } from './store.ts';
 
 export function summarise({ path }: kit.Source): kit.Summary {
   return kit.withLines(path, (file) => {
     if (file.size === 0) return { hidden: 'empty' };
-    const header = headerOf(file);
-    if (!header) throw new kit.NotUnderstood('it does not begin with a session header');
-    const { title, model, lastUsed, lastTurn } = kit.summariseTail(file, piDecoder, timeOf(header));
-    return {
-      cwd: asText(header.cwd),
-      title: nameOf(file) ?? promptAfterJump(file) ?? title,
-      model,
-      lastUsed,
-      lastTurn,
-      contextTokens: contextIn(file),
-      forkedFrom: idOfFile(parentFileOf(header) ?? ''),
-    };
+    return writerOf(file) === 'omp' ? { foreign: true } : summariseEntries(file, piDecoder, nameOf(file));
   });
+}
+
+/** What every agent with these records says of a session. `name` comes before the last prompt. */
+export function summariseEntries(file: LineFile, decoder: kit.Decoder, name: string | undefined): kit.Summary {
+  const header = headerOf(file);
+  if (!header) throw new kit.NotUnderstood('it does not begin with a session header');
+  const { title, model, lastUsed, lastTurn } = kit.summariseTail(file, decoder, timeOf(header));
+  return {
+    cwd: asText(header.cwd),
+    title: name ?? promptAfterJump(file, decoder) ?? title,
+    model,
+    lastUsed,
+    lastTurn,
+    contextTokens: contextIn(file),
+    forkedFrom: idOfFile(parentFileOf(header) ?? ''),
+  };
 }
 
 /** The last name in the file counts, and an empty one clears it. It is written once, so it may be near the head. */
@@ -46,13 +51,13 @@ function* currentBranch(file: LineFile): Generator<Fields> {
 }
 
 /** Until the next turn, the file's last prompt may be one that /tree has left behind. */
-function promptAfterJump(file: LineFile): string | undefined {
+function promptAfterJump(file: LineFile, { decode }: kit.Decoder): string | undefined {
   let isLast = true;
   for (const record of currentBranch(file)) {
     if (isLast && messageOf(record).role === 'assistant') break;
     isLast = false;
-    const prompt = typedPrompt(record);
-    if (prompt) return prompt;
+    const [first] = decode(record, undefined);
+    if (first?.type === 'prompt') return first.text;
   }
   return undefined;
 }
@@ -64,7 +69,7 @@ function promptAfterJump(file: LineFile): string | undefined {
 export function contextIn(file: LineFile): number | undefined {
   let later = 0;
   for (const record of currentBranch(file)) {
-    if (record.type === 'compaction' || record.type === 'context_edit') break;
+    if (RESIZING.includes(record.type)) break;
     const { role, stopReason, usage } = messageOf(record);
     const { totalTokens, input, output, cacheRead, cacheWrite } = asObject(usage);
     const measured = asCount(totalTokens) || kit.countTokens(kit.asTokens(input, output, cacheRead, cacheWrite));
@@ -75,6 +80,8 @@ export function contextIn(file: LineFile): number | undefined {
   return undefined;
 }
 
+/** The last is what oh-my-pi's /clear leaves. */
+const RESIZING: readonly unknown[] = ['compaction', 'context_edit', 'reset_boundary'];
 const CHARACTERS_PER_TOKEN = 4;
 const IMAGE_LENGTH = 4800;
 

@@ -28,6 +28,9 @@ async function answer(incoming, response) {
   const path = incoming.url.split('?')[0];
   const body = Buffer.concat(await incoming.toArray()).toString();
   const api = APIS.find(({ route }) => route.test(path));
+  // Letta offers only the models that a server lists.
+  if (path === '/listing/v1/models')
+    return response.writeHead(200).end(JSON.stringify({ data: [{ id: 'mock-large' }] }));
   if (!api) return response.writeHead(404).end();
 
   const request = JSON.parse(body);

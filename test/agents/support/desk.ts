@@ -11,6 +11,7 @@ const PATIENCE = 45_000;
  * A machine with one real agent, a mock model and tmux. The agent is described by:
  *
  *   command        what people type
+ *   starts         what opens a new session, if that alone does not
  *   packages       pinned packages, whose commands go on its PATH
  *   env            variables that keep it offline and point it at the model
  *   configure      (machine, project) writes the settings that start it without a dialog

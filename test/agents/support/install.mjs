@@ -5,7 +5,10 @@ import { promisify } from 'node:util';
 
 export const CACHE = resolve(process.env.AGENTPS_TEST_AGENTS || `${import.meta.dirname}/../../../.agents-cache`);
 
-const AGENT_VARIABLE = /^(XDG|CLAUDE|CODEX|GEMINI|OPENCODE|KILO|PI|KIMI|QWEN|COPILOT)_/;
+const AGENT_VARIABLE = /^(XDG|CLAUDE|CODEX|GEMINI|OPENCODE|KILO|PI|KIMI|QWEN|COPILOT|OMP|LETTA|CONTINUE)_/;
+
+/** These run without their install scripts, which would fetch from elsewhere or compile. */
+const WITHOUT_SCRIPTS = /^@(oh-my-pi|letta-ai)\//;
 
 /** For an agent that needs a newer Node than agentps does: list it among the agent's packages. */
 export const NODE_24 = 'conda-forge::nodejs=24';
@@ -39,6 +42,7 @@ async function fromNpm(spec, prefix) {
   for (const name of Object.keys(env)) if (AGENT_VARIABLE.test(name)) delete env[name];
   mkdirSync(env.HOME, { recursive: true });
   const argv = ['npm', 'install', '--global', '--prefix', prefix, '--no-audit', '--no-fund', spec];
+  if (WITHOUT_SCRIPTS.test(spec)) argv.push('--ignore-scripts');
   return { argv, options: { env, cwd: prefix } };
 }
 

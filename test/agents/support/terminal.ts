@@ -34,7 +34,7 @@ export class Terminal {
   }
 
   /** Starts the agent, by its own command or another, and waits until it takes prompts. */
-  async launch(command = this.desk.agent.command) {
+  async launch(command = this.desk.agent.starts ?? this.desk.agent.command) {
     await this.run(command);
     const { ready, resumed } = this.desk.agent;
     await this.shows(ready);
