@@ -28,6 +28,8 @@ export const terminal: Terminal = {
   },
   working: /^ [\u2800-\u28ff]{3} /m,
   interrupt: ['Escape'],
+  // Enter makes a new line of a last backslash, even after a space.
+  cannotTake: /\\$/,
   dialogs: [
     // It shows the first 60 characters of a command.
     { ...PERMISSION, subject: /^ *⎿ Will run: ([\s\S]+)\n\n *Would you like to continue\?/m, gap: /\.\.\.$/ },

@@ -151,6 +151,14 @@ export { isMisdated, latestOf } from './events.ts';
 export { cachedById, readSettings } from './files.ts';
 export { byLastTurn } from './last-turn.ts';
 export { LatestTime, lastCopiedFrom, latestTimeIn } from './lines.ts';
-export { hasRun, hasTypedSince, holdsByHosts, isNamedByParent, isSilentSince, mayHaveRun, withHolds } from './pairing.ts';
+export {
+  hasRun,
+  hasTypedSince,
+  holdsByHosts,
+  isNamedByParent,
+  isSilentSince,
+  mayHaveRun,
+  withHolds,
+} from './pairing.ts';
 export { BY_TITLE } from './running.ts';
 export { allMessages, databaseSources, latestMessages, summariseMessages, withTurnEnded } from './sqlite-store.ts';

@@ -22,6 +22,7 @@ export const CONTINUE = {
   ready: /Model: mock-large[\s\S]*Ask anything/,
   asking: 'Would you like to continue',
   menu: ['/model', 'Select Model'],
+  refusesBackslash: true,
   fresh: '/clear',
   resumes: false,
 };

@@ -26,6 +26,7 @@ export const LETTA = {
   asks: 'letta --permission-mode standard',
   asking: 'Run this command',
   menu: ['/model', 'Esc'],
+  keepsRequest: true,
   takesPrompt: false,
   forks: false,
 };

@@ -68,6 +68,8 @@ const squeezed = (text) => text.replace(/\s/g, '');
  *   wraps: true         its store lacks a pending command, so a narrow screen gives that in pieces
  *   storesLate: true    it can draw a request well before it stores the call, which changes the question's id
  *   attaches            (request) gives the file in which it keeps a long prompt, which the model is only told of
+ *   refusesBackslash    it cannot be sent a prompt that ends with one
+ *   keepsRequest: true  an interrupted turn leaves its request to the model open
  *   hasLauncher: true   its shell waits for another process, and so does not see it stop
  */
 export function typing(desk) {
@@ -75,7 +77,8 @@ export function typing(desk) {
 
   test('send --wait gives a prompt of several lines as it is written, and prints the reply', async () => {
     run.agent = await Driven.start(desk, 'driven', desk.agent.asks);
-    const prompt = `topic-lines it's "quoted" $(touch ran) \`touch ran\`;\nEnter C-c Escape\n\nand a last line \\`;
+    const prompt = `topic-lines it's "quoted" $(touch ran) \`touch ran\`;\nEnter C-c Escape\n\nand a last line ${desk.agent.refusesBackslash ? '.' : '\\'}`;
+    if (desk.agent.refusesBackslash) await run.agent.refuses('unsupported', 'send', 'topic-never \\');
     expect(await run.agent.does('send', prompt, '--wait')).toMatchObject({
       reply: expect.stringMatching(/^Answer to [\w-]+\.$/),
     });
@@ -109,7 +112,7 @@ export function typing(desk) {
     await run.agent.does('send', 'topic-slow hold: never');
     await desk.model.receives('hold: never');
     expect(await run.agent.does('send', '--interrupt')).toMatchObject({ interrupted: true });
-    await desk.eventually(() => desk.model.dropped()).toContain('never');
+    if (!desk.agent.keepsRequest) await desk.eventually(() => desk.model.dropped()).toContain('never');
     await run.agent.rests({ last_turn: expect.toBeOneOf(['interrupted', null]) });
     expect(await run.agent.does('send', '--interrupt')).toMatchObject({ interrupted: false });
     desk.model.release('never');
