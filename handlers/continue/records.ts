@@ -1,15 +1,12 @@
 // Reads a session of Continue. It is one document with no time in it, and its items have no ids.
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Event, Fields, Tokens } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { asObject, asObjects, asText } from '../../src/kit/index.ts';
 
 export interface Chat extends kit.Document {
-  id: string;
-  /** The first item that is the session's own. Those before it are a fork's copies. */
-  firstOwn: number;
-  /** What its total has beyond its items. */
-  rest: Tokens;
+  usage: kit.Usage[];
 }
 
 const UNTITLED: readonly unknown[] = ['Untitled Session', 'New Session'];
@@ -37,17 +34,37 @@ function tokensOf(usage: Fields): Tokens {
   return kit.tokensFromTotalInput(figures.input, figures.output, figures.cacheRead);
 }
 
-/** The total counts only the session's own requests. It outlasts /compact, which drops their items. */
-function account(items: readonly Fields[], total: unknown): Pick<Chat, 'firstOwn' | 'rest'> {
-  if (!kit.isObject(total)) return { firstOwn: 0, rest: kit.noTokens() };
+/**
+ * The total counts only the session's own requests, so the replies that it does not cover are a fork's copies. It also
+ * outlasts /compact, which drops replies: `rest` is what it has beyond them.
+ */
+function ownRequests(items: readonly Fields[], total: unknown): { own: Fields[]; rest: Tokens } {
+  const all = items.map(usageOf).filter((usage) => kit.countTokens(figuresOf(usage)) > 0);
+  if (!kit.isObject(total)) return { own: all, rest: kit.noTokens() };
   const rest = figuresOf(total);
-  let firstOwn = items.length;
-  for (; firstOwn > 0; firstOwn--) {
-    const { input, output, cacheRead, cacheWrite } = figuresOf(usageOf(items[firstOwn - 1] ?? {}));
+  let first = all.length;
+  for (; first > 0; first--) {
+    const { input, output, cacheRead, cacheWrite } = figuresOf(all[first - 1] ?? {});
     if (input > rest.input || output > rest.output) break;
     kit.addTokens(rest, { input: -input, output: -output, cacheRead: -cacheRead, cacheWrite: -cacheWrite });
   }
-  return { firstOwn, rest: kit.asTokens(rest.input, rest.output, rest.cacheRead, rest.cacheWrite) };
+  return { own: all.slice(first), rest: kit.asTokens(rest.input, rest.output, rest.cacheRead, rest.cacheWrite) };
+}
+
+/** One sum for each model. A key for each reply would go with /compact, and its tokens then count again in the rest. */
+function sumsOf(id: string, { own, rest }: ReturnType<typeof ownRequests>, usual: string | undefined): kit.Usage[] {
+  const requests = own.map((usage) => ({ model: asText(usage.model) ?? usual, tokens: tokensOf(usage) }));
+  if (kit.countTokens(rest) > 0) requests.unshift({ model: requests[0]?.model ?? usual, tokens: rest });
+  return Array.from(
+    kit.groupBy(requests, ({ model }) => model),
+    ([model, group], at) => ({
+      type: 'usage',
+      request: `${id} ${at}`,
+      model,
+      requests: group.length,
+      tokens: group.reduce((sum, { tokens }) => kit.addTokens(sum, tokens), kit.noTokens()),
+    }),
+  );
 }
 
 /** An editor records a URL, and a remote one is no place on this machine. */
@@ -76,9 +93,8 @@ export function read({ path }: { path: string }): Chat {
   const { input, cacheRead, cacheWrite } = tokensOf(sized.conversationSummary ? {} : usageOf(sized));
   const model = records.map((item) => asText(usageOf(item).model)).findLast(Boolean) ?? asText(whole.chatModelTitle);
   return {
-    id: asText(whole.sessionId) ?? path,
     records,
-    ...account(records, isEditors ? undefined : whole.usage),
+    usage: sumsOf(basename(path), ownRequests(records, isEditors ? undefined : whole.usage), model),
     // Only the terminal interface makes up a title.
     facts: { origin: isEditors ? 'editor' : title ? 'terminal' : undefined },
     summary: {
@@ -108,7 +124,7 @@ const EDITOR_TOOLS = new Map<unknown, kit.Activity>([
   ['single_find_and_replace', 'writing'],
 ]);
 
-function decode(item: Fields, _time: unknown, { id, records, firstOwn, rest, summary }: Chat, at: number): Event[] {
+function decode(item: Fields, _time: unknown, { records, usage }: Chat, at: number): Event[] {
   const { role, content } = messageOf(item);
   const events: Event[] = [];
   if (role === 'user') events.push(...kit.message('prompt', undefined, kit.textOf(content)));
@@ -117,13 +133,7 @@ function decode(item: Fields, _time: unknown, { id, records, firstOwn, rest, sum
   if (role === 'assistant' && !isSummary)
     events.push(...kit.message('reply', undefined, kit.textOf(content)), ...statesOf(item).flatMap(stepsOf));
 
-  const usage = usageOf(item);
-  const tokens = tokensOf(usage);
-  const model = asText(usage.model) ?? summary.model;
-  if (at >= firstOwn && kit.countTokens(tokens) > 0)
-    events.push({ type: 'usage', request: `${id} ${at}`, model, tokens });
-  if (at === records.length - 1 && kit.countTokens(rest) > 0)
-    events.push({ type: 'usage', request: `${id} rest`, model, tokens: rest });
+  if (at === records.length - 1) events.push(...usage);
   return item.conversationSummary ? [...events, { type: 'compaction' }] : events;
 }
 

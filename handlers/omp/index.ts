@@ -32,7 +32,11 @@ export const omp: kit.Handler<FileSource> = {
   recognise,
   claims,
   terminal,
-  begin: ({ prompt, args }) => ({ program: 'omp', args: prompt ? [...args, '--', prompt] : [...args] }),
+  // Bun drops a `--` that comes first.
+  begin: ({ prompt, args }) => ({
+    program: 'omp',
+    args: prompt ? [...args, '--', ...kit.asPlainWord(prompt)] : [...args],
+  }),
   start: ({ file, prompt }) => ({ program: 'omp', args: [`@${file}`, '--', prompt()] }),
 
   resume: (session, options, store) => ({

@@ -37,12 +37,15 @@ test("a fork's copies are not billed, and what /compact dropped still is", async
 
   const summary = { message: { role: 'assistant', content: 'So far' }, conversationSummary: 'So far' };
   const usage = { promptTokens: 6000, completionTokens: 200 };
-  const compacted = session(machine, { history: [summary, user('More'), reply('Done')], fields: { usage } });
+  const { id } = session(machine);
+  await machine.json('usage');
+  const compacted = session(machine, { id, history: [summary, user('More'), reply('Done')], fields: { usage } });
   expect(await machine.json('show', compacted.id)).toMatchObject({
     assistant_messages: 1,
     context_tokens: 1000,
     tokens: { input: 5100, output: 200, cache_read: 900 },
   });
+  expect((await machine.json('usage', '--all')).total.tokens.output).toBe(30 + 200);
 });
 
 test("Anthropic's input leaves out the cache, and an editor records its directory as a URL", async ({ machine }) => {
