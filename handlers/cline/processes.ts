@@ -105,11 +105,15 @@ export function claims(running: Running, store: Store): (Claim | Hold)[] {
     return { session: null, match: 'inferred', evidence: 'no session found' };
   }
 
+  // The journal forgets old events, so a turn that has no client may be that of a client which has no session.
+  const hasStrayTurn = unfinished.some(
+    (row) => row.status !== 'idle' && runnerOf(row, hubs) && ![...journal.values()].includes(String(row.id)),
+  );
   const ofClients = agents.map((agent): Claim => {
     const pair = pairOf(agent);
     // What a dead process left unfinished says nothing of this one.
     const row = unfinished.find((one) => one.id === pair.session && runnerOf(one, [agent, ...hubs]));
-    const isUnknown = pair.session === null && !journal.has(agent);
+    const isUnknown = pair.session === null && !journal.has(agent) && hasStrayTurn;
     const cwd = optionValue(agent.args, '-c', '--cwd');
     return {
       ...pair,

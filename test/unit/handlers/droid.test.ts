@@ -24,7 +24,7 @@ test('an id that a script has chosen again gets neither the name nor the spendin
   await machine.agentps('delete', '-y', 'nightly');
   session(machine, { id: 'nightly', at: AT + 86_400_000 });
   expect(await machine.json('show', 'nightly')).toMatchObject({ title: 'Fix the build', tokens: { output: 30 } });
-  expect((await machine.json('usage')).total.tokens.output).toBe(60);
+  expect((await machine.json('usage', '--all')).total.tokens.output).toBe(60);
 });
 
 test.for([

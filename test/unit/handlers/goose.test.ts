@@ -19,12 +19,12 @@ test('a name, a pin, a summary and spending stay with a session whose id goes to
   const { stdout, stderr } = await machine.agentps('list', '--json');
   expect(JSON.parse(stdout)).toMatchObject([{ session: first.id, title: 'Pick sloes', pinned: false }]);
   expect(stderr).toContain('is gone from its store');
-  expect(await machine.json('search', 'medlars').catch(() => [])).toEqual([]);
+  expect((await machine.agentps('search', 'medlars')).stdout).toBe('');
   expect((await machine.json('show', first.id)).tokens.output).toBe(30);
-  expect((await machine.json('usage', '--by', 'session')).rows).toHaveLength(2);
+  expect((await machine.json('usage', '--all', '--by', 'session')).rows).toHaveLength(2);
 
   await act(machine, 'delete', '--purge', first.id);
-  expect(JSON.stringify(await machine.json('usage', '--by', 'project'))).toContain('src/first');
+  expect(JSON.stringify(await machine.json('usage', '--all', '--by', 'session'))).toContain(first.id);
   expect(await act(machine, 'restore', first.id)).toEqual(did(first));
   expect(await machine.json('list')).toMatchObject([{ title: 'Orchard', pinned: true, cwd: first.cwd }]);
 });
