@@ -27,6 +27,7 @@ export const terminal: Terminal = {
     parksCursor: true,
   },
   working: /^ [\u2800-\u28ff]{3} /m,
+  failed: /^Error: [^●]*\n╭/m,
   interrupt: ['Escape'],
   // Enter makes a new line of a last backslash, even after a space.
   cannotTake: /\\$/,

@@ -24,6 +24,7 @@ export const terminal: Terminal = {
     parksCursor: true,
   },
   working: /^[\u2800-\u28ff] .*…|^press ↑ to edit queued/m,
+  failed: /^⚠ Something went wrong\?[^›]*\n─{8}/m,
   queued: /to edit queued message/,
   interrupt: ['Escape'],
   commands: /^\s*(exit|quit)\s*$/i,

@@ -128,7 +128,8 @@ export function isOwnSession(row: Row, table: ProcessTable): boolean {
 
 /** A store may not have the start of the running turn yet. */
 export function lastTurnOf({ session, live }: Row): TurnEnd | null {
-  return live?.status === 'working' || live?.status === 'blocked' ? null : (session?.lastTurn ?? null);
+  if (live?.status === 'working' || live?.status === 'blocked') return null;
+  return session?.lastTurn ?? (session && live?.sight?.input?.hasFailed ? 'failed' : null);
 }
 
 export function viewOf(row: Row): SessionView {

@@ -17,6 +17,8 @@ export interface Terminal {
   dialogs?: readonly DialogShape[];
   /** What it shows just above its input box, as its hint, or anywhere below it while a turn runs, and at no other time. */
   working?: RegExp;
+  /** What it shows just above its input box after a turn that failed, where it does not record that. */
+  failed?: RegExp;
   /** What it shows while a prompt waits for the running turn. */
   queued?: RegExp;
   /** What it records in the place of a long prompt, which it keeps in a file. */

@@ -63,6 +63,7 @@ export const TERMINAL = object<Terminal>({
   input,
   dialogs: z.optional(listOf(dialog)),
   working: maybe(pattern),
+  failed: maybe(pattern),
   queued: maybe(pattern),
   attached: maybe(pattern),
   storesLate: truthy,

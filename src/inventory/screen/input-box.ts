@@ -9,6 +9,7 @@ export interface Input {
   draft: string | null;
   /** Null for an agent whose screen does not tell. */
   isWorking: boolean | null;
+  hasFailed?: boolean;
 }
 
 /** An agent's sign of work is among this many lines before its input box, or after it. */
@@ -30,7 +31,7 @@ export function withCursorInBox(screen: Screen, { input }: Terminal): Screen {
  * The box that has the cursor. Earlier prompts can be drawn alike, a reply can quote one, and a menu can leave the
  * real one in sight, but none of those has the keyboard.
  */
-export function findInput(screen: Screen, { input, frame, working }: Terminal): Input | null {
+export function findInput(screen: Screen, { input, frame, working, failed }: Terminal): Input | null {
   const { cursor } = screen;
   if (input.showsCursor && !cursor.isShown) return null;
   const drawn = textOf(screen);
@@ -58,7 +59,7 @@ export function findInput(screen: Screen, { input, frame, working }: Terminal): 
   const around = [...lines.slice(0, first).filter(Boolean).slice(-NEAR), isEmpty ? text : '', ...lines.slice(end)];
   // Under a box that ends the screen, a reply that is being printed looks like a draft.
   const isWorking = working?.test(around.join('\n')) ?? (!below && isEmpty ? false : null);
-  return { top: first - 1, draft: isEmpty ? null : text, isWorking };
+  return { top: first - 1, draft: isEmpty ? null : text, isWorking, hasFailed: failed?.test(around.join('\n')) };
 }
 
 function colourOf(text: RegExp, lines: readonly ScreenLine[]): string | undefined {
