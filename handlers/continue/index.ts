@@ -16,6 +16,7 @@ export const continueCli: kit.Handler = {
   ...kit.storeDir('CONTINUE_GLOBAL_DIR', '~/.continue'),
   ...files,
   ...decoding,
+  transcripts: ({ path, stamp }) => [{ key: '', path, stamp, keepsTotals: true }],
   // An editor records no tokens.
   metered: false,
   lookalikes: (store) => kit.filesUnder(store, `${store.dir}/sessions`, /^(?!sessions\.json$).*\.json$/),

@@ -63,15 +63,17 @@ async function byStart(agents: readonly Agent[], { store, written }: Scene): Pro
   return pairs;
 }
 
-/** The terminal interface keeps a dated list of what was typed, so a prompt that it lacks is another program's. */
+/** The terminal interface keeps a dated list of what was typed. Each one that runs writes its own over the others'. */
 function lastTurnOf(session: Session, agent: Agent, store: Store): Turn | undefined {
   // It resumes the latest session of any directory.
   if (session.cwd !== agent.cwd && !kit.hasOption(agent.args, '--resume')) return undefined;
   const chat = chatOf(session);
   const { prompt, reply } = chat ? lastWordsOf(chat) : {};
   const typed = listIn(`${store.dir}/input_history.json`).find(({ text }) => kit.asText(text)?.trim() === prompt);
-  const prompted = kit.asTime(typed?.timestamp) ?? 0;
-  if (!prompt || !kit.isAfterStart(prompted, agent)) return undefined;
+  const time = kit.asTime(typed?.timestamp) ?? 0;
+  const prompted = kit.isAfterStart(time, agent) ? time : 0;
+  // A headless run leaves a whole turn, and no title.
+  if (!prompt || (!prompted && session.origin !== 'terminal' && session.lastTurn === 'done')) return undefined;
   return { prompted, active: session.lastUsed, isMidTurn: session.lastTurn === null, prompt, reply };
 }
 

@@ -51,20 +51,10 @@ function ownRequests(items: readonly Fields[], total: unknown): { own: Fields[];
   return { own: all.slice(first), rest: kit.asTokens(rest.input, rest.output, rest.cacheRead, rest.cacheWrite) };
 }
 
-/** One sum for each model. A key for each reply would go with /compact, and its tokens then count again in the rest. */
-function sumsOf(id: string, { own, rest }: ReturnType<typeof ownRequests>, usual: string | undefined): kit.Usage[] {
+function requestsOf(id: string, { own, rest }: ReturnType<typeof ownRequests>, usual?: string): kit.Usage[] {
   const requests = own.map((usage) => ({ model: asText(usage.model) ?? usual, tokens: tokensOf(usage) }));
   if (kit.countTokens(rest) > 0) requests.unshift({ model: requests[0]?.model ?? usual, tokens: rest });
-  return Array.from(
-    kit.groupBy(requests, ({ model }) => model),
-    ([model, group], at) => ({
-      type: 'usage',
-      request: `${id} ${at}`,
-      model,
-      requests: group.length,
-      tokens: group.reduce((sum, { tokens }) => kit.addTokens(sum, tokens), kit.noTokens()),
-    }),
-  );
+  return requests.map((request, at) => ({ type: 'usage', request: `${id} ${at}`, ...request }));
 }
 
 /** An editor records a URL, and a remote one is no place on this machine. */
@@ -94,7 +84,7 @@ export function read({ path }: { path: string }): Chat {
   const model = records.map((item) => asText(usageOf(item).model)).findLast(Boolean) ?? asText(whole.chatModelTitle);
   return {
     records,
-    usage: sumsOf(basename(path), ownRequests(records, isEditors ? undefined : whole.usage), model),
+    usage: requestsOf(basename(path), ownRequests(records, isEditors ? undefined : whole.usage), model),
     // Only the terminal interface makes up a title.
     facts: { origin: isEditors ? 'editor' : title ? 'terminal' : undefined },
     summary: {

@@ -33,7 +33,11 @@ export const terminal: Terminal = {
   cannotTake: /\\$/,
   dialogs: [
     // It shows the first 60 characters of a command.
-    { ...PERMISSION, subject: /^ *⎿ Will run: ([\s\S]+)\n\n *Would you like to continue\?/m, gap: /\.\.\.$/ },
+    {
+      ...PERMISSION,
+      subject: /^\s*Bash\([\s\S]*?\n {3}⎿ Will run: ([\s\S]+)\n\n *Would you like to continue\?/,
+      gap: /\.\.\.$/,
+    },
     { ...PERMISSION, aboutCall: true, scrolls: true },
   ],
 };

@@ -45,7 +45,7 @@ export const omp: kit.Handler<FileSource> = {
       options.cwd === session.cwd ? undefined : "omp goes on in the session's own directory, unless that is gone",
   }),
 
-  // It records no approval mode, and by default asks for nothing. A mode that the original was seen with comes later, and wins.
+  // It records no approval mode, and by default asks for nothing. One that the original was seen with comes later.
   fork(session, options, store) {
     const command = opening('--fork', session, options, store);
     return { ...command, args: [...command.args, '--approval-mode', 'always-ask'] };

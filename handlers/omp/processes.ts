@@ -12,7 +12,7 @@ export const recognise = kit.program({
     --models --tools --thinking --hook --extension -e --approval-mode --resume -r --session`,
   flags: '--no-tools --no-extensions --no-skills --no-lsp --no-pty --allow-home --yolo --auto-approve',
   headless: '-p --print --mode acp',
-  restrictions: '--approval-mode --tools --no-tools --no-extensions --no-skills --config',
+  restrictions: '--approval-mode=always-ask --approval-mode=write --tools --no-tools --no-extensions --config',
   helperCommands: `agents auth-broker auth-gateway bench browser-relay cleanse collab commit completions compress config
     dry-balance gallery gc git grep grievances if-bench images img install models plugin plugins ps q read render say
     search setup share shell ssh stats tiny-models token ttsr update usage worktree wt`,

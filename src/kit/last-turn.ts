@@ -69,7 +69,7 @@ function byTerminalUse(chances: readonly Chance[]): Pair[] {
   for (const [session, all] of groupBy(latestFirst, ({ session }) => session)) {
     const open = all.filter(({ agent }) => !pairs.some((pair) => pair.agent === agent));
     const sole = only(open);
-    if (sole && !doubted.has(sole.agent) && hasRun(sole.turn, sole.agent))
+    if (sole && !doubted.has(sole.agent) && sole.turn.prompted > 0 && hasRun(sole.turn, sole.agent))
       pairs.push(pairOf(sole.agent, session, 'its terminal was in use at the last turn'));
     else for (const { agent } of open) doubted.add(agent);
   }

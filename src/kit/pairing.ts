@@ -130,6 +130,7 @@ const ECHO_DELAY = SECOND;
 
 /** A session's last turn. */
 export interface Turn {
+  /** For `byLastTurn`, 0 where that is unknown. Only a screen can then tell who ran it. */
   prompted: number;
   /** The time of its last record. */
   active: number;

@@ -23,6 +23,7 @@ export const LETTA = {
   // Its plain command reopens the directory's last conversation.
   starts: 'letta --new',
   ready: /›.*\n─+\n.*mock-large/,
+  resumed: 'Resuming conversation',
   asks: 'letta --permission-mode standard',
   asking: 'Run this command',
   menu: ['/model', 'Esc'],

@@ -1,5 +1,6 @@
 // What has to hold for every agent that can be answered and sent prompts. The steps share one running agent.
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 
 /** An agent in a pane, driven through agentps alone. */
@@ -133,7 +134,8 @@ export function typing(desk) {
     await agent.refuses('draft', 'send', 'topic-never hello');
     await terminal.press('Home');
     await agent.refuses('draft', 'send', 'topic-never hello');
-    await terminal.press('End', 'BSpace', 'BSpace', 'BSpace', 'BSpace');
+    // Some agents take keys that come at once for one.
+    for (const key of ['End', 'BSpace', 'BSpace', 'BSpace', 'BSpace']) await terminal.press(key).then(() => sleep(200));
     await agent.takesPrompts();
 
     const [command, shown] = desk.agent.menu;

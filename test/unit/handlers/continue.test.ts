@@ -95,8 +95,11 @@ test('it has the session whose prompt was typed in its terminal, and no other', 
 
 test('in tmux it has the session that its pane shows, even just after its start', async ({ machine }) => {
   const started = Date.now() - 5000;
-  const { id } = session(machine, { prompt: 'Feed the **walrus** now', at: started + 3000 });
-  typed(machine, ['Feed the **walrus** now', started + 2000]);
+  const { id } = session(machine, {
+    prompt: 'Feed the **walrus** now',
+    at: started + 3000,
+    fields: { title: 'Feeding' },
+  });
   const tmux = machine.addProcess({ argv: ['tmux'], name: 'tmux: server', panes: [] });
   const terminalUse = { input: started, output: started };
   const { pid } = await startAgent(machine, 'cn', { started, parentPid: tmux.pid, terminal: 1, terminalUse });
