@@ -3,7 +3,7 @@
 import type { Workspace } from '../config/workspace.ts';
 import { labelOf } from '../inventory/row.ts';
 import { Failure } from '../model/errors.ts';
-import { oneLine, toTitle } from '../model/text.ts';
+import { oneLine, titleFromName } from '../model/text.ts';
 import type { SessionView } from '../model/view.ts';
 import { platform } from '../platform/index.ts';
 import type { Found } from '../queries/reader.ts';
@@ -19,5 +19,5 @@ export async function rename({ places }: Workspace, found: Found, typed: string)
     const others = readNames(places.data).filter((entry) => !isAbout(entry, row));
     writeNames(places.data, name ? [...others, { handler, session, birth, name }] : others);
   });
-  return { ...found.session, title: toTitle(name) ?? row.session?.title ?? null };
+  return { ...found.session, title: titleFromName(name) ?? row.session?.title ?? null };
 }

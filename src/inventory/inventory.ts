@@ -10,7 +10,7 @@ import { errorMessage, Failure, type Problem } from '../model/errors.ts';
 import { isWithin } from '../model/paths.ts';
 import { nameKey } from '../model/selection.ts';
 import { type Session, shortId } from '../model/session.ts';
-import { toTitle } from '../model/text.ts';
+import { titleFromName } from '../model/text.ts';
 import { ownUid } from '../platform/users.ts';
 import { isAbout, type Name, type Pin, readNames, readPins } from '../storage/lists.ts';
 import { applyAttention, FORMING_TIME, isForming } from './attention.ts';
@@ -137,7 +137,7 @@ function applyNames(rows: readonly Row[], given: readonly Name[]): void {
   const names = groupBy(given, ({ session }): string | null => session);
   for (const row of names.size > 0 ? rows : []) {
     row.name = names.get(row.id)?.find((entry) => isAbout(entry, row))?.name;
-    if (row.name) row.title = toTitle(row.name) ?? row.title;
+    if (row.name) row.title = titleFromName(row.name) ?? row.title;
   }
 }
 

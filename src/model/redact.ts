@@ -79,10 +79,17 @@ function redactSettings(text: string): string {
 
 const ANY_HINT = new RegExp([...SECRETS.map(({ hint }) => hint), SECRET_NAME.source, 'token'].join('|'), 'i');
 
+const redactByShape = (text: string): string =>
+  SECRETS.reduce((result, { pattern, keep = '' }) => result.replace(pattern, keep + MARK), text);
+
 /** Replaces keys, bearer tokens, JWTs, passwords and private keys with a mark. */
 export function redact(text: string): string {
-  if (!ANY_HINT.test(text)) return text;
-  return redactSettings(SECRETS.reduce((result, { pattern, keep = '' }) => result.replace(pattern, keep + MARK), text));
+  return ANY_HINT.test(text) ? redactSettings(redactByShape(text)) : text;
+}
+
+/** For a name that the user chose. A plain word after "password:" is taken to be a word there. */
+export function redactName(text: string): string {
+  return ANY_HINT.test(text) ? redactLiterals(redactByShape(text)) : text;
 }
 
 /** A value of these characters is one word to a shell, and no path or option. */

@@ -1,5 +1,5 @@
 // Makes text from outside safe and short enough to show.
-import { redact } from './redact.ts';
+import { redact, redactName } from './redact.ts';
 
 const TITLE_LENGTH = 80;
 const LABEL_LENGTH = 256;
@@ -54,13 +54,18 @@ export function oneLine(text: string): string {
     .trim();
 }
 
-function shortLine(text: string, length: number): string | undefined {
-  const line = firstCharacters(redact(oneLine(text.trimStart().slice(0, TITLE_SOURCE_LENGTH))), length);
+function shortLine(text: string, length: number, hide = redact): string | undefined {
+  const line = firstCharacters(hide(oneLine(text.trimStart().slice(0, TITLE_SOURCE_LENGTH))), length);
   return line.trimEnd() || undefined;
 }
 
 export function toTitle(text: string): string | undefined {
   return shortLine(text, TITLE_LENGTH);
+}
+
+/** The title of a session that the user has named. */
+export function titleFromName(name: string): string | undefined {
+  return shortLine(name, TITLE_LENGTH, redactName);
 }
 
 /** A name from a store, such as a model's or a branch's, made fit to be cached and shown. */

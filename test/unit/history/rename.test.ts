@@ -18,6 +18,16 @@ test("a name is the title everywhere until it is reset, and the agent's store is
 });
 
 test.for([
+  ['Reset password: production flow', 'Reset password: production flow'],
+  ['Reset password: x7Kq92mfLp', 'Reset password: [redacted]'],
+  [`sk-ant-${'a1b2'.repeat(8)} leaked`, '[redacted] leaked'],
+])('the name "%s" loses only what looks like a secret', async ([name, title], { machine }) => {
+  const { id } = claudeSession(machine);
+  expect(await machine.json('rename', id, name)).toMatchObject({ title });
+  expect(await machine.json('list')).toMatchObject([{ title }]);
+});
+
+test.for([
   ['{"format": 2, "names": {}}', 'from a newer agentps'],
   ['{"format": 1, "nam', 'damaged'],
 ])('the names file %s is refused unharmed', async ([content, cause], { machine }) => {
