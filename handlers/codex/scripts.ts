@@ -20,7 +20,13 @@ export function callOf(item: Fields, time: number | undefined): ToolCall | undef
   if (item.type === 'CommandExecution') return kit.toolCall('exec_command', item, time, item.id);
   if (item.type === 'McpToolCall') return kit.toolCall(item.tool, item.arguments, time, item.id);
   if (item.type !== 'FileChange') return undefined;
-  return { ...kit.toolCall('apply_patch', {}, time, item.id), paths: Object.keys(asObject(item.changes)) };
+  const changes = asObject(item.changes);
+  const edits = Object.values(changes).map((change) => {
+    const { type, content, unified_diff } = asObject(change);
+    const [patch, text = ''] = [kit.asText(unified_diff), kit.asText(content)];
+    return patch ? { patch } : type === 'delete' ? { before: text, after: '' } : { before: '', after: text };
+  });
+  return { ...kit.toolCall('apply_patch', {}, time, item.id), paths: Object.keys(changes), edits };
 }
 
 /** Notes where a script begins, until it ends. The notes are cached, so they hold none of its text. */

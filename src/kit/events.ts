@@ -3,6 +3,7 @@
 import {
   ACTIVITIES,
   type Activity,
+  type Edit,
   type Event,
   TIERS,
   type Tier,
@@ -148,11 +149,13 @@ const SUBJECT_KEYS = ['pattern', 'query', 'url', 'prompt', 'message', 'descripti
 const PATCH_KEYS = ['patchText', 'patch', 'input'];
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
+const firstText = (fields: Fields, keys: readonly string[]): string | undefined =>
+  asText(fields[keys.find((key) => asText(fields[key])) ?? '']);
+
 /** A tool call, from the argument names that agents share. `input` is an object, its JSON, or a patch. */
 export function toolCall(name: unknown, input: unknown, time?: number, call?: unknown): ToolCall {
   const fields = asObject(typeof input === 'string' ? parseJson(input) : input);
-  const firstOf = (keys: readonly string[]): string | undefined =>
-    asText(fields[keys.find((key) => asText(fields[key])) ?? '']);
+  const firstOf = (keys: readonly string[]): string | undefined => firstText(fields, keys);
   const toolName = asText(name) ?? 'unknown';
   const activity = activityOf(toolName);
   const path = firstOf(PATH_KEYS);
@@ -165,7 +168,20 @@ export function toolCall(name: unknown, input: unknown, time?: number, call?: un
     activity,
     subject: commandLine(fields.command ?? fields.cmd) ?? questionsIn(fields.questions) ?? firstOf(SUBJECT_KEYS),
     paths: path ? [path] : patch ? Array.from(patch.matchAll(PATCHED_FILE), ([, file = '']) => file) : undefined,
+    edits: activity !== 'writing' ? undefined : patch ? [{ patch }] : editsIn(fields),
   };
+}
+
+const BEFORE_KEYS = ['old_string', 'oldString', 'old_str', 'oldText'];
+const AFTER_KEYS = ['new_string', 'newString', 'new_str', 'newText', 'content', 'contents', 'file_text'];
+
+/** A tool makes one replacement, or a list of them. To write a whole file is to replace nothing. */
+function editsIn(input: Fields): Edit[] | undefined {
+  const edits = [input, ...asObjects(input.edits)].flatMap((fields) => {
+    const [before = '', after = ''] = [firstText(fields, BEFORE_KEYS), firstText(fields, AFTER_KEYS)];
+    return before || after ? { before, after } : [];
+  });
+  return edits.length > 0 ? edits : undefined;
 }
 
 /** What a tool asks the user, one question on each line. */

@@ -56,7 +56,12 @@ export interface ToolCall {
   subject?: string;
   /** The files that it reads or writes, absolute or relative to the session's directory. */
   paths?: string[];
+  /** What it changes in them. */
+  edits?: Edit[];
 }
+
+/** A text and what replaces it, or a patch whose lines begin with `+`, `-` or a space. */
+export type Edit = { before: string; after: string } | { patch: string };
 
 export interface ToolResult {
   type: 'result';

@@ -22,6 +22,8 @@ export function cleanStep<S extends Step>(step: S): S {
     name: cleanText(step.name),
     subject: step.subject && cleanText(step.subject),
     paths: step.paths?.map(cleanText),
+    // They are bulky and seldom shown, so `diffOf` cleans them.
+    edits: undefined,
   };
 }
 

@@ -21,6 +21,7 @@ import type { Columns, FileChange, Marker, RecordEdit, Rewrite, RowChange } from
 import { type Claim, type Hold, type Recognition, STOP_SIGNALS, type Stop } from '../../kit/running.ts';
 import {
   ACTIVITIES,
+  type Edit,
   type Event,
   type Facts,
   type Origin,
@@ -117,12 +118,16 @@ const recognition = object<Recognition>({
   restrictions: maybe(texts),
 });
 
+const patch = object<Extract<Edit, { patch: string }>>({ patch: text });
+const replacement = object<Exclude<Edit, { patch: string }>>({ before: text, after: text });
+
 const TOOL_MEMBERS = {
   name: text,
   call: maybe(text),
   activity: maybe(oneOf(ACTIVITIES)),
   subject: maybe(text),
   paths: maybe(texts),
+  edits: maybe(listOf(chosen<Edit>((value) => (has('patch', value) ? patch : replacement)))),
 };
 
 const stopByRequest = object<Extract<Stop, { request: unknown }>>({ request: callable, endsProcesses: truthy });
