@@ -4,7 +4,13 @@ import { build } from 'esbuild';
 
 await build({
   absWorkingDir: fileURLToPath(new URL('../src/ui/http/page', import.meta.url)),
-  entryPoints: ['index.html', 'icon.svg', { in: 'main.ts', out: 'page' }, { in: 'styles/page.css', out: 'page' }],
+  entryPoints: [
+    'index.html',
+    'icon.svg',
+    'count.svg',
+    { in: 'main.ts', out: 'page' },
+    { in: 'styles/page.css', out: 'page' },
+  ],
   loader: { '.html': 'copy', '.svg': 'copy' },
   outdir: '../../../../dist/page',
   bundle: true,

@@ -24,6 +24,8 @@ export interface SendRequest {
   text: string | null;
   /** Allows text that the agent runs as a command of its own. */
   raw?: boolean;
+  /** What to do instead, for a front end that cannot allow that. */
+  withoutRaw?: string;
   interrupt?: boolean;
   dryRun?: boolean;
 }
@@ -50,12 +52,18 @@ export function cleanPrompt(typed: string): string {
 export async function send(
   workspace: Workspace,
   session: Selector | SessionView,
-  { text: typed, raw = false, interrupt = false, dryRun = false }: SendRequest,
+  {
+    text: typed,
+    raw = false,
+    withoutRaw = 'add --raw if that is meant',
+    interrupt = false,
+    dryRun = false,
+  }: SendRequest,
 ): Promise<{ outcome: Outcome; sent: Sent | null }> {
   const text = typed === null ? null : cleanPrompt(typed);
   const refuseCommand = (pattern: RegExp | undefined): void => {
     if (text !== null && !raw && pattern?.test(text))
-      throw new UsageError('the agent would run this text as a command of its own: add --raw if that is meant');
+      throw new UsageError(`the agent would run this text as a command of its own: ${withoutRaw}`);
   };
   refuseCommand(COMMAND);
   let sent: Sent | null = null;

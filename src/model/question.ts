@@ -1,4 +1,5 @@
 // What a blocked session asks, and how its text is made fit to be approved.
+import { UsageError } from './errors.ts';
 import { redactLiterals } from './redact.ts';
 
 export const QUESTION_KINDS = ['permission', 'choice', 'other'] as const;
@@ -7,6 +8,15 @@ export type Meaning = (typeof MEANINGS)[number];
 
 /** `yes`, `no`, or the key of an option. */
 export type Reply = string;
+
+const SHORT_REPLIES: Readonly<Record<string, Reply>> = { y: 'yes', n: 'no' };
+
+export function parseReply(typed: string): Reply {
+  const reply = typed.toLowerCase();
+  if (!/^(y|yes|n|no|[1-9]\d?)$/.test(reply))
+    throw new UsageError(`"${typed}" is no answer: give yes, no, or the number of an option`);
+  return SHORT_REPLIES[reply] ?? reply;
+}
 
 export type Option = {
   /** What `answer` takes to pick it. */

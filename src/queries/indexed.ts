@@ -58,12 +58,21 @@ export function withIndex<T>(
   options: IndexOptions,
   use: (index: Index) => T,
 ): Promise<T> {
+  return keepingIndex(workspace, inventory, options, async (index) => index.database.transaction(() => use(index))());
+}
+
+/** The same, for several questions. It stays open until `use` is done, and each question needs a transaction. */
+export function keepingIndex<T>(
+  workspace: Workspace,
+  inventory: Inventory,
+  options: IndexOptions,
+  use: (index: Index) => Promise<T>,
+): Promise<T> {
   const wanted = wantedBy(inventory.rows, inventory.scan.instances, inventory.problems);
   const { cache } = workspace.places;
-  return withIndexDatabase(options.since === undefined ? cache : latestFolder(cache), options, async (database) => {
-    const index = await update(database, wanted, workspace, inventory, options);
-    return database.transaction(() => use(index))();
-  });
+  return withIndexDatabase(options.since === undefined ? cache : latestFolder(cache), options, async (database) =>
+    use(await update(database, wanted, workspace, inventory, options)),
+  );
 }
 
 async function update(

@@ -1,11 +1,13 @@
 // Finds sessions by what was said in them. A session matches when each term is somewhere in it.
 
+import { basename } from 'node:path';
 import { type Row, viewOf } from '../inventory/row.ts';
 import { activityTime } from '../inventory/select.ts';
 import { compareText, groupBy, lazy, memoEach, sum, unique } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
-import { isWithin } from '../model/paths.ts';
+import { abbreviateHome, isWithin } from '../model/paths.ts';
 import type { Selection } from '../model/selection.ts';
+import { idMatches } from '../model/session.ts';
 import type { SessionView } from '../model/view.ts';
 import { KINDS, ROWIDS_PER_TRANSCRIPT, TEXT_KINDS, TEXTS_PER_TRANSCRIPT } from '../storage/index/schema.ts';
 import { fromIndexed } from '../storage/index/words.ts';
@@ -35,6 +37,8 @@ export interface SearchRequest {
   archived?: boolean;
   /** Whether a query that finds nothing is tried again, more loosely. */
   fuzzy?: boolean;
+  /** Whether a term also finds a session by its id or its folder. */
+  byPlace?: boolean;
 }
 
 export interface Hits {
@@ -63,7 +67,16 @@ export async function searchSessions(reader: Reader, search: SearchRequest): Pro
   if (query.required.length === 0 && !search.file) throw new UsageError('give a word to search for, or a file');
   const loosen = search.fuzzy ? (await import('./loosen.ts')).loosen : null;
   return reader.withIndex(search.selection, { archived: search.archived }, (index, choice) => {
-    const present = memoEach((term: Term) => presenceOf(term, index, choice.rows));
+    const isAbout = (term: Term, row: Row): boolean =>
+      foldedTitlesOf(row).search(term.pattern) >= 0 ||
+      (search.byPlace === true && isPlaceOf(term, row, reader.workspace.places.home));
+    const present = memoEach((term: Term) =>
+      presenceOf(
+        term,
+        index,
+        choice.rows.filter((row) => isAbout(term, row)),
+      ),
+    );
     const written = search.file && writersOf(search.file, index);
     const allowed = choice.rows.filter(
       (row) => (written?.has(row) ?? true) && !query.excluded.some((term) => present(term).has(row)),
@@ -124,7 +137,20 @@ function titlesOf({ title, session }: Row): string {
 
 const foldedTitlesOf = memoEach((row: Row) => fold(titlesOf(row)));
 
-function presenceOf(term: Term, { database, owners }: Index, rows: readonly Row[]): Map<Row, Presence> {
+const SHORTEST_ID = 4;
+
+/** A bare word has to be a folder's whole name, since most sessions are somewhere under `src` or `home`. */
+function isPlaceOf({ text }: Term, { id, cwd, repo }: Row, home: string): boolean {
+  if (id !== null && text.length >= SHORTEST_ID && idMatches(id, text)) return true;
+  const isMeant = (path: string): boolean =>
+    text.includes('/')
+      ? [path, abbreviateHome(path, home)].some((spelling) => `${spelling}/`.includes(text))
+      : basename(path).toLowerCase() === text.toLowerCase();
+  return [cwd, repo].some((path) => path !== null && isMeant(path));
+}
+
+/** `titled` are the rows that have the term outside their conversation. */
+function presenceOf(term: Term, { database, owners }: Index, titled: readonly Row[]): Map<Row, Presence> {
   database.function('has_term', (text) => Number(occursIn(term, fromIndexed(String(text)))));
   const conditions = [
     ...(term.match ? ['texts MATCH ?'] : []),
@@ -136,8 +162,7 @@ function presenceOf(term: Term, { database, owners }: Index, rows: readonly Row[
 
   const found = new Map<Row, Presence>();
   // Titles are not in the index, since a rename changes no transcript.
-  for (const row of rows)
-    if (foldedTitlesOf(row).search(term.pattern) >= 0) found.set(row, { weight: TITLE_WEIGHT, best: null });
+  for (const row of titled) found.set(row, { weight: TITLE_WEIGHT, best: null });
   for (const [transcript, weight, first] of database
     .prepare<unknown[], [number, number, number]>(sql)
     .raw()

@@ -1,81 +1,153 @@
 // A reader for servers. All requests share one look at the machine, and take turns at the index.
 
+import { statSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Workspace } from '../config/workspace.ts';
 import { type Choice, type ChooseOptions, chooseFrom } from '../inventory/choose.ts';
-import { type Inventory, takeInventory } from '../inventory/inventory.ts';
-import type { SelectOptions } from '../inventory/select.ts';
-import { errorCode } from '../model/errors.ts';
+import { type Inventory, LIVE_ONLY, type Scope, takeInventory } from '../inventory/inventory.ts';
+import { type SelectOptions, scopeOf } from '../inventory/select.ts';
+import { stampOf } from '../kit/files.ts';
+import { errorCode, errorMessage, type Problem } from '../model/errors.ts';
 import { newQueue } from '../model/queue.ts';
 import type { Selection } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
-import { type Index, withIndex } from './indexed.ts';
+import { type Index, keepingIndex } from './indexed.ts';
 import type { Reader } from './reader.ts';
 
 /** How long one look is shared. */
 export const FRESH_FOR = SECOND;
 
-type Question = (index: Index, inventory: Inventory) => void;
+/** A page asks what runs all the time, and that must not cost a look at the whole history. */
+const SCOPES = { running: { past: LIVE_ONLY, listing: true }, all: {} } satisfies Record<string, Scope>;
+type Reach = keyof typeof SCOPES;
+
+interface Look {
+  taken: Promise<{ workspace: Workspace; inventory: Inventory }>;
+  staleAt: number;
+}
+
+interface Question {
+  /** The look that was the latest when it was asked. */
+  look: Look;
+  ask(index: Index, inventory: Inventory): void;
+  fail(error: unknown): void;
+}
+
+function stampOfConfig({ config }: Workspace): string {
+  const stats = statSync(config.path, { throwIfNoEntry: false });
+  return stats ? stampOf(stats) : '';
+}
 
 export class SharedReader implements Reader {
+  /** Changes whenever the configuration file does. */
+  configStamp: string;
+  private configProblems: Problem[] = [];
   private readonly lookInTurn = newQueue();
-  private latest: { inventory: Promise<Inventory>; staleAt: number } | null = null;
+  private readonly looks = new Map<Reach, Look>();
+  private readonly questions: Question[] = [];
   /** Opening the index a second time in one process would drop SQLite's locks on it. */
-  private readonly askInTurn = newQueue();
-  private waiting: { questions: Question[]; answered: Promise<void> } | null = null;
+  private isAnswering = false;
 
-  constructor(readonly workspace: Workspace) {}
-
-  async choose(selection: Selection, options?: ChooseOptions): Promise<Choice> {
-    return chooseFrom(await this.current(), selection, options);
+  constructor(
+    public workspace: Workspace,
+    private readonly reopen: () => Promise<Workspace>,
+  ) {
+    this.configStamp = stampOfConfig(workspace);
   }
 
-  /** Checking the index against the stores costs more than most questions, so all that wait share one turn. */
+  async choose(selection: Selection, options: ChooseOptions = {}): Promise<Choice> {
+    const isOfRunning = options.least && options.listing && scopeOf(selection).past === LIVE_ONLY;
+    const { inventory } = await this.current(isOfRunning ? 'running' : 'all').taken;
+    return chooseFrom(inventory, selection, options);
+  }
+
   withIndex<T>(selection: Selection, options: SelectOptions, use: (index: Index, choice: Choice) => T): Promise<T> {
-    this.waiting ??= this.nextTurn();
-    const { questions, answered } = this.waiting;
-    return new Promise((resolve, reject) => {
-      answered.catch(reject);
-      questions.push((index, inventory) => {
-        try {
-          resolve(use(index, chooseFrom(inventory, selection, options)));
-        } catch (error) {
-          // A damaged index is replaced and asked again. Any other failure is this question's own.
-          if (errorCode(error)?.startsWith('SQLITE_')) throw error;
-          reject(error);
-        }
-      });
+    return new Promise((resolve, fail) => {
+      const ask: Question['ask'] = (index, inventory) => resolve(use(index, chooseFrom(inventory, selection, options)));
+      const look = this.current('all');
+      look.taken.catch(fail);
+      this.questions.push({ look, ask, fail });
+      if (!this.isAnswering) void this.answerAll();
     });
   }
 
   /** After a change of our own, which the next answer must show. */
   expire(): void {
-    this.latest = null;
+    this.looks.clear();
   }
 
   /** A look is taken only when someone asks, and never twice at once. */
-  private current(): Promise<Inventory> {
-    if (this.latest && performance.now() < this.latest.staleAt) return this.latest.inventory;
-    const latest = {
+  private current(reach: Reach): Look {
+    const latest = this.looks.get(reach);
+    if (latest && performance.now() < latest.staleAt) return latest;
+    const look = {
       // Counted from the end, so that a slow store cannot keep the server reading without a pause.
       staleAt: Infinity,
-      inventory: this.lookInTurn(() => takeInventory(this.workspace)).finally(() => {
-        latest.staleAt = performance.now() + FRESH_FOR;
+      taken: this.lookInTurn(() => this.take(reach)).finally(() => {
+        look.staleAt = performance.now() + FRESH_FOR;
       }),
     };
-    this.latest = latest;
-    return latest.inventory;
+    this.looks.set(reach, look);
+    return look;
   }
 
-  private nextTurn(): NonNullable<SharedReader['waiting']> {
-    const questions: Question[] = [];
-    const answered = this.askInTurn(async () => {
-      const inventory = await this.current().finally(() => {
-        this.waiting = null;
-      });
-      await withIndex(this.workspace, inventory, {}, (index) => {
-        for (const question of questions) question(index, inventory);
-      });
-    });
-    return { questions, answered };
+  private async take(reach: Reach): Look['taken'] {
+    await this.followConfig();
+    const { workspace } = this;
+    const inventory = await takeInventory(workspace, SCOPES[reach]);
+    inventory.problems.push(...this.configProblems);
+    return { workspace, inventory };
+  }
+
+  private async followConfig(): Promise<void> {
+    const stamp = stampOfConfig(this.workspace);
+    if (stamp === this.configStamp) return;
+    try {
+      this.workspace = await this.reopen();
+      this.configProblems = [];
+    } catch (error) {
+      const message = `${errorMessage(error)}. The earlier configuration is still in use`;
+      this.configProblems = [{ agent: null, message, incomplete: false }];
+    }
+    this.configStamp = stamp;
+    this.expire();
+  }
+
+  /** Checking the index against the stores costs more than most questions, so those of one look share that. */
+  private async answerAll(): Promise<void> {
+    this.isAnswering = true;
+    while (this.questions.length > 0) {
+      const look = this.current('all');
+      // A later look will do for those that have waited.
+      for (const question of this.questions) question.look = look;
+      try {
+        const { workspace, inventory } = await look.taken;
+        await keepingIndex(workspace, inventory, {}, (index) => this.answer(look, index, inventory));
+      } catch (error) {
+        while (this.questions[0]?.look === look) this.questions.shift()?.fail(error);
+      }
+    }
+    this.isAnswering = false;
+  }
+
+  /** One question for each turn of the loop, so that requests which need no index get through between them. */
+  private async answer(look: Look, index: Index, inventory: Inventory): Promise<void> {
+    const { database } = index;
+    const edition = (): unknown => database.pragma('data_version', { simple: true });
+    const checked = edition();
+    for (let [question] = this.questions; question?.look === look; [question] = this.questions) {
+      const { ask, fail } = question;
+      try {
+        database.transaction(() => ask(index, inventory))();
+      } catch (error) {
+        // A damaged index is replaced and asked again. Any other failure is this question's own.
+        if (errorCode(error)?.startsWith('SQLITE_')) throw error;
+        fail(error);
+      }
+      this.questions.shift();
+      await nextTurn();
+      // Another agentps has written to it, so it has to be checked again.
+      if (edition() !== checked) return;
+    }
   }
 }

@@ -2,7 +2,7 @@
 
 import type { Rates } from '../config/config.ts';
 import type { Row } from '../inventory/row.ts';
-import { groupBy, lazy } from '../model/collections.ts';
+import { groupBy, lazy, memoEach } from '../model/collections.ts';
 import { addTokens, countTokens, noTokens, type Tokens, type Total } from '../model/event.ts';
 import { spellingsOf } from '../model/models.ts';
 import { withoutProvider } from '../model/session.ts';
@@ -65,6 +65,11 @@ function ownPrice(
   return rates && { rates, isGuess: tier !== null && !forTier };
 }
 
+const totalsSince = ({ database }: Index, since: number): Sums[] =>
+  database.prepare<[number], Sums>('SELECT * FROM totals WHERE ifnull(last >= ?, 1)').raw().all(since);
+/** A server asks many questions of one index. */
+const allTotals = memoEach((index: Index) => totalsSince(index, -Infinity));
+
 export function spendingOf(index: Index, { isSelected, period = {}, withDeleted }: SpendingRequest): Spending[] {
   const { database, owners, prices } = index;
   const { since = -Infinity, olderThan = Infinity } = period;
@@ -91,7 +96,7 @@ export function spendingOf(index: Index, { isSelected, period = {}, withDeleted 
   const cutThrough = new Map<number, Row>();
   const isCut = ({ 2: first, 3: last }: Sums): boolean =>
     first !== null && last !== null && [since, olderThan].some((edge) => first < edge && edge <= last);
-  const all = database.prepare<[number], Sums>('SELECT * FROM totals WHERE ifnull(last >= ?, 1)').raw().all(since);
+  const all = since === -Infinity ? allTotals(index) : totalsSince(index, since);
   const rowOf = (transcript: number): Row | undefined =>
     owners.get(transcript) ?? (withDeleted ? index.deleted().get(transcript) : undefined);
   for (const sums of period.since === undefined && period.olderThan === undefined ? [] : all.filter(isCut)) {

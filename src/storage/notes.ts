@@ -1,15 +1,23 @@
-// Small notes on running agents, a file for each: when the user last saw a session, and what was last answered in a
-// pane. Losing one costs no conversation.
-import { readdirSync, rmSync, statSync } from 'node:fs';
+// Small notes on running agents, a file for each: when the user last saw a session, what was last answered in a
+// pane, and which requests to send a prompt have been taken up. Losing one costs no conversation.
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { Places } from '../config/places.ts';
 import { readOptionalObject } from '../kit/files.ts';
 import { asNumber, asText } from '../kit/json.ts';
+import { errorCode } from '../model/errors.ts';
 import { quickHash } from '../model/text.ts';
 import { DAY } from '../model/time.ts';
 import type { Pane } from '../platform/tmux.ts';
-import { writeAtomically } from '../platform/writing.ts';
+import { makePrivateDirectory, PRIVATE_FILE, writeAtomically } from '../platform/writing.ts';
 
 const SEEN_KEPT_FOR = 90 * DAY;
+const REQUESTS_KEPT_FOR = 30 * DAY;
+
+function dropOld(folder: string, keptFor: number): void {
+  for (const path of readdirSync(folder).map((name) => `${folder}/${name}`)) {
+    if (Date.now() - statSync(path).mtimeMs > keptFor) rmSync(path);
+  }
+}
 
 const seenFile = ({ state }: Places, key: string): string => `${state}/seen/${quickHash(key).toString(16)}.json`;
 
@@ -19,14 +27,25 @@ export function lastSeen(places: Places, key: string): number {
 }
 
 export function noteSeen(places: Places, key: string): void {
-  const [folder, time] = [`${places.state}/seen`, Date.now()];
   try {
-    writeAtomically(seenFile(places, key), JSON.stringify({ key, time }), { durable: false });
-    for (const path of readdirSync(folder).map((name) => `${folder}/${name}`)) {
-      if (time - statSync(path).mtimeMs > SEEN_KEPT_FOR) rmSync(path);
-    }
+    writeAtomically(seenFile(places, key), JSON.stringify({ key, time: Date.now() }), { durable: false });
+    dropOld(`${places.state}/seen`, SEEN_KEPT_FOR);
   } catch {
     // It then stays unseen, which is no reason for a listing to fail.
+  }
+}
+
+/** False if a request with this name has been noted before, by any agentps. */
+export function noteRequest({ state }: Places, name: string): boolean {
+  const folder = `${state}/requests`;
+  makePrivateDirectory(folder);
+  dropOld(folder, REQUESTS_KEPT_FOR);
+  try {
+    writeFileSync(`${folder}/${name}`, '', { flag: 'wx', mode: PRIVATE_FILE });
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return false;
+    throw error;
   }
 }
 

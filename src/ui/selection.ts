@@ -89,6 +89,14 @@ export function parseSelector(typed: string, workspace: Workspace): Selector {
   return { kind: 'id', typed, id: rest, instance: listedName(scope, workspace) };
 }
 
+/** A path could mean another session by the time that it is read. */
+export function namedSession(word: string, workspace: Workspace): Selector {
+  const selector = parseSelector(word, workspace);
+  if (selector.kind === 'path')
+    throw new UsageError('name one session, by its id, name, pane or PID, and not by a path');
+  return selector;
+}
+
 export function parseFilters({ options, workspace }: Omit<Typed, 'words'>): Filters {
   const { cwd, repo, live, since, orphans } = options;
   const known = ['all', ...workspace.instances.map(({ name }) => name)];

@@ -34,7 +34,7 @@ const OPTIONS = {
   watch: '--exec= --initial -d --delay= FILTERS',
   mcp: '',
   completion: '',
-  serve: '--port= --listen=',
+  serve: '--port= --listen= --control --public-url= --cert= --key= --token-file=',
 };
 
 const ROW = `agent handler host session short_id session_path title cwd cwd_missing user model git_branch last_used live

@@ -5,7 +5,6 @@ import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { refuse } from './responses.ts';
 
-const LARGEST_BODY = 4096;
 const [NONE, SELF] = [["'none'"], ["'self'"]];
 
 export const strictHeaders = secureHeaders({
@@ -31,18 +30,23 @@ export const neverCached: MiddlewareHandler = (context, next) => {
   return next();
 };
 
-export const smallBody = bodyLimit({
-  maxSize: LARGEST_BODY,
-  onError: () => refuse(413, `the body is too large: send at most ${LARGEST_BODY} bytes`),
-});
+export const bodyOfAtMost = (bytes: number): MiddlewareHandler =>
+  bodyLimit({ maxSize: bytes, onError: () => refuse(413, `the body is too large: send at most ${bytes} bytes`) });
 
-/** Another site can point its own name at this address, or call from its own page. Any port will do, for tunnels. */
-export function sameSite(isOwnName: (name: string) => boolean): MiddlewareHandler {
+/** A host without its port, and without the brackets of an IPv6 address. */
+export const nameIn = (host: string): string => host.replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1');
+
+/**
+ * Another site can point its own name at this address, or call from its own page. Any port will do, for tunnels.
+ * A proxy passes the public name on as Host, or puts ours in its place.
+ */
+export function sameSite(isOwnName: (name: string) => boolean, publicUrl?: URL): MiddlewareHandler {
   return (context, next) => {
     const [host = '', origin] = [context.req.header('Host')?.toLowerCase(), context.req.header('Origin')];
-    const name = host.replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1');
-    if (!isOwnName(name)) refuse(403, 'the Host header does not name this server: use the link that it printed');
-    if (origin !== undefined && origin !== `http://${host}` && origin !== `https://${host}`)
+    const isPublic = publicUrl !== undefined && nameIn(host) === nameIn(publicUrl.host);
+    if (!isPublic && !isOwnName(nameIn(host)))
+      refuse(403, 'the Host header does not name this server: use the link that it printed');
+    if (origin !== undefined && ![`http://${host}`, `https://${host}`, publicUrl?.origin].includes(origin))
       refuse(403, 'requests from other sites are refused');
     return next();
   };

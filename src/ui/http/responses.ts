@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { errorMessage, Failure, type Problem, UsageError } from '../../model/errors.ts';
-import { redact } from '../../model/redact.ts';
+import { redact, redactName } from '../../model/redact.ts';
 import { Ambiguous, NotFound } from '../../model/selection.ts';
 import { abridge } from '../../model/text.ts';
 import type { Json } from '../../model/view.ts';
@@ -15,13 +15,22 @@ export const JSON_TYPE = { 'Content-Type': 'application/json; charset=utf-8' };
 /** Clients refuse an answer whose headers are long. */
 const PROBLEMS = { most: 5, length: 300 };
 
-/** A command's JSON keeps paths usable. What is served holds no secret anywhere. */
+/**
+ * A command's JSON keeps paths usable. What is served holds no secret anywhere. A question has been redacted as far as
+ * is safe: any further, and a command could hide behind the mark while the user approves it.
+ */
 export function servedText(value: Json): string {
-  return escapeControls(JSON.stringify(value, (_, item: unknown) => (typeof item === 'string' ? redact(item) : item)));
+  const questions = new Set<unknown>();
+  function withoutSecrets(this: unknown, key: string, item: unknown): unknown {
+    if (key === 'question') questions.add(item);
+    if (typeof item !== 'string' || questions.has(this)) return item;
+    return key === 'title' ? redactName(item) : redact(item);
+  }
+  return escapeControls(JSON.stringify(value, withoutSecrets));
 }
 
-export function respond(context: Context, value: Json): Response {
-  return context.body(servedText(value), 200, JSON_TYPE);
+export function respond(context: Context, value: Json, status: HTTPException['status'] = 200): Response {
+  return context.body(servedText(value), status, JSON_TYPE);
 }
 
 /** What a command says on standard error goes in a header, so that the body can be the command's JSON. */
@@ -54,7 +63,21 @@ export function respondWithError(error: Error, context: Context): Response {
   debugError(error);
   if (error instanceof NotFound) noteProblems(context, error.problems);
   const candidates = error instanceof Ambiguous ? error.candidates.map((candidate) => ({ ...candidate })) : null;
-  return context.body(servedText({ error: errorMessage(error), candidates }), statusOf(error), JSON_TYPE);
+  return respond(context, { error: errorMessage(error), candidates }, statusOf(error));
+}
+
+const CHUNK = 64 * 1024;
+
+/** Joins small pieces of a body, since each chunk costs a turn of the loop. */
+export function* inChunks(pieces: Iterable<string>): Generator<string> {
+  let text = '';
+  for (const piece of pieces) {
+    text += piece;
+    if (text.length < CHUNK) continue;
+    yield text;
+    text = '';
+  }
+  yield text;
 }
 
 /**

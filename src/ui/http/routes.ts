@@ -1,71 +1,42 @@
-// The routes of the API. Each reads its query string as the command line reads options, and renders a query's answer.
+// The routes that answer as a command does. Each reads its query string as options, and renders a query's answer.
 
-import type { Context } from 'hono';
 import { rename } from '../../actions/rename.ts';
-import type { Workspace } from '../../config/workspace.ts';
+import { markSeen } from '../../actions/seen.ts';
 import { parseObject } from '../../kit/json.ts';
+import { unique } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { redact } from '../../model/redact.ts';
-import { EVERYTHING, NotFound, type Selector } from '../../model/selection.ts';
-import { isMessage, type Step } from '../../model/steps.ts';
-import { LIST_ORDERS } from '../../model/view.ts';
+import { EVERYTHING } from '../../model/selection.ts';
+import { type JsonObject, LIST_ORDERS, type SessionView } from '../../model/view.ts';
 import { blame } from '../../queries/blame.ts';
 import { watchSessions } from '../../queries/changes.ts';
-import { Follower } from '../../queries/follow.ts';
 import { listSessions } from '../../queries/list.ts';
 import { readLog } from '../../queries/log.ts';
 import { readQuotas } from '../../queries/quotas.ts';
-import { type Answer, type Found, findOne, type Reader } from '../../queries/reader.ts';
+import { findOne, type Reader } from '../../queries/reader.ts';
 import { resumeThroughAgentps } from '../../queries/resume.ts';
 import { searchSessions } from '../../queries/search.ts';
-import { FRESH_FOR, type SharedReader } from '../../queries/shared-reader.ts';
+import { FRESH_FOR } from '../../queries/shared-reader.ts';
 import { inspect } from '../../queries/show.ts';
 import { GROUPINGS, sumUsage } from '../../queries/usage.ts';
 import { hitJson } from '../../view/hits.ts';
 import { inspectionJson } from '../../view/inspection.ts';
-import { changeJson, jsonText, sessionJson } from '../../view/json.ts';
+import { changeJson, sessionJson } from '../../view/json.ts';
 import { blameJson, logJson } from '../../view/log.ts';
 import { quotaJson } from '../../view/quotas.ts';
 import { shellLine } from '../../view/shell.ts';
-import { stepJson } from '../../view/transcript.ts';
 import { usageJson } from '../../view/usage.ts';
-import { choice, count, flag, type Options, readOptions, text, type Values } from '../options.ts';
-import { checkPrefixes, FILTERS, parseBlame, parseFile, parseSelection, parseSelector } from '../selection.ts';
-import { JSON_TYPE, noteProblems, respond, servedText, streamOf } from './responses.ts';
+import { choice, flag, text } from '../options.ts';
+import { checkPrefixes, FILTERS, parseBlame, parseFile, parseSelection } from '../selection.ts';
+import { LIMIT, type Route, type RouteEntry, read, selectorOf, unwrap } from './requests.ts';
+import { noteProblems, respond, servedText, streamOf } from './responses.ts';
 
-type Route = (context: Context, reader: SharedReader) => Promise<Response>;
-
-const SWITCH: Readonly<Record<string, boolean>> = { '': true, 1: true, true: true, 0: false, false: false };
-const LIMIT = { limit: count('') };
-
-/** Refuses any parameter but these. A route that takes the filters also takes each `selector` as a word. */
-function read<Declared extends Options>(
-  { req }: Context,
-  { workspace }: Reader,
-  declared: Declared,
-): { words: string[]; options: Values<Declared>; workspace: Workspace } {
-  const query = new URL(req.url).searchParams;
-  const known = [...Object.keys(declared), ...('agent' in declared ? ['selector'] : [])];
-  const given: Record<string, unknown> = {};
-  for (const [name, value] of query) {
-    if (!known.includes(name))
-      throw new UsageError(`there is no parameter "${name}": this route takes ${known.join(', ') || 'none'}`);
-    const isFlag = name in declared && !declared[name]?.value;
-    if (isFlag && !Object.hasOwn(SWITCH, value)) throw new UsageError(`${name} takes true or false, not "${value}"`);
-    given[name] = isFlag ? SWITCH[value] : name in given ? query.getAll(name) : value;
-  }
-  return { words: query.getAll('selector'), options: readOptions(declared, given), workspace };
+/** A cost comes with what it leaves out or guesses at. */
+function rowJson(session: SessionView): JsonObject {
+  const { spent } = session;
+  const doubts = spent && { unpriced_models: spent.unpricedModels, estimated_models: spent.estimatedModels };
+  return { ...sessionJson(session), ...doubts };
 }
-
-/** Also tells the client what could not be read, since that may be why a session is missing. */
-function unwrap<T>(context: Context, { value, problems, unmatched: [unmatched] }: Answer<T>): T {
-  if (unmatched) throw new NotFound(unmatched, problems);
-  noteProblems(context, problems);
-  return value;
-}
-
-const selectorOf = ({ req }: Context, { workspace }: Reader): Selector =>
-  parseSelector(req.param('id') ?? '', workspace);
 
 const list: Route = async (context, reader) => {
   const typed = read(context, reader, { sort: choice('ORDER', '', LIST_ORDERS), cost: flag(''), ...LIMIT, ...FILTERS });
@@ -75,7 +46,7 @@ const list: Route = async (context, reader) => {
     await listSessions(reader, { selection: parseSelection(typed), order, withCost: typed.options.cost }),
   );
   context.header('Agentps-Total', String(sessions.length));
-  return respond(context, sessions.slice(0, limit).map(sessionJson));
+  return respond(context, sessions.slice(0, limit).map(rowJson));
 };
 
 const show: Route = async (context, reader) => {
@@ -104,15 +75,17 @@ const search: Route = async (context, reader) => {
     q: text('WORDS', ''),
     file: text('PATH', ''),
     fuzzy: flag(''),
+    places: flag(''),
     archived: flag(''),
     ...LIMIT,
     ...FILTERS,
   });
-  const { q = '', file, limit = Infinity, fuzzy, archived } = typed.options;
+  const { q = '', file, limit = Infinity, fuzzy, archived, places: byPlace } = typed.options;
   const request = {
     text: q,
     limit,
     fuzzy,
+    byPlace,
     archived,
     file: file === undefined ? undefined : parseFile(file, reader.workspace),
     selection: parseSelection(typed),
@@ -166,57 +139,38 @@ const events: Route = async (context, reader) => {
   return context.body(await streamOf(context, eventChunks(reader)), 200, { 'Content-Type': 'text/event-stream' });
 };
 
-const CHUNK = 64 * 1024;
-
-const stepsOf = (found: Found): Iterable<Step> => new Follower(found).newSteps();
-
-/** Found in a pass of its own, since holding the steps until the end is known would take memory without bound. */
-function offsetOfTail(found: Found, messages: number): number {
-  const starts: number[] = [];
-  let count = 0;
-  for (const step of stepsOf(found)) {
-    if (isMessage(step)) starts.push(count);
-    count++;
-  }
-  return messages > starts.length ? 0 : (starts[starts.length - messages] ?? count);
-}
-
-function* arrayChunks(steps: Iterable<Step>, from: number, to: number): Generator<string> {
-  let [text, at] = ['[', 0];
-  for (const step of steps) {
-    if (at >= to) break;
-    if (at >= from) text += (at > from ? ',' : '') + jsonText(stepJson(step));
-    at++;
-    if (text.length < CHUNK) continue;
-    yield text;
-    text = '';
-  }
-  yield `${text}]`;
-}
-
-const transcript: Route = async (context, reader) => {
-  const {
-    tail,
-    offset,
-    limit = Infinity,
-  } = read(context, reader, { tail: count(''), offset: count(''), ...LIMIT }).options;
-  if (tail !== undefined && offset !== undefined) throw new UsageError('tail and offset exclude each other: give one');
-  if (offset === Infinity) throw new UsageError('offset takes a whole number');
-  const found = await findOne(reader, selectorOf(context, reader));
-  noteProblems(context, found.problems);
-  const from = tail === undefined ? (offset ?? 0) : offsetOfTail(found, tail);
-  const body = await streamOf(context, arrayChunks(stepsOf(found), from, from + limit));
-  return context.body(body, 200, { ...JSON_TYPE, 'Agentps-Offset': String(from) });
+const places: Route = async (context, reader) => {
+  read(context, reader, {});
+  const listing = await listSessions(reader, { selection: EVERYTHING, order: 'date', withStores: true });
+  const { sessions, stores } = unwrap(context, listing);
+  return respond(context, {
+    stores: (stores ?? []).map(({ instance: { name, dir }, state, sessions }) => ({
+      agent: name,
+      dir,
+      state,
+      sessions,
+    })),
+    repos: unique(sessions.flatMap(({ repo, repoMissing }) => (repo && !repoMissing ? repo : []))),
+  });
 };
 
-export const ROUTES: readonly [method: string, path: string, route: Route][] = [
+const seen: Route = async (context, reader) => {
+  read(context, reader, {});
+  const { session } = await findOne(reader, selectorOf(context, reader));
+  markSeen(reader.workspace, session);
+  reader.expire();
+  return context.body(null, 204);
+};
+
+export const ROUTES: readonly RouteEntry[] = [
   ['GET', '/api/sessions', list],
   ['GET', '/api/sessions/:id', show],
-  ['GET', '/api/sessions/:id/transcript', transcript],
   ['PUT', '/api/sessions/:id/name', name],
+  ['PUT', '/api/sessions/:id/seen', seen],
   ['GET', '/api/search', search],
   ['GET', '/api/usage', usage],
   ['GET', '/api/log', log],
   ['GET', '/api/blame', blameRoute],
+  ['GET', '/api/places', places],
   ['GET', '/api/events', events],
 ];

@@ -103,6 +103,45 @@ test('a long transcript comes whole or in pages, and a reader that leaves frees 
   expect(job.stderr).toBe('');
 });
 
+test('annotated steps have diffs, and marks that tell of a rewrite', async ({ machine }) => {
+  const edit = { file_path: 'a.ts', old_string: 'one\ntwo\nthree', new_string: `one\n${KEY}\nthree` };
+  const session = claudeSession(machine, {
+    records: (make) => [
+      make.tool('Edit', edit),
+      ...Array.from({ length: 30 }, (_, at) => make.reply(at === 20 ? 'A walrus' : 'Nothing')),
+    ],
+  });
+  const { call, get } = await startApi(machine);
+  const path = `/api/sessions/${session.id}/transcript`;
+  const { body: steps, headers } = await call(`${path}?annotated`);
+  expect(steps[2].diff).toBe(' one\n-two\n+[redacted]\n three');
+  expect(await get(`${path}?annotated&offset=5`)).toEqual(steps.slice(5));
+  expect((await call(`${path}?unless=${headers['agentps-stamp']}`)).status).toBe(204);
+  expect((await call(`${path}?find=walrus`)).headers).toMatchObject({ 'agentps-found': '23', 'agentps-offset': '13' });
+  expect((await call(`${path}?find=sk-ant-a1b2`)).headers).not.toHaveProperty('agentps-found');
+
+  machine.write(session.path, machine.read(session.path).replace('It builds now.', 'It still fails.'));
+  const marks = async () => (await get(`${path}?annotated`)).map(({ mark }, at) => mark === steps[at].mark);
+  expect(await marks()).toEqual(steps.map((_, at) => at === 0));
+
+  for (const flags of [[], ['--html']]) {
+    const { body, headers } = await call(`/api/sessions/${session.id}/export?html=${flags.length}`);
+    expect(body).toBe((await machine.agentps('export', session.id, ...flags)).stdout);
+    expect(headers['content-disposition']).toMatch(/^attachment; filename="claude-\w{8}\.(md|html)"$/);
+  }
+});
+
+test('a change to the configuration is taken up, and a broken one is named', async ({ machine }) => {
+  claudeSession(machine, { model: 'homemade' });
+  const { call, get } = await startApi(machine);
+  expect(await get('/api/sessions?cost')).toMatchObject([{ cost_usd: null, unpriced_models: ['homemade'] }]);
+  machine.write('.config/agentps/config.toml', '[prices.homemade]\ninput = 1000\noutput = 1000\n');
+  await eventually(async () => (await get('/api/usage')).total.cost_usd).toBe(0.37);
+  machine.write('.config/agentps/config.toml', '[prices');
+  await eventually(async () => (await call('/api/usage')).headers['agentps-problems']).toContain('still in use');
+  expect((await get('/api/usage')).total.cost_usd).toBe(0.37);
+});
+
 test('no secret is served, and a store that cannot be read is named', async ({ machine }) => {
   machine.write(
     '.config/agentps/config.toml',

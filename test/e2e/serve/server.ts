@@ -8,7 +8,8 @@ export const test = base.extend({ machine: ({ newMachine }, use) => use(newMachi
 
 /** Resolves to what `serve --json` prints, and its `job`. */
 export async function startServer(machine, ...args) {
-  const job = await machine.start([...AGENTPS, 'serve', '--json', '--port', '0', ...args]);
+  const port = args.includes('--port') ? [] : ['--port', '0'];
+  const job = await machine.start([...AGENTPS, 'serve', '--json', ...port, ...args]);
   await job.prints('}\n');
   return { job, ...JSON.parse(job.stdout) };
 }
@@ -16,7 +17,7 @@ export async function startServer(machine, ...args) {
 /** A server, and ways to call it. A header that is null is left out. */
 export async function startApi(machine, ...args) {
   const server = await startServer(machine, ...args);
-  const socketPath = `${machine.root}/tmp/relay`;
+  const socketPath = `${machine.root}/tmp/relay-${server.job.pid}`;
   const relay = await machine.start(['node', `${import.meta.dirname}/relay.cjs`, socketPath, `${server.port}`]);
   await relay.prints('ready');
 
@@ -29,8 +30,9 @@ export async function startApi(machine, ...args) {
   const call = async (path, options) => {
     const response = await open(path, options);
     const content = await text(response);
-    const isJson = content && response.headers['content-type'].startsWith('application/json');
+    const isJson = content && response.headers['content-type']?.startsWith('application/json');
     return { status: response.statusCode, headers: response.headers, body: isJson ? JSON.parse(content) : content };
   };
-  return { ...server, open, call, get: async (path) => (await call(path)).body };
+  const post = (path, body) => call(path, { method: 'POST', body: JSON.stringify(body) });
+  return { ...server, socketPath, open, call, post, get: async (path) => (await call(path)).body };
 }

@@ -2,20 +2,13 @@
 
 import { answer, refusalUnderAgent } from '../../../actions/answer.ts';
 import { UsageError } from '../../../model/errors.ts';
+import { parseReply } from '../../../model/question.ts';
 import { answerText } from '../../../view/questions.ts';
 import { text } from '../../options.ts';
+import { namedSession } from '../../selection.ts';
 import { defineCommand, ONE_HOST } from '../command.ts';
 import { print } from '../output.ts';
-import { DRY_RUN, namedSession, report } from '../typing.ts';
-
-const REPLIES: Readonly<Record<string, string>> = { y: 'yes', n: 'no' };
-
-function parseReply(typed: string): string {
-  const reply = typed.toLowerCase();
-  if (!/^(y|yes|n|no|[1-9]\d?)$/.test(reply))
-    throw new UsageError(`"${typed}" is no answer: give yes, no, or the number of an option`);
-  return REPLIES[reply] ?? reply;
-}
+import { DRY_RUN, report } from '../typing.ts';
 
 export default defineCommand({
   words: '[id] [yes|no|N]',

@@ -12,9 +12,10 @@ import { ownSessionIds } from '../../../queries/own.ts';
 import { waitForReply } from '../../../queries/reply.ts';
 import { targetName } from '../../../view/plans.ts';
 import { duration, flag } from '../../options.ts';
+import { namedSession } from '../../selection.ts';
 import { defineCommand, ONE_HOST } from '../command.ts';
 import { print, warn } from '../output.ts';
-import { DRY_RUN, namedSession, report } from '../typing.ts';
+import { DRY_RUN, report } from '../typing.ts';
 
 /** Stops reading just past the limit, which `send` then refuses. */
 async function readInput(): Promise<string> {
