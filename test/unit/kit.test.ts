@@ -198,7 +198,7 @@ test('the manual names all that the kit marks as documented', () => {
   const read = (path) => readFileSync(`${import.meta.dirname}/../../${path}`, 'utf8');
   const group = /^\/\/ Documented.*?^\/\//ms.exec(read('src/kit/index.ts'))[0];
   const names = group.match(/(?<=\{)[^}]+/g).flatMap((list) => list.match(/\w+/g));
-  const manual = read('docs/handlers.md') + read('docs/rewriting.md');
+  const manual = read('docs/handlers.md');
   expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
   expect(names).toContain('claimsFrom');
 });

@@ -22,7 +22,7 @@ test('one key shows every question, and y, y, n answers them', async () => {
     await agent.asks();
     agents.push(agent);
   }
-  const keys = /```sh\n(bind .*?)```/s.exec(desk.machine.read(`${PROJECT}/docs/answering.md`))[1];
+  const keys = /```tmux\n(.*?)# The bar/s.exec(desk.machine.read(`${PROJECT}/docs/recipes.md`))[1];
   await desk.tmux('source-file', desk.machine.write('.tmux.conf', keys));
   await desk.terminal('desk');
   person = await desk.terminal('person');
