@@ -5,9 +5,9 @@ const PERMISSION: DialogShape = {
   kind: 'permission',
   top: /^╭─/,
   asks: /Would you like to continue\?/,
-  // The last label may wrap.
   foot: /[^─]*╰─+╯[^─]*/,
   list: ['Continue (tab)', "Continue + don't ask again", 'No, and tell Continue what to do differently'],
+  described: true,
   options: [
     { label: /^Continue \(tab\)/, means: 'yes', keys: ['y'] },
     { label: /^Continue \+/, means: 'always', keys: ['BTab'] },
@@ -35,7 +35,7 @@ export const terminal: Terminal = {
     // It shows the first 60 characters of a command.
     {
       ...PERMISSION,
-      subject: /^\s*Bash\([\s\S]*?\n {3}⎿ Will run: ([\s\S]+)\n\n *Would you like to continue\?/,
+      subject: /^\s*Bash\([\s\S]*?\n {3}⎿ ?Will run: ([\s\S]+)\n\n *Would you like to continue\?/,
       gap: /\.\.\.$/,
     },
     { ...PERMISSION, aboutCall: true, scrolls: true },

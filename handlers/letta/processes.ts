@@ -56,6 +56,7 @@ const begins = (agent: Agent): boolean => isHeadless(agent) || kit.hasOption(age
 const isOthersRun = ({ origin, lastUsed }: Session, agent: Agent): boolean =>
   origin === 'headless' && !isHeadless(agent) && kit.isAfterStart(lastUsed, agent);
 
+const CHOOSING = '--conversation --conv -C --agent -a --name -n --resume -r --backend';
 /** A note that comes later than this may be that of another Letta, which has left since. */
 const START_UP = 10 * SECOND;
 
@@ -67,7 +68,12 @@ function startsOf(agents: readonly Agent[], recent: readonly Session[], note: No
   for (const [agent, session] of kit.pairByStart(unnamed.filter(begins), made, ({ source }) => source.created ?? 0))
     if (!isOthersRun(session, agent)) starts.set(agent, session.id);
 
-  // Any other reopens the last one, and notes it again.
+  // A plain one reopens the last, and leaves the note as it is.
+  const isPlain = (agent: Agent): boolean => !begins(agent) && !kit.hasOption(agent.args, ...kit.wordsOf(CHOOSING));
+  for (const agent of unnamed.filter(isPlain))
+    if (note && !kit.isAfterStart(note.written, agent)) starts.set(agent, note.session);
+
+  // One that opens another than the last notes that.
   const isStarting = (agent: Agent): boolean =>
     note !== undefined && kit.isAfterStart(note.written, agent) && note.written - agent.process.started < START_UP;
   const reopener = kit.only(agents.filter(isStarting));
@@ -92,6 +98,11 @@ function lastTurnOf(session: Session, agent: Agent, store: Store): Turn | undefi
   const note = noteIn(agent.cwd, store);
   const opened = note?.session === id ? note.written : 0;
   if (opened > lastUsed || (opened > 0 && !hasMessages(source))) return turnAt(opened);
+  // Nothing tells where an empty one was begun, once its note is overwritten.
+  if (!hasMessages(source))
+    return source.conversation !== 'default' && kit.hasTypedSince(lastUsed, agent)
+      ? { ...turnAt(lastUsed), prompted: 0 }
+      : undefined;
   if (!opened && cwd !== agent.cwd) return undefined;
   const lastOf = (type: kit.Message['type'], needle: string): kit.Message | undefined => {
     const pick = (record: kit.Fields): kit.Message | undefined =>

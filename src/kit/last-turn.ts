@@ -7,7 +7,7 @@ import type { Store } from './handler.ts';
 import { hasRun, mayHaveRun, pairUniquely, type Turn } from './pairing.ts';
 import type { Agent, Running } from './running.ts';
 
-/** An agent may have run a session's last turn. */
+/** An agent may have run a session's last turn. Lists of these have the latest turn first. */
 interface Chance {
   agent: Agent;
   session: string;
@@ -26,6 +26,7 @@ export function byLastTurn<S extends Source = Source>(
         return turn && mayHaveRun(turn, agent) ? { session: session.id, agent, turn } : [];
       }),
     );
+    chances.sort((a, b) => b.turn.active - a.turn.active);
     const shown = await byScreen(chances, running);
     const isOpen = ({ agent, session }: Chance): boolean =>
       !shown.some((pair) => pair.agent === agent || pair.session === session);
@@ -57,7 +58,13 @@ async function byScreen(chances: readonly Chance[], running: Running): Promise<P
     },
   );
   const pairs = pairUniquely(new Map(await Promise.all(candidates)));
-  return Array.from(pairs, ([agent, session]) => pairOf(agent, session, 'its pane shows the last turn'));
+  // A screen can still show a session that was left, so no later one may be the agent's.
+  const isOthers = ({ agent, session }: Chance): boolean =>
+    pairs.get(agent) !== session && [...pairs.values()].includes(session);
+  const latestOf = (agent: Agent): Chance | undefined => chances.find((it) => it.agent === agent && !isOthers(it));
+  return [...pairs]
+    .filter(([agent, session]) => latestOf(agent)?.session === session)
+    .map(([agent, session]) => pairOf(agent, session, 'its pane shows the last turn'));
 }
 
 /** Each gets the latest session whose turn it is seen to have run, and that none of the others can have run. */
@@ -65,8 +72,7 @@ function byTerminalUse(chances: readonly Chance[]): Pair[] {
   const pairs: Pair[] = [];
   // One that may have run a later turn may have left any earlier session.
   const doubted = new Set<Agent>();
-  const latestFirst = chances.toSorted((a, b) => b.turn.active - a.turn.active);
-  for (const [session, all] of groupBy(latestFirst, ({ session }) => session)) {
+  for (const [session, all] of groupBy(chances, ({ session }) => session)) {
     const open = all.filter(({ agent }) => !pairs.some((pair) => pair.agent === agent));
     const sole = only(open);
     if (sole && !doubted.has(sole.agent) && sole.turn.prompted > 0 && hasRun(sole.turn, sole.agent))

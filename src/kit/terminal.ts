@@ -116,7 +116,7 @@ export interface DialogOptions {
   listAfter?: RegExp;
   /** True when numbers and wrapped labels do not line up. Blank lines must then set the options apart. */
   ragged?: boolean;
-  /** True when an option has a description under its label. */
+  /** True when an option has a description under its label, or a label of a `list` may wrap. */
   described?: boolean;
   /** True when a digit does not pick a numbered option, so that it takes the arrows and Enter. */
   arrows?: boolean;

@@ -30,10 +30,10 @@ test('a handoff names its document in the first prompt', async () => {
 });
 
 test('new gives it a prompt and a name, and revive goes on from that session once', async () => {
-  for (const terminal of [...desk.terminals]) await terminal.close();
   await desk.agentps('new', 'continue', '- topic-first sloe', '--window', '--name', 'First', '--in', desk.project);
   await desk.model.receives('- topic-first sloe');
   const { session } = await desk.listed('First', { status: 'idle' });
+  desk.terminals.length = 0;
   await desk.tmux('kill-server');
   await desk.eventually(() => desk.rows('--live')).toEqual([]);
 

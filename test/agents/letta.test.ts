@@ -11,7 +11,7 @@ describe('every day', () => {
   test('a plain start reopens the last conversation, which resumes in the mode that it had', async () => {
     const { session } = await desk.pastSession('topic-last hello');
     const terminal = await (await desk.terminal('plain')).launch('letta --permission-mode standard');
-    await terminal.shows(LETTA.resumed);
+    await terminal.listed({ session });
     await terminal.ask('topic-careful hello');
     await terminal.listed({ session, title: about('topic-careful') });
     await desk.agentps('kill', '-y', session);

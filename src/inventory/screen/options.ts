@@ -72,11 +72,19 @@ function findNumbered(lines: readonly string[], shape: DialogShape, screen: Scre
   };
 }
 
+/** Less than this of a wrapped label could be another's. */
+const SHORTEST_START = 12;
+
 function findList(lines: readonly string[], labels: readonly string[], described = false): OptionsFound | null {
   const bare = lines.map((line) => line.replace(OPENING, ''));
   // A label may go on with a detail of its own, such as a path.
   const withDetail = (label: string): number => bare.findLastIndex((line) => line.startsWith(`${label} (`));
-  const rows = labels.map((label) => (bare.includes(label) ? bare.lastIndexOf(label) : withDetail(label)));
+  const starts = described ? bare.map((line) => line.replace(/ +\([^()]*\)$/, '')) : [];
+  const wrapped = (label: string): number =>
+    starts.findLastIndex((start) => start.length >= SHORTEST_START && label.startsWith(`${start} `));
+  const rows = labels.map(
+    (label) => [bare.lastIndexOf(label), withDetail(label), wrapped(label)].find((y) => y >= 0) ?? -1,
+  );
   const [start = -1] = rows;
   const follows = (y: number, at: number): boolean => (described ? y > (rows[at - 1] ?? -1) : y === start + at);
   if (start < 0 || !rows.every(follows)) return null;

@@ -17,6 +17,7 @@ const PATIENCE = 45_000;
  *   configure      (machine, project) writes the settings that start it without a dialog
  *   headless       (prompt) gives the arguments for one turn without a terminal
  *   ready          what its screen shows once it takes prompts
+ *   deafFor        how many milliseconds it may still lose keys after that
  *   asking         what its screen shows while it waits for permission, which Enter grants
  *   beginsAtStart  true if it has a session before the first prompt
  *   menu           a command that opens a menu, and what that shows: [command, pattern]

@@ -23,7 +23,8 @@ export const LETTA = {
   // Its plain command reopens the directory's last conversation.
   starts: 'letta --new',
   ready: /›.*\n─+\n.*mock-large/,
-  resumed: 'Resuming conversation',
+  deafFor: 1500,
+  afresh: 'Started new conversation',
   asks: 'letta --permission-mode standard',
   asking: 'Run this command',
   menu: ['/model', 'Esc'],

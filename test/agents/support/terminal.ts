@@ -36,8 +36,9 @@ export class Terminal {
   /** Starts the agent, by its own command or another, and waits until it takes prompts. */
   async launch(command = this.desk.agent.starts ?? this.desk.agent.command) {
     await this.run(command);
-    const { ready, resumed } = this.desk.agent;
+    const { ready, resumed, deafFor = 0 } = this.desk.agent;
     await this.shows(ready);
+    await sleep(deafFor);
     if (resumed && command.startsWith('agentps resume')) await this.shows(resumed);
     return this;
   }

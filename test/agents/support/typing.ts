@@ -71,6 +71,7 @@ const squeezed = (text) => text.replace(/\s/g, '');
  *   attaches            (request) gives the file in which it keeps a long prompt, which the model is only told of
  *   refusesBackslash    it cannot be sent a prompt that ends with one
  *   keepsRequest: true  an interrupted turn leaves its request to the model open
+ *   afresh              what it shows in a new session, if the old one stays on its screen
  *   hasLauncher: true   its shell waits for another process, and so does not see it stop
  */
 export function typing(desk) {
@@ -240,7 +241,8 @@ export function leavesShellAlone(desk, run) {
     const { session } = await agent.rests({ session: expect.any(String) });
     const { fresh = '/new' } = desk.agent;
     await (fresh.startsWith('/') ? agent.does('send', '--raw', fresh) : agent.terminal.press(fresh));
-    await desk.eventually(() => agent.terminal.screen()).not.toContain('Answer to topic-leaving');
+    if (desk.agent.afresh) await agent.terminal.shows(desk.agent.afresh);
+    else await desk.eventually(() => agent.terminal.screen()).not.toContain('Answer to topic-leaving');
     expect(await desk.machine.agentps('send', session, 'topic-astray hello')).toMatchObject({ status: 1 });
     await agent.terminal.ask('topic-arrived hello');
     // Some agents keep the old session open behind the new one.

@@ -5,6 +5,7 @@ import { act } from '../../support/actions.ts';
 import { AGENT, reminder, STORE, session } from '../../support/agents/letta.ts';
 import { test } from '../../support/fake-machine.ts';
 import { readWith } from '../../support/handler-reading.ts';
+import { screenFrom } from '../../support/screens.ts';
 import { installRecorder, startAgent } from '../../support/stand-ins.ts';
 import { append, HOUR, jsonLines, MINUTE, writeDated } from '../../support/stores.ts';
 
@@ -107,8 +108,10 @@ test('it has the conversation that it reopened, until it may have turned to anot
   const terminalUse = { input: started, output: started + 3000 };
   const { id } = session(machine);
   note(machine, id, started - MINUTE);
-  await startAgent(machine, 'letta', { started, terminalUse });
+  const { argv } = await startAgent(machine, 'letta', { args: ['--new'], started, terminalUse });
   expect(await machine.ids('--live')).toEqual([null]);
+  argv.pop();
+  expect(await machine.ids('--live')).toEqual([id]);
   note(machine, id, started + 3000);
   expect(await machine.ids('--live')).toEqual([id]);
 
@@ -124,6 +127,19 @@ test('it has the conversation that it reopened, until it may have turned to anot
   expect(await machine.ids('--live')).toEqual([null]);
   Object.assign(terminalUse, { input: at - 100, output: at });
   expect(await machine.ids('--live')).toEqual([next.id]);
+});
+
+test('a conversation that is still on its screen after /new is not its own', async ({ machine }) => {
+  const started = Date.now() - 10 * MINUTE;
+  const { id } = session(machine, { at: started + MINUTE, prompt: 'Feed the walrus now', typed: true });
+  const tmux = machine.addProcess({ argv: ['tmux'], name: 'tmux: server', panes: [] });
+  const terminalUse = { input: Date.now(), output: Date.now() };
+  const { pid } = await startAgent(machine, 'letta', { started, parentPid: tmux.pid, terminal: 1, terminalUse });
+  const view = () => ({ screen: screenFrom('› Feed the walrus now'), obstacle: null });
+  tmux.panes.push({ target: 'work:0.0', id: '%0', title: '', pid, view });
+  expect(await machine.ids('--live')).toEqual([id]);
+  session(machine, { at: started + 2 * MINUTE, empty: true });
+  expect(await machine.ids('--live')).toEqual([null]);
 });
 
 test('an id in its arguments is stale after /new', async ({ machine }) => {

@@ -25,5 +25,20 @@ test.for([
     asking(' Write(a)', '', ' ⎿ New file content:', '   ⎿ Will run: ls'),
     expect.stringContaining('Write(a)'),
   ],
+  [
+    'a narrow pane',
+    box(
+      ' Bash(ls)',
+      '',
+      ' ⎿Will run: ls',
+      '',
+      ' Would you like to continue?',
+      '',
+      ...OPTIONS.slice(0, 2),
+      '   No, and tell Continue  (esc)',
+      ' what to do differently',
+    ),
+    'permission [yes always no] ls',
+  ],
   ['a printed one', [asking(' Bash(make)'), EMPTY], 'ready'],
 ])('%s', ([, lines, wanted]) => expect(seen(terminal, lines)).toEqual(wanted));
