@@ -228,6 +228,7 @@ export const droid: kit.Handler = {
   ],
   events: (transcript, reading) =>
     transcript.aside ? totalOf(transcript.path) : conversation.events(transcript, reading),
+  onlyTotals: true,
   recognise: kit.program(PROGRAM),
   async claims(running, store) {
     const holds = await kit.holdsByHosts(running.helpers.filter(isWorker), running);

@@ -93,15 +93,15 @@ export function claims(running: Running, store: Store): (Claim | Hold)[] {
   const unfinished = unfinishedIn(store);
   const journal = sessionsByJournal(agents, store);
 
-  function pairOf(agent: Agent): Pick<Claim, 'session' | 'match' | 'evidence' | 'mayHaveMoved'> {
+  function pairOf(agent: Agent): Pick<Claim, 'session' | 'match' | 'evidence'> {
     const hosted = journal.get(agent);
     if (hosted !== undefined)
       return { session: hosted, match: 'exact', evidence: hosted ? "hub's journal" : 'no session found' };
     // A client that finds no hub runs its sessions itself.
     const own = asText(unfinished.find((row) => runnerOf(row, [agent]))?.id);
-    if (own) return { session: own, match: 'exact', evidence: 'PID in its store', mayHaveMoved: true };
+    if (own) return { session: own, match: 'exact', evidence: 'PID in its store' };
     const named = optionValue(agent.args, '--id');
-    if (named) return { session: named, match: 'inferred', evidence: 'id in arguments', mayHaveMoved: true };
+    if (named) return { session: named, match: 'inferred', evidence: 'id in arguments' };
     return { session: null, match: 'inferred', evidence: 'no session found' };
   }
 
@@ -119,6 +119,8 @@ export function claims(running: Running, store: Store): (Claim | Hold)[] {
       ...pair,
       ...(isUnknown ? { status: 'unknown' } : stateOf(row)),
       pids: [agent.process.pid],
+      // It clears its screen for a new session before the hub or the store hears of that.
+      mayHaveMoved: true,
       daemonPid: row && runnerOf(row, hubs)?.process.pid,
       cwd: cwd?.startsWith('/') ? resolve(cwd) : undefined,
     };

@@ -8,6 +8,8 @@ import { timeOf } from './store.ts';
 const COMMAND = /^\/[a-z][\w-]*(\s|$)/;
 const COMMAND_OUTCOME = /^(Compaction complete|Conversation cleared)$/;
 const COMPACTED = /^(Your context was compacted|The previous message contains a summary)/;
+/** Goose writes this as the model when a turn is stopped, though not always. */
+const INTERRUPTION = /^Yes [—-] what would you like me to do\?$/;
 const FAILURE = /^(Ran into this error: |Network error: |The provider refused this request)/;
 
 export const MESSAGES: kit.MessageTable = {
@@ -34,6 +36,7 @@ export const MESSAGES: kit.MessageTable = {
       events: () => events,
       turnEnd() {
         if (role === 'assistant' && hasFailed) return 'failed';
+        if (role === 'assistant' && INTERRUPTION.test(kit.textOf(parts) ?? '')) return 'interrupted';
         const last = events.findLast(({ type }) => type !== 'compaction');
         return last && (last.type === 'reply' ? 'done' : null);
       },
@@ -47,8 +50,9 @@ function eventsOf(role: unknown, parts: readonly Fields[], metadata: Fields, tim
   if (metadata.userVisible === false)
     return role === 'assistant' && COMPACTED.test(text) ? [{ type: 'compaction', time }] : [];
   if (metadata.agentVisible === false && (role === 'user' ? COMMAND : COMMAND_OUTCOME).test(text)) return [];
+  const isNotice = role !== 'user' && (FAILURE.test(text) || INTERRUPTION.test(text));
   return [
-    ...kit.message(role === 'user' ? 'prompt' : 'reply', time, FAILURE.test(text) && role !== 'user' ? '' : text),
+    ...kit.message(role === 'user' ? 'prompt' : 'reply', time, isNotice ? '' : text),
     ...parts.flatMap((part): Event | [] => {
       if (part.type === 'toolRequest' || part.type === 'frontendToolRequest') return callOf(part, time);
       return part.type === 'toolResponse' ? resultOf(part, time) : [];

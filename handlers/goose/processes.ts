@@ -1,6 +1,5 @@
 // Pairs Goose's processes with sessions. Nothing names a process's session, but Goose makes its row as it starts.
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
 import type { Agent, Pair, Scene, Session } from '../../src/kit/index.ts';
 import * as kit from '../../src/kit/index.ts';
 import { hasOption, isAfterStart, optionValue, SECOND } from '../../src/kit/index.ts';
@@ -54,53 +53,86 @@ async function firstPairs(agents: readonly Agent[], { store, written }: Scene): 
 /** A process notes its start in its log at most this long before it makes its session. */
 const START_UP = 5 * SECOND;
 
-/** Leaves out the sessions that some process made as it started. Each process has a log, beside this agent's own. */
-function madeMidway(sessions: readonly Session[], agent: Agent, store: kit.Store): Session[] {
-  const own = kit.openFilesOf(agent).find((path) => /\/logs\/cli\/[^/]+\/[^/]+\.log$/.test(path));
-  if (!own) return [];
-  const starts = kit
-    .findPaths(store, dirname(dirname(own)), '*/{id}.log')
-    .filter(({ path }) => path !== own && isAfterStart(kit.statFile(store, path)?.mtimeMs ?? 0, agent))
-    .map(({ path }) => kit.withLines(path, (file) => kit.findRecord(file.head(), '"Session started"', startOf)) ?? 0);
-  return sessions.filter(
-    (session) => !starts.some((time) => time <= madeAt(session) && madeAt(session) < time + START_UP),
-  );
+interface Start {
+  time: number;
+  /** False for a resume, and for a fork, which makes a session all the same. */
+  isNew: boolean;
 }
 
-const startOf = ({ timestamp }: kit.Fields): number | undefined => kit.asTime(timestamp);
+function startIn(line: kit.Line): Start | [] {
+  const { timestamp, fields } = line.record() ?? {};
+  const { message, command, session_type } = kit.asObject(fields);
+  const time = kit.asTime(timestamp) ?? 0;
+  if (message === 'Session started') return { time, isNew: session_type === 'new' };
+  return message === 'CLI command executed' && command === 'run' ? { time, isNew: true } : [];
+}
 
-/** `/new` makes a session and leaves no other sign. Where it may have been typed in several terminals, none is paired. */
+/** The starts since this agent's own. Processes that start in one second share a log. */
+function startsSince(agent: Agent, stateDir: string, store: kit.Store): Start[] {
+  return kit
+    .findPaths(store, stateDir, 'logs/cli/*/{id}.log')
+    .filter(({ path }) => isAfterStart(kit.statFile(store, path)?.mtimeMs ?? 0, agent))
+    .flatMap(({ path }) => kit.withLines(path, (file) => Array.from(file.head(), startIn).flat()))
+    .filter(({ time }) => isAfterStart(time, agent))
+    .sort((a, b) => a.time - b.time);
+}
+
+/** The folder that has its log, and the history of what was typed in all terminals. */
+const stateDirOf = (agent: Agent): string | undefined =>
+  kit.openFilesOf(agent).flatMap((path) => /^(.*)\/logs\/cli\/[^/]+\/[^/]+\.log$/.exec(path)?.[1] ?? [])[0];
+
+const follows = (session: Session, { time }: Start): boolean =>
+  time <= madeAt(session) && madeAt(session) < time + START_UP;
+
+/** The sessions that no process made as it started, oldest first. Within a day, ids count up. */
+function madeMidway(sessions: readonly Session[], starts: readonly Start[]): Session[] {
+  const rest = sessions.toSorted((a, b) => madeAt(a) - madeAt(b) || a.id.localeCompare(b.id, 'en', { numeric: true }));
+  for (const start of starts.filter(({ isNew }) => isNew)) {
+    const at = rest.findIndex((session) => follows(session, start));
+    if (at >= 0) rest.splice(at, 1);
+  }
+  return rest;
+}
+
+/** `/new` makes a session, and nothing says in which process. Where another process may have made that, there is no pair. */
+function afterNew(
+  pair: Pair,
+  pairs: readonly Pair[],
+  written: readonly Session[],
+  { running, store }: Scene,
+): Pair | [] {
+  const { agent } = pair;
+  const own = written.find(({ id }) => id === pair.session);
+  const since = Math.max(agent.process.started, own?.hidden === 'empty' ? 0 : (own?.lastUsed ?? 0));
+  const mayHaveMade = (maker: Agent, session: Session): boolean =>
+    !isHeadless(maker) &&
+    session.cwd === maker.cwd &&
+    isAfterStart(madeAt(session), maker) &&
+    kit.hasTypedSince(madeAt(session) - SECOND, maker);
+  const isCandidate = (session: Session): boolean =>
+    session.hidden !== 'archived' &&
+    madeAt(session) >= since &&
+    !pairs.some((other) => other.session === session.id) &&
+    mayHaveMade(agent, session);
+  if (!written.some(isCandidate)) return pair;
+
+  const stateDir = stateDirOf(agent);
+  if (!stateDir) return [];
+  if (!/^\s*\/new\b/m.test(kit.readOptional(`${stateDir}/history.txt`))) return pair;
+  const starts = startsSince(agent, stateDir, store);
+  const latest = madeMidway(written, starts).findLast(isCandidate);
+  if (!latest) return pair;
+  const isInDoubt =
+    running.helpers.some(isHost) ||
+    running.agents.some((other) => other !== agent && mayHaveMade(other, latest)) ||
+    starts.some((start) => !start.isNew && follows(latest, start));
+  return isInDoubt ? [] : { ...pair, session: latest.id, evidence: 'session began after typing', mayHaveMoved: true };
+}
+
 const byStartOrNew: kit.PairingRule = async (agents, scene) => {
   const pairs = await firstPairs(agents, scene);
   const written = pairs.length > 0 ? await scene.written() : [];
-  const free = written.filter(
-    ({ id, parent, hidden }) => !parent && hidden !== 'archived' && !pairs.some(({ session }) => session === id),
-  );
-  const moves = pairs.map((pair) => {
-    const { agent } = pair;
-    const own = written.find(({ id }) => id === pair.session);
-    const since = Math.max(agent.process.started, own?.hidden === 'empty' ? 0 : (own?.lastUsed ?? 0));
-    const later = isHeadless(agent)
-      ? []
-      : free.filter((other) => other.cwd === (own?.cwd ?? agent.cwd) && madeAt(other) >= since);
-    const typedFor = later.filter((other) => kit.hasTypedSince(madeAt(other) - SECOND, agent));
-    const made = typedFor.length > 0 ? madeMidway(typedFor, agent, scene.store) : [];
-    return { pair: { ...pair, mayHaveMoved: typedFor.length > 0 }, made };
-  });
-  return moves.flatMap(({ pair, made }): Pair | [] => {
-    const [latest] = made.toSorted((a, b) => madeAt(b) - madeAt(a) || b.lastUsed - a.lastUsed);
-    if (!latest) return pair;
-    const hasRival = agents.some(
-      (other) =>
-        other !== pair.agent &&
-        other.cwd === pair.agent.cwd &&
-        !isHeadless(other) &&
-        other.process.started < madeAt(latest) &&
-        kit.hasTypedSince(madeAt(latest) - SECOND, other),
-    );
-    const hasHost = scene.running.helpers.some(isHost);
-    return hasRival || hasHost ? [] : { ...pair, session: latest.id, evidence: 'session began as it was typed in' };
-  });
+  return pairs.flatMap((pair) => afterNew(pair, pairs, written, scene));
 };
 
 const isHost = ({ args }: Agent): boolean => HOSTS.includes(args[0] ?? '');

@@ -33,6 +33,8 @@ export const terminal: kit.Terminal = {
     above: /^ {2}[━╌]+ +\d+% /,
     prompt: /^> /,
     hint: /Enter to send.*|Interrupted, what should goose work on instead\?/,
+    // Its sign of work stands under the prompt that it works on.
+    unless: /\(Ctrl\+C to interrupt\)/,
     showsCursor: true,
   },
   commands: /^\s*(exit|quit)\s*$/i,

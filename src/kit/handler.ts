@@ -60,6 +60,8 @@ export interface Handler<S extends Source = Source, T extends Transcript = Trans
   eventsVersion?: number;
   /** False where the agent often records no tokens. `doctor` then does not miss them. */
   metered?: boolean;
+  /** True where the agent records only each session's total. `usage` then says that it cannot be split. */
+  onlyTotals?: boolean;
   /** A session's transcripts, in order. By default there is one, in its main file, and it is read whole. */
   transcripts?(source: S, store: Store): T[];
   /** The conversation as it now stands, where that is not simply the session's own transcripts. */

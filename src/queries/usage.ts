@@ -46,6 +46,8 @@ export interface UsageReport {
   deleted: Total | null;
   /** Whether the rows and the total have that. */
   hasDeleted: boolean;
+  /** The agents in it that record only each session's total. */
+  onlyTotals?: string[];
 }
 
 export interface UsageRequest {
@@ -95,6 +97,9 @@ export function sumUsage(reader: Reader, { selection, by, withDeleted }: UsageRe
         total: totalOf(counted),
         deleted: failure ? null : totalOf(spending.filter(({ isDeleted }) => isDeleted)),
         hasDeleted: withDeleted,
+        onlyTotals: unique(counted.map(({ row }) => row.instance)).flatMap(({ name, handler }) =>
+          handler.onlyTotals ? name : [],
+        ),
       },
       problems: [
         ...choice.problems(),

@@ -303,6 +303,7 @@ export const HANDLER = object<Omit<Handler, Exclude<Ability, 'locate' | 'discove
   pidVariable: maybe(word),
   toolVariables: maybe(listOf(word)),
   eventsVersion: maybe(number),
+  onlyTotals: maybe(flag),
   metered: maybe(flag),
   stopSignals: maybe(listOf(oneOf(STOP_SIGNALS))),
   newArgs: maybe(texts),

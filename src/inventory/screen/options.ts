@@ -120,9 +120,10 @@ function optionsAt(lines: readonly string[], rows: readonly number[], opening: R
 }
 
 function findListAfter(lines: readonly string[], before: RegExp): OptionsFound | null {
-  const start = lines.findLastIndex((line) => before.test(line)) + 1;
-  const rows = Array.from({ length: endOfRun(lines, start) - start }, (_, at) => start + at);
-  return start > 0 ? optionsAt(lines, rows, OPENING) : null;
+  const runAt = (start: number): number[] =>
+    Array.from({ length: endOfRun(lines, start) - start }, (_, at) => start + at);
+  const lists = lines.map((line, y) => (before.test(line) ? optionsAt(lines, runAt(y + 1), OPENING) : null));
+  return lists.findLast(Boolean) ?? null;
 }
 
 /** No indent tells a quoted number from an option's, so all the numbers of the run have to count up from 1. */

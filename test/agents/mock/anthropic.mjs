@@ -4,7 +4,9 @@ const USUAL_USAGE = { input_tokens: 100, output_tokens: 10 };
 
 const isToolCall = ({ content }) => Array.isArray(content) && content.some(({ type }) => type === 'tool_use');
 
-function toolsFor({ command, question }) {
+function toolsFor({ command, question }, offered = []) {
+  if (command && offered.some(({ name }) => name === 'run_commands'))
+    return [{ name: 'run_commands', input: { commands: [command] } }];
   if (command) return [{ name: 'Bash', input: { command } }];
   const options = ['Pears', 'Plums'].map((label) => ({ label, description: `Take the ${label}` }));
   const questions = [{ question, header: 'Fruit', multiSelect: false, options }];
@@ -27,9 +29,10 @@ export const anthropic = {
   read: ({ messages, tools }) => ({ ...lastTurn(messages, isToolCall), isErrand: !tools?.length }),
 
   write(
-    { text, command, question, tools = toolsFor({ command, question }), usage = USUAL_USAGE },
-    { model, stream, output_config, output_format },
+    { text, command, question, tools: scripted, usage = USUAL_USAGE },
+    { model, stream, output_config, output_format, tools: offered },
   ) {
+    const tools = scripted ?? toolsFor({ command, question }, offered);
     const wantsTitle = (output_config?.format ?? output_format)?.schema?.properties?.title;
     const blocks = tools
       ? tools.map((tool) => ({ type: 'tool_use', id: newId('toolu'), ...tool }))

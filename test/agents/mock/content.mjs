@@ -5,7 +5,9 @@ export const newId = (prefix) => `${prefix}_${randomBytes(12).toString('hex')}`;
 /** What was typed in a message's content, without the context that agents wrap in tags. */
 export function typedText(content = []) {
   const texts = typeof content === 'string' ? [content] : content.map((part) => part.text ?? '');
-  return texts.map((text) => text.replace(/<([\w-]+)>.*?<\/\1>/gs, '').trim()).findLast(Boolean);
+  // Cline wraps the prompt itself.
+  const unwrapped = texts.map((text) => text.replace(/<\/?user_input\b[^>]*>/g, ''));
+  return unwrapped.map((text) => text.replace(/<([\w-]+)>.*?<\/\1>/gs, '').trim()).findLast(Boolean);
 }
 
 /** The last prompt of a conversation, and whether a tool has been called since. */

@@ -13,6 +13,7 @@ const PATIENCE = 45_000;
  *   command        what people type
  *   starts         what opens a new session, if that alone does not
  *   packages       pinned packages, whose commands go on its PATH
+ *   executable     what its command runs, where the package has no command of that name
  *   env            variables that keep it offline and point it at the model
  *   configure      (machine, project) writes the settings that start it without a dialog
  *   headless       (prompt) gives the arguments for one turn without a terminal
@@ -40,7 +41,7 @@ class Desk {
   }
 
   /** Installs and configures an agent: the desk's own, or a further one. */
-  async add({ command, packages, env, configure }) {
+  async add({ command, executable = command, packages, env, configure }) {
     const { machine } = this;
     const folders = await Promise.all(packages.map(install));
     Object.assign(machine.env, env);
@@ -48,7 +49,7 @@ class Desk {
     const launcher = [
       '#!/bin/sh',
       `echo "$*" >> '${machine.write('../commands.log', '')}'`,
-      `PATH='${folders.join(':')}':$PATH exec ${command} "$@"`,
+      `PATH='${folders.join(':')}':$PATH exec ${executable} "$@"`,
     ];
     machine.install(command, launcher.join('\n'));
     configure(machine, this.project);

@@ -72,6 +72,9 @@ const squeezed = (text) => text.replace(/\s/g, '');
  *   refusesBackslash    it cannot be sent a prompt that ends with one
  *   keepsRequest: true  an interrupted turn leaves its request to the model open
  *   afresh              what it shows in a new session, if the old one stays on its screen
+ *   takesKeysAtWork: false   it has no input box while a turn runs
+ *   storesFailure: false     it shows an error of the API, and does not store it
+ *   redraws             the key that makes it draw its input box again, if a new size does not
  *   hasLauncher: true   its shell waits for another process, and so does not see it stop
  */
 export function typing(desk) {
@@ -103,27 +106,29 @@ export function typing(desk) {
     await run.agent.rests({ unseen: false });
   });
 
-  test('a prompt is queued behind a running turn, and --interrupt stops one', async () => {
-    await run.agent.does('send', 'topic-first hold: first');
-    await desk.model.receives('hold: first');
-    await run.agent.does('send', 'topic-queued hello');
-    desk.model.release('first');
-    await desk.model.receives('topic-queued');
-    await run.agent.rests();
+  if (desk.agent.takesKeysAtWork !== false)
+    test('a prompt is queued behind a running turn, and --interrupt stops one', async () => {
+      await run.agent.does('send', 'topic-first hold: first');
+      await desk.model.receives('hold: first');
+      await run.agent.does('send', 'topic-queued hello');
+      desk.model.release('first');
+      await desk.model.receives('topic-queued');
+      await run.agent.rests();
 
-    await run.agent.does('send', 'topic-slow hold: never');
-    await desk.model.receives('hold: never');
-    expect(await run.agent.does('send', '--interrupt')).toMatchObject({ interrupted: true });
-    if (!desk.agent.keepsRequest) await desk.eventually(() => desk.model.dropped()).toContain('never');
-    await run.agent.rests({ last_turn: expect.toBeOneOf(['interrupted', null]) });
-    expect(await run.agent.does('send', '--interrupt')).toMatchObject({ interrupted: false });
-    desk.model.release('never');
-  });
+      await run.agent.does('send', 'topic-slow hold: never');
+      await desk.model.receives('hold: never');
+      expect(await run.agent.does('send', '--interrupt')).toMatchObject({ interrupted: true });
+      if (!desk.agent.keepsRequest) await desk.eventually(() => desk.model.dropped()).toContain('never');
+      await run.agent.rests({ last_turn: expect.toBeOneOf(['interrupted', null]) });
+      expect(await run.agent.does('send', '--interrupt')).toMatchObject({ interrupted: false });
+      desk.model.release('never');
+    });
 
   test('a turn that the API refuses has failed', async () => {
     expect(await run.agent.try('send', 'topic-broke fail: no credit', '--wait')).toMatchObject({ exit: 1, code: null });
-    await run.agent.rests({ last_turn: 'failed' });
-    expect(await desk.agentps('status')).toMatchObject({ idle: 1, failed: 1 });
+    const { storesFailure = true } = desk.agent;
+    await run.agent.rests({ last_turn: storesFailure ? 'failed' : null });
+    expect(await desk.agentps('status')).toMatchObject({ idle: 1, failed: Number(storesFailure) });
   });
 
   test('nothing is typed over a draft, into a menu, in copy mode or into a stopped agent', async () => {
@@ -139,14 +144,16 @@ export function typing(desk) {
     for (const key of ['End', 'BSpace', 'BSpace', 'BSpace', 'BSpace']) await terminal.press(key).then(() => sleep(200));
     await agent.takesPrompts();
 
-    const [command, shown] = desk.agent.menu;
-    // An agent without such commands names a key.
-    await (command.startsWith('/') ? agent.does('send', '--raw', command) : terminal.press(command));
-    await terminal.shows(shown);
-    await terminal.listed({ question: null });
-    await agent.refuses('not_blocked', 'answer', '1');
-    await agent.refuses(expect.toBeOneOf(['unsupported', 'blocked']), 'send', 'topic-never hello');
-    await terminal.press('Escape');
+    if (desk.agent.menu) {
+      const [command, shown] = desk.agent.menu;
+      // An agent without such commands names a key.
+      await (command.startsWith('/') ? agent.does('send', '--raw', command) : terminal.press(command));
+      await terminal.shows(shown);
+      await terminal.listed({ question: null });
+      await agent.refuses('not_blocked', 'answer', '1');
+      await agent.refuses(expect.toBeOneOf(['unsupported', 'blocked']), 'send', 'topic-never hello');
+      await terminal.press('Escape');
+    }
     const { pids } = await agent.rests();
 
     await desk.tmux('copy-mode', '-t', terminal.pane);
@@ -157,6 +164,7 @@ export function typing(desk) {
     if (desk.agent.hasLauncher) for (const pid of pids) await desk.machine.signal(pid, 'SIGCONT');
     else await terminal.press('-l', 'fg\n');
     await terminal.resize(139, 45);
+    if (desk.agent.redraws) await terminal.press(desk.agent.redraws);
     await agent.rests();
     expect(desk.model.requests().filter(({ body }) => body.includes('topic-never'))).toEqual([]);
   });

@@ -13,6 +13,7 @@ test('a running total counts once as it grows, with its requests and its sub-age
   session(machine, { id, at: AT, more, settings: { tokenUsage, inclusiveTokenUsage: { inputTokens: 1100 } } });
   session(machine, { at: AT, header: { callingSessionId: id } });
   expect((await machine.json('usage')).total).toMatchObject({ requests: 7, tokens: { input: 1100, output: 70 } });
+  expect(Object.values(await machine.agentps('usage')).join()).toContain("droid records only a session's total");
   expect(await machine.json('list')).toMatchObject([{ session: id, git_branch: 'topic', title: 'Go on' }]);
 });
 

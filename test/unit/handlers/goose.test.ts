@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { act, did, rowsOf } from '../../support/actions.ts';
 import { addMessages, session, text } from '../../support/agents/goose.ts';
 import { test } from '../../support/fake-machine.ts';
-import { withSqlite } from '../../support/stores.ts';
+import { jsonLines, withSqlite } from '../../support/stores.ts';
 
 const [EARLY, LATE] = [Date.UTC(2026, 2, 2, 9), Date.UTC(2026, 2, 2, 15)];
 const run = (path, sql) => withSqlite(path, (database) => database.exec(sql));
@@ -116,4 +116,24 @@ test('a server protects what was written since it started', async ({ machine }) 
   start(machine, ['acp'], { started: Date.now() - 30_000 });
   expect(await machine.agentps('delete', '-y', recent.id)).toMatchObject({ status: 1 });
   expect(await act(machine, 'delete', old.id)).toEqual(did(old));
+});
+
+test('it is followed to a session only where /new alone can have made that', async ({ machine }) => {
+  const now = Date.now();
+  const log = (name, time, fields) =>
+    machine.write(`state/logs/cli/day/${name}.log`, jsonLines([{ timestamp: new Date(time).toISOString(), fields }]));
+  const first = session(machine, { at: now - 59_000 });
+  const own = log('own', now - 59_900, { message: 'Session started', session_type: 'new' });
+  const typedIn = { terminalUse: { input: now, output: now } };
+  const { pid } = start(machine, ['session'], { started: now - 60_000, writes: [own], ...typedIn });
+  const paired = async () => (await machine.json('list', '--live')).find((row) => row.pid === pid).session;
+
+  machine.write('state/history.txt', '/new\n');
+  log('run', now - 20_500, { message: 'CLI command executed', command: 'run' });
+  session(machine, { id: '20260302_2', at: now - 20_000 });
+  expect(await paired()).toBe(first.id);
+  const next = session(machine, { id: '20260302_3', at: now - 19_000, isEmpty: true });
+  expect(await paired()).toBe(next.id);
+  start(machine, ['session', '--resume'], { started: now - 40_000, ...typedIn });
+  expect(await paired()).toBeNull();
 });

@@ -16,6 +16,7 @@ test.for([
   ['an empty box', `${GAUGE}> ▮Enter to send · Ctrl+J newline`, EMPTY],
   ['a draft, or a reply under its prompt', `${GAUGE}> one\ntwo▮`, { draft: 'one two', isWorking: null }],
   ['a turn', `${GAUGE}> one\n▮`, null],
+  ['a turn with its sign', `${GAUGE}> one\n◒ Thinking... (Ctrl+C to interrupt)▮`, null],
   ['a command', request('shell', { command: 'ls' }), { text: 'ls', means: ['yes', 'always', 'no', null], selected: 0 }],
   ['another tool', request('write', { path: 'a' }), { text: expect.stringMatching(/"write".*"path": "a"/s) }],
   [
