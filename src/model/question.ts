@@ -25,6 +25,10 @@ export type Option = {
   means: Meaning | null;
 };
 
+/** A label need not say what it comes to, as that of a field for a reason does not. */
+export const optionText = ({ label, means }: Option): string =>
+  means === 'no' && !/^(No|Reject|Deny)\b/.test(label) ? `No (${label})` : label;
+
 export type Question = {
   /** Changes whenever the question does. */
   id: string;

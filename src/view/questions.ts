@@ -2,7 +2,7 @@
 
 import type { Answered } from '../actions/answer.ts';
 import { abbreviateHome } from '../model/paths.ts';
-import type { Option, Question } from '../model/question.ts';
+import { type Option, optionText, type Question } from '../model/question.ts';
 import { printable, printableLines } from '../model/text.ts';
 import { nameOf, type SessionView } from '../model/view.ts';
 import type { TableOptions } from './table.ts';
@@ -23,10 +23,6 @@ export function askerLine(
   const line = printable(`${agent} ${nameOf(session)} ${asks}${place ?? ''}${title ? ` (${title})` : ''}`);
   return theme.paint.bold(cut(line, width, 'start', theme.ellipsis));
 }
-
-/** A label need not say what it comes to, as that of a field for a reason does not. */
-export const optionText = ({ label, means }: Option): string =>
-  means === 'no' && !/^(No|Reject|Deny)\b/.test(label) ? `No (${label})` : label;
 
 export function answerText({ session, question, option }: Answered, isDryRun: boolean): string[] {
   const deed = isDryRun ? 'Dry run: it would answer' : 'Answered';

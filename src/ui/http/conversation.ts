@@ -1,6 +1,7 @@
 // The routes that stream a conversation: as steps, or as a document.
 
 import { createHash, randomBytes } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { UsageError } from '../../model/errors.ts';
 import { shortId } from '../../model/session.ts';
 import { cleanStep, isMessage, type Step, subjectOf } from '../../model/steps.ts';
@@ -17,15 +18,27 @@ import { count, flag, text } from '../options.ts';
 import { LIMIT, type Route, type RouteEntry, read, selectorOf, unwrap } from './requests.ts';
 import { inChunks, JSON_TYPE, noteProblems, streamOf } from './responses.ts';
 
-const stepsOf = (found: Found): Iterable<Step> => new Follower(found).newSteps();
+/** In milliseconds. */
+const LONGEST_TURN = 20;
+
+/** A pass over a long conversation takes seconds, and an answer to an agent must not wait for it. */
+async function* stepsOf(found: Found): AsyncGenerator<Step> {
+  let began = performance.now();
+  for (const step of new Follower(found).newSteps()) {
+    yield step;
+    if (performance.now() - began < LONGEST_TURN) continue;
+    await nextTurn();
+    began = performance.now();
+  }
+}
 
 const textOf = (step: Step): string => ('text' in step ? step.text : (step.type === 'tool' && subjectOf(step)) || '');
 
 /** Found in a pass of its own, since holding the steps until the end is known would take memory without bound. */
-function offsetOfTail(found: Found, messages: number): number {
+async function offsetOfTail(found: Found, messages: number): Promise<number> {
   const starts: number[] = [];
   let count = 0;
-  for (const step of stepsOf(found)) {
+  for await (const step of stepsOf(found)) {
     if (isMessage(step)) starts.push(count);
     count++;
   }
@@ -37,14 +50,14 @@ const WORTH: readonly Step['type'][] = ['result', 'tool', 'reply', 'prompt'];
 const STEPS_BEFORE_HIT = 10;
 
 /** The first of the steps that have the most terms of a query. */
-function offsetOfHit(found: Found, query: string): number | undefined {
+async function offsetOfHit(found: Found, query: string): Promise<number | undefined> {
   const terms = parseQuery(query).required;
   const scoreOf = (step: Step): number => {
     const count = terms.filter((term) => occursIn(term, textOf(step))).length;
     return count && count * WORTH.length + WORTH.indexOf(step.type);
   };
   let [best, at] = [{ score: 0, at: undefined as number | undefined }, 0];
-  for (const step of stepsOf(found)) {
+  for await (const step of stepsOf(found)) {
     // A match within a secret must not tell of it.
     const score = scoreOf(step) > best.score ? scoreOf(cleanStep(step)) : 0;
     if (score > best.score) best = { score, at };
@@ -66,12 +79,17 @@ function annotationsOf(step: Step): JsonObject {
 }
 
 /** A step's mark covers all the steps up to it, so a client can tell whether what it has was rewritten since. */
-function* arrayPieces(steps: Iterable<Step>, from: number, to: number, isAnnotated: boolean): Generator<string> {
+async function* arrayPieces(
+  steps: AsyncIterable<Step>,
+  from: number,
+  to: number,
+  isAnnotated: boolean,
+): AsyncGenerator<string> {
   const hash = createHash('sha256').update(SALT);
   const mark = (): string => hash.copy().digest('hex').slice(0, MARK_LENGTH);
   let at = 0;
   yield '[';
-  for (const step of steps) {
+  for await (const step of steps) {
     if (at >= to) break;
     if (isAnnotated) hash.update(JSON.stringify(step));
     if (at >= from) {
@@ -102,10 +120,10 @@ const transcript: Route = async (context, reader) => {
   context.header('Agentps-Stamp', stamp);
   if (stamp === unless) return context.body(null, 204);
 
-  const hit = find === undefined ? undefined : offsetOfHit(found, find);
+  const hit = find === undefined ? undefined : await offsetOfHit(found, find);
   if (hit !== undefined) context.header('Agentps-Found', String(hit));
-  const asked = (): number => (tail === undefined ? (offset ?? 0) : offsetOfTail(found, tail));
-  const from = hit === undefined ? asked() : Math.max(0, hit - STEPS_BEFORE_HIT);
+  const asked = async (): Promise<number> => (tail === undefined ? (offset ?? 0) : offsetOfTail(found, tail));
+  const from = hit === undefined ? await asked() : Math.max(0, hit - STEPS_BEFORE_HIT);
   const body = await streamOf(context, inChunks(arrayPieces(stepsOf(found), from, from + limit, annotated)));
   return context.body(body, 200, { ...JSON_TYPE, 'Agentps-Offset': String(from) });
 };

@@ -69,9 +69,9 @@ export function respondWithError(error: Error, context: Context): Response {
 const CHUNK = 64 * 1024;
 
 /** Joins small pieces of a body, since each chunk costs a turn of the loop. */
-export function* inChunks(pieces: Iterable<string>): Generator<string> {
+export async function* inChunks(pieces: Iterable<string> | AsyncIterable<string>): AsyncGenerator<string> {
   let text = '';
-  for (const piece of pieces) {
+  for await (const piece of pieces) {
     text += piece;
     if (text.length < CHUNK) continue;
     yield text;

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
+import { eventually } from '../../support/machine.ts';
 
 export const hasChromium = spawnSync('chromium', ['--version']).status === 0;
 
@@ -20,4 +21,39 @@ export async function startBrowser(machine) {
     if (report.ended) transport.onclose?.(job.stderr);
   };
   return chromium.connectOverCDP(transport);
+}
+
+export const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+
+/** A tab, with ways to use it and to wait on it. `faults` gathers the script's errors and what the policy refuses. */
+export async function openTab(context, url) {
+  const page = await context.newPage();
+  const [faults, requests] = [[], []];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (message) => message.text().startsWith('Failed to load resource') || faults.push(message.text()));
+  page.on('request', (request) => requests.push(request.url()));
+  await page.goto(url);
+  return {
+    ...{ page, faults, requests },
+    texts: (selector) => eventually(() => page.locator(selector).allTextContents()),
+    press: (name, within = page) => within.getByRole('button', { name, exact: true }).click(),
+    follow: (name) => page.getByRole('link', { name }).first().click(),
+    /** A headless browser hides no tab by itself. */
+    setHidden: (value) =>
+      page.evaluate((value) => {
+        Object.defineProperty(document, 'hidden', { value, configurable: true });
+        document.dispatchEvent(new Event('visibilitychange'));
+      }, value),
+    /** The controls that stick out at a side of the window, and the panes that scroll sideways. */
+    overflowing: () =>
+      page.$$eval('button, input, select, textarea, a, .pane', (all) =>
+        all
+          .filter((it) => {
+            const { left, right } = it.getBoundingClientRect();
+            return left < 0 || right > innerWidth || (it.matches('.pane') && it.scrollWidth > it.clientWidth);
+          })
+          .map((it) => it.outerHTML.slice(0, 80)),
+      ),
+  };
 }

@@ -12,7 +12,7 @@ let [calls, obeyed, input] = [0, 0, ''];
 
 function record(type, content, ago = 0) {
   const message = { role: type, content, model: type === 'assistant' ? 'claude-sonnet-4-5' : undefined };
-  const timestamp = new Date(Date.now() - ago).toISOString();
+  const timestamp = new Date(Date.now() - Math.min(ago, 1000 * process.uptime())).toISOString();
   appendFileSync(TRANSCRIPT, `${JSON.stringify({ type, timestamp, message })}\n`);
 }
 

@@ -1,58 +1,83 @@
-// Calls the API with the page's token.
-import { asObject, asObjects, asText, parseJson } from '../../../kit/json.ts';
+// Calls the API with this browser's token.
+import { asObjects, asText, parseJson, parseObject } from '../../../kit/json.ts';
+import { MINUTE } from '../../../model/time.ts';
 
 export interface ApiAnswer {
+  /** Null where the server has nothing new. */
   body: unknown;
   headers: Headers;
   /** What the server could not read. */
   problems: string[];
 }
 
-export class Unauthorised extends Error {}
-
-/** Out of the address bar, the token is not bookmarked or shared by mistake. This tab keeps it for a reload. */
-function takeToken(): string {
-  const given = new URLSearchParams(location.search).get('token');
-  if (given) {
-    sessionStorage.setItem('token', given);
-    history.replaceState(null, '', location.pathname + location.hash);
+/** The server's own no. With any other error, a request may or may not have been carried out. */
+export class Refused extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly code?: string,
+  ) {
+    super(message);
   }
-  return sessionStorage.getItem('token') ?? '';
 }
 
-const headers = { Authorization: `Bearer ${encodeURIComponent(takeToken())}` };
+/** The first search has to wait for the index, and a prompt for its agent. */
+const PATIENCE = 2 * MINUTE;
 
-async function request(path: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(`api/${path}`, { ...init, headers }).catch(() => {
-    throw new Error('agentps does not answer. Is "agentps serve" still running?');
+/** Out of the address bar, the token is not bookmarked or shared by mistake. */
+let linkToken = new URLSearchParams(location.search).get('token');
+history.replaceState(null, '', location.pathname + location.hash);
+
+/** A link's token is kept for other tabs once the server has taken it. So an old link locks nobody out. */
+async function withToken(route: string, init: RequestInit): Promise<Response> {
+  const tried = linkToken;
+  const token = tried ?? localStorage.getItem('token') ?? '';
+  const headers = { Authorization: `Bearer ${encodeURIComponent(token)}` };
+  const response = await fetch(`api/${route}`, { ...init, headers });
+  if (tried === null || !(response.ok || response.status === 401)) return response;
+  linkToken = null;
+  if (!response.ok) return withToken(route, init);
+  localStorage.setItem('token', tried);
+  return response;
+}
+
+export const sentence = (text: string): string =>
+  `${text.charAt(0).toUpperCase()}${text.slice(1)}`.replace(/\.?$/, '.');
+
+async function request<T>(route: string, init: RequestInit, read: (response: Response) => Promise<T>): Promise<T> {
+  const signal = AbortSignal.any([AbortSignal.timeout(PATIENCE), ...(init.signal ? [init.signal] : [])]);
+  try {
+    const response = await withToken(route, { ...init, signal });
+    if (response.ok) return await read(response);
+    const { error, code } = parseObject(await response.text());
+    // Any other body is a proxy's.
+    if (typeof error === 'string') throw new Refused(response.status, sentence(error), asText(code));
+  } catch (error) {
+    if (error instanceof Refused) throw error;
+  }
+  throw new Error('No answer came from agentps.');
+}
+
+export function get(route: string, signal: AbortSignal): Promise<ApiAnswer> {
+  return request(route, { signal }, async (response) => ({
+    body: response.status === 204 ? null : await response.json(),
+    headers: response.headers,
+    problems: asObjects(parseJson(response.headers.get('Agentps-Problems'))).map(({ agent, message }) =>
+      [asText(agent), asText(message)].filter(Boolean).join(': '),
+    ),
+  }));
+}
+
+export async function submit(method: 'PUT' | 'POST', route: string, body: object = {}): Promise<void> {
+  await request(route, { method, body: JSON.stringify(body) }, (response) => response.text());
+}
+
+/** A plain link could not send the token. */
+export function download(route: string): Promise<void> {
+  return request(route, {}, async (response) => {
+    const [, name = ''] = /filename="(.*)"/.exec(response.headers.get('Content-Disposition') ?? '') ?? [];
+    const href = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement('a'), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), MINUTE);
   });
-  if (response.ok) return response;
-  if (response.status === 401)
-    throw new Unauthorised('Open the link that "agentps serve" printed. Each run has a new one.');
-  const { error } = asObject(parseJson(await response.text()));
-  throw new Error(asText(error) ?? `agentps answered with status ${response.status}`);
-}
-
-export async function get(path: string, query: Record<string, string | number> = {}): Promise<ApiAnswer> {
-  const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]));
-  const response = await request(`${path}?${search}`, {});
-  const problems = asObjects(parseJson(response.headers.get('Agentps-Problems'))).map(({ agent, message }) =>
-    [asText(agent), asText(message)].filter(Boolean).join(': '),
-  );
-  return { body: await response.json(), headers: response.headers, problems };
-}
-
-export async function put(path: string, body: object): Promise<void> {
-  await request(path, { method: 'PUT', body: JSON.stringify(body) });
-}
-
-/** Calls back on connecting and after each change, until the stream ends. EventSource could not send the token. */
-export async function listen(signal: AbortSignal, onChange: () => void): Promise<void> {
-  const { body } = await request('events', { signal });
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  onChange();
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-    // Between events there come only empty comments.
-    if (/[^:\n]/.test(chunk.value)) onChange();
-  }
 }
