@@ -1,6 +1,6 @@
 // The manual is true: its examples run, its links lead somewhere, and what is generated is current.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { expect } from 'vitest';
 import { toolUse } from '../support/history.ts';
@@ -26,24 +26,39 @@ const everywhere = (language) => Object.values(PAGES).flatMap((page) => blocksOf
 function examplesIn(page) {
   const commands = blocksOf(page, 'sh').flatMap((block) => block.split(/(?<![|&\\])\n/));
   const scheduled = blocksOf(page, 'crontab').flatMap((block) => block.match(/agentps .*/g) ?? []);
-  return [...commands, ...scheduled].filter((command) => command.startsWith('agentps'));
+  return [...commands, ...scheduled].filter((command) => command.startsWith('agentps') && !ELSEWHERE.test(command));
 }
 
 /** These never end by themselves. */
 const ENDLESS = /^agentps (watch|serve|wait)\b|--follow/;
-/** What an example may fail of on this machine, which has no real agent, no other host, and nobody to say yes. */
+/** These are for a terminal, or for another shell. */
+const ELSEWHERE = /^agentps answer *(#|$)|fish \| source/;
+/** Why an example may be refused on this machine, which has no real agent, no other host, and nobody to say yes. */
 const EXCUSES = new RegExp(
   [
     'no answer came',
     'has no tmux pane',
     'is not running',
-    'is running as PID',
-    'ssh',
+    'is running',
     'nothing in the trash',
-    'no terminal',
-    'nobody',
+    'no session is waiting',
+    'no session matches "work:1.0"',
+    'no session wrote or made it',
+    'ssh: no such host',
   ].join('|'),
 );
+
+/** An agent that stays while it has a terminal, and enters itself in Claude's registry. */
+const AGENT = `#!/usr/bin/env node
+const fs = require('node:fs');
+const sessionId = process.argv.findLast((word) => /^[-0-9a-f]{36}$/.test(word));
+const procStart = fs.readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ')[19];
+const entry = { pid: process.pid, sessionId, cwd: process.cwd(), procStart, kind: 'interactive', status: 'idle' };
+if (process.stdin.isTTY) {
+  if (sessionId) fs.writeFileSync(process.env.HOME + '/.claude/sessions/' + process.pid + '.json', JSON.stringify(entry));
+  console.log('ready');
+  process.stdin.resume();
+}`;
 
 async function furnish(machine) {
   const records = (make) => toolUse(make, 'Write', { file_path: 'src/db.ts' });
@@ -53,8 +68,9 @@ async function furnish(machine) {
   ])
     claudeSession(machine, { id: `${start}0000-0000-4000-8000-000000000000`, title, records });
   await startClaude(machine, claudeSession(machine));
-  for (const name of ['claude', 'codex', 'notify-send', 'npm'])
-    machine.install(name, '#!/bin/sh\necho ready; [ ! -t 0 ] || exec cat');
+  for (const name of ['claude', 'codex']) machine.install(name, AGENT);
+  for (const name of ['notify-send', 'npm']) machine.install(name, '#!/bin/sh');
+  chmodSync(machine.write('bin/my-line', '#!/bin/sh'), 0o755);
   machine.install('fzf', '#!/bin/sh\nhead -n 0');
   machine.install('ssh', '#!/bin/sh\necho "ssh: no such host" >&2; exit 255');
   machine.write('.config/agentps/handlers/notebook.mjs', readFileSync(`${PROJECT}/docs/examples/notebook.mjs`));
@@ -80,7 +96,7 @@ test.for(Object.keys(PAGES).filter((name) => examplesIn(PAGES[name]).length > 0)
       const limit = ENDLESS.test(example) ? '1' : '60';
       const { status, stderr } = await machine.run(
         ['timeout', limit, 'bash', '-o', 'pipefail', '-c', `name=3f9c; ${example}`],
-        { cwd: 'src/app' },
+        { cwd: 'src/app', input: example.includes('statusline') ? '{}' : '' },
       );
       const isFine = status === 0 || (status === 124 && limit === '1') || (status === 1 && EXCUSES.test(stderr));
       if (!isFine) failures.push(`${example}: ${status} ${stderr}`);
