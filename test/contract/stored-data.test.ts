@@ -1,8 +1,10 @@
 // format-1.tar.gz is a home, /tmp/home, as the first release left it: a trash entry of each kind, a name, and a pin whose
 // session its agent has removed. Every later release must open it. Add another archive, and never remake this one.
+import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { act } from '../support/actions.ts';
 import { test } from '../support/machine.ts';
+import { claudeSession } from '../support/stores.ts';
 
 const HOME = '/tmp/home';
 
@@ -35,4 +37,18 @@ test('a trash, names and pins of format 1 open, whole', async ({ newMachine }) =
     { text: 'It builds now.' },
   ]);
   expect((await machine.sh('cat .claude/projects/*/11111111*/tool-results/one.txt')).stdout).toBe('Side file\n');
+});
+
+// ledger-1.sqlite has a request of a session that its agent swept, and one of a session that was purged.
+test('a ledger of format 1 opens, whole, also after new spending is recorded', async ({ newMachine }) => {
+  const machine = newMachine({ mounts: (home) => ['--bind', home, HOME] });
+  machine.env.HOME = HOME;
+  machine.write('.local/share/agentps/ledger.sqlite', readFileSync(`${import.meta.dirname}/ledger-1.sqlite`));
+  const deleted = { requests: 2, tokens: { input: 20, output: 40, cache_read: 600, cache_write: 80 } };
+  const { rows, total } = await machine.json('usage', '--all', '--by', 'session');
+  expect(total).toMatchObject(deleted);
+  expect(new Set(rows.map(({ session }) => session))).toEqual(new Set([null, '11111111-0000-4000-8000-000000000000']));
+
+  claudeSession(machine);
+  expect(await machine.json('usage', '--all')).toMatchObject({ total: { requests: 3 }, deleted });
 });
