@@ -98,7 +98,7 @@ export function lastModeIn(messages: readonly Fields[]): string | undefined {
 }
 
 function decode(message: Fields, time: number | undefined, { forkedAt }: Conversation): Event[] {
-  const { id, role, ts, modelInfo, metrics } = message;
+  const { id, role, modelInfo, metrics } = message;
   if (role === 'compaction') return [{ type: 'compaction', time }];
   const reply = role === 'assistant' && !isNotice(message) ? textsOf(message).join('\n') : undefined;
   const events = [...kit.message('prompt', time, promptOf(message)), ...kit.message('reply', time, reply)];
@@ -111,7 +111,7 @@ function decode(message: Fields, time: number | undefined, { forkedAt }: Convers
   return events.concat({
     type: 'usage',
     time,
-    request: `${id} ${ts}`,
+    request: `${asText(id)} ${time}`,
     copy: (time ?? Infinity) < forkedAt,
     model: asText(asObject(modelInfo).id),
     provider: asText(asObject(modelInfo).provider),

@@ -28,7 +28,8 @@ export function addMessages({ id, path }, messages, at = Date.now()) {
 
 /** `row` adds to the session's row. With `isEmpty`, it has had no prompt. */
 export function session(machine, options = {}) {
-  const { id = '20260302_1', cwd, at, prompt, reply, row, isEmpty } = common(machine, options);
+  const { cwd, at, prompt, reply, row, isEmpty } = common(machine, options);
+  let { id } = options;
   const path = `${machine.mkdir('.local/share/goose/sessions')}/sessions.db`;
   const date = new Date(at).toISOString().slice(0, 19).replace('T', ' ');
   const tool = (name, input) => [
@@ -37,6 +38,7 @@ export function session(machine, options = {}) {
   ];
   withSqlite(path, (database) => {
     database.exec(SCHEMA);
+    id ??= `20260302_${database.prepare('SELECT count(*) + 1 FROM sessions').pluck().get()}`;
     const about = { name: 'CLI Session', session_type: 'user', model_config_json: '{"model_name":"gpt-5"}' };
     insert(database, 'sessions', { id, working_dir: cwd, created_at: date, updated_at: date, ...about, ...row });
     const spent = { model: 'gpt-5', input_tokens: 700, output_tokens: 30, cache_read_tokens: 200 };
