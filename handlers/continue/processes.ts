@@ -84,4 +84,8 @@ const fromRecords: kit.StatusRule = async ({ agent, session }, { written }) => {
   return chat ? { ...stateOf(chat), askedAt: stored.lastUsed, isGuess: true } : undefined;
 };
 
-export const claims = kit.claimsFrom({ session: [byStart, kit.byLastTurn(lastTurnOf)], status: [fromRecords] });
+export const claims = kit.claimsFrom({
+  session: [byStart, kit.byLastTurn(lastTurnOf)],
+  status: [fromRecords],
+  leavesTools: true,
+});

@@ -1,6 +1,6 @@
 // The handler for Letta Code. Only the conversations of its local backend are on this machine.
 import * as kit from '../../src/kit/index.ts';
-import { claims, recognise } from './processes.ts';
+import { claims, notesIn, recognise } from './processes.ts';
 import { decoder, noted } from './records.ts';
 import { discover, hasMessages, type LettaSource, locate, pathsOf, secondTranscripts, summarise } from './store.ts';
 import { terminal } from './terminal.ts';
@@ -13,6 +13,24 @@ function modeOptions(source: LettaSource): string[] {
     ? kit.lastRecord(source.path, 'Permission mode', (it) => noted(it, MODE))
     : undefined;
   return mode?.[1] === 'unrestricted' ? [] : kit.replayOption('--permission-mode', mode?.[1]);
+}
+
+let looked: { store: string; time: number; notes: Map<string | null, ReturnType<typeof notesIn>> } | undefined;
+
+/** Letta does not get over the loss of the conversation that it last had in a directory, unless that is a default one. */
+async function owns(session: kit.Session<LettaSource>, store: kit.Store): Promise<kit.Belongings> {
+  const { id, cwd, source } = session;
+  // A sweep asks about many, and the look at a directory starts a process.
+  if (looked?.store !== store.dir || Date.now() - looked.time > kit.SECOND)
+    looked = { store: store.dir, time: Date.now(), notes: new Map() };
+  const notes = looked.notes.get(cwd) ?? notesIn([cwd], store);
+  looked.notes.set(cwd, notes);
+  const isLast = (await notes).get(cwd)?.session === id;
+  const caveat = 'is the last of its directory, where letta will then need --new once';
+  return {
+    paths: kit.family(session).flatMap((member) => pathsOf(member.source, store)),
+    caveat: isLast && source.conversation !== 'default' ? caveat : undefined,
+  };
 }
 
 export const letta: kit.Handler<LettaSource> = {
@@ -30,7 +48,7 @@ export const letta: kit.Handler<LettaSource> = {
   summarise,
   transcripts: (source) =>
     hasMessages(source) ? [{ key: '', path: source.path, stamp: source.stamp, appendOnly: true }] : [],
-  owns: (session, store) => ({ paths: kit.family(session).flatMap(({ source }) => pathsOf(source, store)) }),
+  owns,
   recognise,
   claims,
   // Its terminal interface outlives SIGTERM.

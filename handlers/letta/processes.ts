@@ -30,8 +30,8 @@ interface Note {
 }
 
 /** The last conversation is one of this store only if it is also the last for this backend. */
-function noteIn(cwd: string | null, store: Store): Note | undefined {
-  const [file] = cwd ? kit.pidFilesIn(store, `${cwd}/.letta`, /^settings\.local\.json$/) : [];
+function noteIn(cwd: string, store: Store): Note | undefined {
+  const [file] = kit.pidFilesIn(store, `${cwd}/.letta`, /^settings\.local\.json$/);
   const { lastSession, sessionsByServer } = kit.parseObject(file?.text);
   const idIn = (entry: unknown): string | undefined => {
     const { conversationId, agentId } = asObject(entry);
@@ -39,6 +39,15 @@ function noteIn(cwd: string | null, store: Store): Note | undefined {
   };
   const session = idIn(asObject(sessionsByServer)[`local:${store.dir}`]);
   return file && session && session === idIn(lastSession) ? { session, written: file.written } : undefined;
+}
+
+type Notes = ReadonlyMap<string | null, Note | undefined>;
+
+/** By directory. One on a drive that does not answer has none. */
+export async function notesIn(directories: readonly (string | null)[], store: Store): Promise<Notes> {
+  const known = kit.unique(kit.asTexts(directories));
+  const hung = await kit.findHung(known);
+  return new Map(known.map((cwd) => [cwd, hung.has(cwd) ? undefined : noteIn(cwd, store)]));
 }
 
 function namedBy({ args }: Agent): string | undefined {
@@ -92,10 +101,10 @@ function startsOf(agents: readonly Agent[], recent: readonly Session[], note: No
 const turnAt = (time: number): Turn => ({ prompted: time, active: time, isMidTurn: false });
 
 /** Opening a conversation counts as a turn too. A default one is used from any directory. */
-function lastTurnOf(session: Session, agent: Agent, store: Store): Turn | undefined {
+function lastTurnOf(session: Session, agent: Agent, notes: Notes): Turn | undefined {
   const { id, source, cwd, lastUsed, lastTurn, hidden, parent } = session;
   if (parent || source.isSubagent || hidden === 'archived' || isOthersRun(session, agent)) return undefined;
-  const note = noteIn(agent.cwd, store);
+  const note = notes.get(agent.cwd);
   const opened = note?.session === id ? note.written : 0;
   if (opened > lastUsed || (opened > 0 && !hasMessages(source))) return turnAt(opened);
   // Nothing tells where an empty one was begun, once its note is overwritten.
@@ -121,9 +130,7 @@ function lastTurnOf(session: Session, agent: Agent, store: Store): Turn | undefi
 }
 
 /** Pairs an agent with the conversation that it started on, unless it may have turned to another since that was used. */
-async function byStart(agents: readonly Agent[], { store, written }: Scene): Promise<Pair[]> {
-  const recent = await written();
-  const notes = new Map(agents.map(({ cwd }) => [cwd, noteIn(cwd, store)]));
+function byStart(agents: readonly Agent[], recent: readonly Session[], notes: Notes): Pair[] {
   return [...kit.groupBy(agents, ({ cwd }) => cwd)].flatMap(([cwd, neighbours]) => {
     const note = notes.get(cwd);
     // One that has no prompt yet names no directory.
@@ -141,7 +148,7 @@ async function byStart(agents: readonly Agent[], { store, written }: Scene): Pro
 
     return [...starts].flatMap(([agent, session]): Pair | [] => {
       const used = recent.find(({ id }) => id === session)?.lastUsed ?? 0;
-      const turns = here.flatMap((other) => (isFree(other.id) && lastTurnOf(other, agent, store)) || []);
+      const turns = here.flatMap((other) => (isFree(other.id) && lastTurnOf(other, agent, notes)) || []);
       if (note && isFree(note.session) && !here.some(({ id }) => id === note.session)) turns.push(turnAt(note.written));
       const mayHaveMoved = !isHeadless(agent);
       if (mayHaveMoved && turns.some((turn) => turn.active > used && kit.mayHaveRun(turn, agent))) return [];
@@ -149,6 +156,20 @@ async function byStart(agents: readonly Agent[], { store, written }: Scene): Pro
       return { agent, session, match: 'inferred', evidence, mayHaveMoved };
     });
   });
+}
+
+async function pairAll(agents: readonly Agent[], scene: Scene): Promise<(Pair | kit.Hold)[]> {
+  const notes = await notesIn(
+    agents.map(({ cwd }) => cwd),
+    scene.store,
+  );
+  const started = byStart(agents, await scene.written(), notes);
+  const others = agents.filter((agent) => !started.some((pair) => pair.agent === agent));
+  const byLastTurn = kit.byLastTurn<LettaSource>((session, agent) => lastTurnOf(session, agent, notes));
+  return [
+    ...started,
+    ...(await byLastTurn(others, { ...scene, taken: new Set(started.map(({ session }) => session)) })),
+  ];
 }
 
 /** A sub-agent is a process of its own, which can outlive the Letta that started it. */
@@ -169,7 +190,8 @@ const fromTitle: kit.StatusRule = ({ agent: { title } }) => {
 const fromRecords = kit.asGuess(kit.fromLastStep(decoder));
 
 export const claims = kit.claimsFrom<LettaSource>({
-  session: [byStart, kit.byLastTurn(lastTurnOf), kit.withoutSession],
+  session: [pairAll, kit.withoutSession],
   status: [fromTitle, fromRecords],
   holds: subagentHolds,
+  leavesTools: true,
 });

@@ -36,7 +36,8 @@ export const terminal: Terminal = {
       gap: /…(?: \+\d+ more lines| output clipped)?/,
     },
     { ...PERMISSION, subject: /^(?:Write to|Overwrite|Update|Edit|Delete) ([\s\S]+?)\?\n/ },
-    { ...PERMISSION, asks: /^Apply patch/, aboutCall: true },
+    // A long change pushes the path off the screen.
+    { ...PERMISSION, asks: /^Apply patch|╌{8}$/, aboutCall: true },
     { ...PERMISSION, asks: /^(?!Run this command)[A-Z][^?]*\?/ },
   ],
 };

@@ -32,6 +32,7 @@ export const terminal: Terminal = {
   dialogs: [
     { ...PERMISSION, subject: /^\s*(?:Reason: [\s\S]*?\n *)?Command: ([\s\S]+)/ },
     { ...PERMISSION, subject: /^\s*(?:Reason: [\s\S]*?\n *)?Path: ([\s\S]+?)\n *Content:/ },
-    { ...PERMISSION, titled: true, asks: /^╭─ Allow tool: /, aboutCall: true },
+    // A long request pushes its top off the screen.
+    { ...PERMISSION, titled: true, asks: /^╭─ Allow tool: |^[^╭]*$/, aboutCall: true },
   ],
 };

@@ -22,20 +22,26 @@ describe('every day', () => {
     await desk.agentps('kill', '-y', session);
   });
 
-  test('it starts once its last conversation is deleted, and the next with that id inherits nothing', async () => {
+  test("one that gets a deleted one's id inherits nothing, and is not overwritten", async () => {
     const { session } = await desk.pastSession('topic-gone hello');
     await desk.agentps('rename', session, 'Old name');
-    await desk.agentps('delete', '-y', session);
-    const terminal = await (await desk.terminal('after')).launch('letta');
-    await terminal.ask('topic-default hello');
-    const fallback = await terminal.listed({ title: about('topic-default') });
-    await desk.agentps('kill', '-y', fallback.session);
-
+    const { stdout, stderr } = await desk.machine.agentps('delete', '-y', session);
+    expect(stdout + stderr).toContain('will then need --new');
     expect(await desk.pastSession('topic-heir hello')).toMatchObject({ session, title: about('topic-heir') });
     expect(await desk.machine.agentps('restore', session)).toMatchObject({ status: 1 });
-    const resumed = await (await desk.terminal('default')).launch(`agentps resume ${fallback.short_id}`);
-    expect(await resumed.ask('topic-back hello')).toContain('topic-default');
-    await desk.agentps('kill', '-y', fallback.session);
+  });
+
+  test("an agent's default conversation is deleted, restored and resumed", async () => {
+    const cwd = desk.machine.mkdir('src/depot');
+    const terminal = await (await desk.terminal('first', cwd)).launch('letta --new-agent');
+    await terminal.ask('topic-default remember the word rowan');
+    const { session, short_id } = await terminal.listed({ session: expect.stringMatching(/^default@agent-local-/) });
+    for (const verb of ['kill', 'delete']) await desk.agentps(verb, '-y', short_id);
+    await desk.agentps('restore', short_id);
+    const resumed = await (await desk.terminal('default')).launch(`agentps resume ${short_id}`);
+    expect(await resumed.ask('topic-back which word')).toContain('the word rowan');
+    await resumed.listed({ session, cwd });
+    await desk.agentps('kill', '-y', short_id);
   });
 });
 
