@@ -1,8 +1,10 @@
-// The API under load: many clients, each asking again as soon as it has its answer.
-import { spawn } from 'node:child_process';
+// How soon the page is drawn, and the API under load: many clients, each asking again as soon as it has its answer.
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium } from 'playwright-core';
 
 const CLIENTS = 50;
 const PATIENCE_MS = 60_000;
@@ -25,6 +27,33 @@ const MIX = [
 async function linkOf(server) {
   for await (const line of createInterface({ input: server.stdout })) return JSON.parse(line);
   throw new Error('agentps serve ended without printing its link');
+}
+
+const LOADS = 5;
+/** Longer than the server shares one look, so that each load has to wait for a new one. */
+const PAUSE_MS = 1500;
+
+/** The median time from opening a link to the frame after its first row. The first load warms the server. */
+async function firstScreens({ url }) {
+  const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
+  const browser = await chromium.launch({ executablePath });
+  const timeOf = async (view) => {
+    const page = await browser.newPage();
+    await sleep(PAUSE_MS);
+    await page.goto(`${url}#/${view}`, { waitUntil: 'commit' });
+    const drawn = await page.waitForFunction(() => document.querySelector('.session') && performance.now());
+    return drawn.jsonValue().finally(() => page.close());
+  };
+  const medianOf = async (view) => {
+    const times = [];
+    for (let load = 0; load <= LOADS; load++) times.push(await timeOf(view));
+    return Math.round(quantile(times.slice(1), 0.5));
+  };
+  try {
+    return { inboxMs: await medianOf('inbox'), listMs: await medianOf('sessions') };
+  } finally {
+    await browser.close();
+  }
 }
 
 async function underLoad({ url, token }, pid, seconds) {
@@ -81,7 +110,7 @@ async function underLoad({ url, token }, pid, seconds) {
   };
 }
 
-/** `agentps` is the command, as a list of words. Call this inside a sandbox: the server sees every process there. */
+/** `agentps` is the command, as a list of words. An agent must be running. Call this inside a sandbox: the server sees every process there. */
 export async function measureServe({ agentps: [program, ...args], home, seconds = 30 }) {
   const server = spawn(program, [...args, 'serve', '--json', '--port', '0'], {
     cwd: home,
@@ -90,7 +119,8 @@ export async function measureServe({ agentps: [program, ...args], home, seconds 
   });
   const ended = once(server, 'close');
   try {
-    return await underLoad(await linkOf(server), server.pid, seconds);
+    const link = await linkOf(server);
+    return { ...(await firstScreens(link)), ...(await underLoad(link, server.pid, seconds)) };
   } finally {
     server.kill();
     await ended;

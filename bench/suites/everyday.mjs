@@ -105,11 +105,15 @@ export async function top(scratch) {
 }
 
 export async function serve(scratch) {
-  const { home } = history(scratch);
+  const { home, truth } = history(scratch);
+  home.startAgents(claudeSessions(truth, RUNNING));
   home.json('index');
   const figures = await measureServe({ agentps: AGENTPS, home: home.path });
+  home.stopAgents();
+  atMost('First screen, of the inbox', figures.inboxMs, 1000, ' ms');
+  atMost('First screen, of all sessions', figures.listMs, 1000, ' ms');
   allOf('Requests answered, from 50 clients in 30 s', figures.requests - figures.errors, figures.requests);
-  note('Median answer', figures.p50Ms, 'ms');
+  atMost('Median answer', figures.p50Ms, 250, ' ms');
   note('99th percentile', figures.p99Ms, 'ms');
   atMost(
     'Growth of memory',

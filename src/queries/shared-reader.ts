@@ -42,6 +42,7 @@ export class SharedReader implements Reader {
   /** Changes whenever the configuration file does. */
   configStamp: string;
   private configProblems: Problem[] = [];
+  private readonly inTurn = newQueue();
   private readonly lookInTurn = newQueue();
   private readonly looks = new Map<Reach, Look>();
   private readonly questions: Question[] = [];
@@ -69,6 +70,11 @@ export class SharedReader implements Reader {
       this.questions.push({ look, ask, fail });
       if (!this.isAnswering) void this.answerAll();
     });
+  }
+
+  /** Waits for a turn of the loop to itself. Node takes one new connection a turn, so busy clients must not fill one. */
+  turn(): Promise<void> {
+    return this.inTurn(nextTurn);
   }
 
   /** After a change of our own, which the next answer must show. */
@@ -130,7 +136,7 @@ export class SharedReader implements Reader {
     this.isAnswering = false;
   }
 
-  /** One question for each turn of the loop, so that requests which need no index get through between them. */
+  /** Each question lets the requests that have come meanwhile go first, since those that need no index are quick. */
   private async answer(look: Look, index: Index, inventory: Inventory): Promise<void> {
     const { database } = index;
     const edition = (): unknown => database.pragma('data_version', { simple: true });
@@ -145,7 +151,7 @@ export class SharedReader implements Reader {
         fail(error);
       }
       this.questions.shift();
-      await nextTurn();
+      await this.turn();
       // Another agentps has written to it, so it has to be checked again.
       if (edition() !== checked) return;
     }

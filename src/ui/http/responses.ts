@@ -20,10 +20,10 @@ const PROBLEMS = { most: 5, length: 300 };
  * is safe: any further, and a command could hide behind the mark while the user approves it.
  */
 export function servedText(value: Json): string {
-  const questions = new Set<unknown>();
+  const asked = new Set<unknown>();
   function withoutSecrets(this: unknown, key: string, item: unknown): unknown {
-    if (key === 'question') questions.add(item);
-    if (typeof item !== 'string' || questions.has(this)) return item;
+    if (key === 'question' || asked.has(this)) asked.add(item);
+    if (typeof item !== 'string' || asked.has(this)) return item;
     return key === 'title' ? redactName(item) : redact(item);
   }
   return escapeControls(JSON.stringify(value, withoutSecrets));

@@ -6,11 +6,9 @@ import { createServer, type RequestListener, type Server } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { type AddressInfo, isIP, isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { errorCode, errorMessage, Failure, UsageError } from '../../model/errors.ts';
-import { newQueue } from '../../model/queue.ts';
 import { SECOND } from '../../model/time.ts';
 import { agentAbove } from '../../queries/own.ts';
 import type { SharedReader } from '../../queries/shared-reader.ts';
@@ -114,9 +112,7 @@ function createApp(reader: SharedReader, token: string, { address, publicUrl, co
     isLoopback(name) || (!isLoopback(address) && (isIP(name) !== 0 || name === hostname().toLowerCase()));
   const app = new Hono();
   app.use(strictHeaders, neverCached, sameSite(isOwnName, publicUrl));
-  // Node takes one new connection for each turn of its loop, so busy clients must not fill a turn between them.
-  const inTurn = newQueue();
-  app.use('/api/*', bearer(token), (_, next) => inTurn(nextTurn).then(next));
+  app.use('/api/*', bearer(token), (_, next) => reader.turn().then(next));
   const routes: RouteEntry[] = [
     ...ROUTES,
     ...CONVERSATION_ROUTES,

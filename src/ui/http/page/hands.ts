@@ -15,7 +15,10 @@ export function watchHands(): void {
   });
   listen('pointerdown', () => update({ isPressed: true }));
   // The click comes after the release, and must find things where they were.
-  listen('pointerup pointercancel contextmenu change', () => setTimeout(() => update({ isPressed: false })));
+  const release = (): void => void setTimeout(() => state.isPressed && update({ isPressed: false }));
+  listen('pointerup pointercancel change', release);
+  // A menu that opens under the mouse keeps the release to itself.
+  addEventListener('pointermove', ({ buttons }) => buttons === 0 && state.isPressed && release());
 }
 
 export const isHandNear = (): boolean => state.isPressed || Date.now() - lastTouched < HAND_LINGERS;
