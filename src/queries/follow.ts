@@ -49,7 +49,11 @@ function backUp(place: Place, steps: readonly Step[]): void {
   const kept = Math.max(0, Math.min(changed < 0 ? Infinity : changed, given.length - undone));
   if (kept === given.length) return;
   const next = prompts[kept];
-  Object.assign(place, { given: next ? steps.indexOf(next) : steps.length, prompts: given.slice(0, kept), rewind: undefined });
+  Object.assign(place, {
+    given: next ? steps.indexOf(next) : steps.length,
+    prompts: given.slice(0, kept),
+    rewind: undefined,
+  });
 }
 
 /** Gives a conversation's steps, and on each later call those that have been added since. */

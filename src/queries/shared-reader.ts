@@ -5,6 +5,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Workspace } from '../config/workspace.ts';
 import { type Choice, type ChooseOptions, chooseFrom } from '../inventory/choose.ts';
 import { type Inventory, LIVE_ONLY, type Scope, takeInventory } from '../inventory/inventory.ts';
+import { isStored, keyOf } from '../inventory/row.ts';
 import { type SelectOptions, scopeOf } from '../inventory/select.ts';
 import { stampOf } from '../kit/files.ts';
 import { errorCode, errorMessage, type Problem } from '../model/errors.ts';
@@ -41,6 +42,7 @@ function stampOfConfig({ config }: Workspace): string {
 export class SharedReader implements Reader {
   /** Changes whenever the configuration file does. */
   configStamp: string;
+  private running = '';
   private configProblems: Problem[] = [];
   private readonly inTurn = newQueue();
   private readonly lookInTurn = newQueue();
@@ -102,7 +104,15 @@ export class SharedReader implements Reader {
     const { workspace } = this;
     const inventory = await takeInventory(workspace, SCOPES[reach]);
     inventory.problems.push(...this.configProblems);
+    if (reach === 'running') this.noteRunning(inventory);
     return { workspace, inventory };
+  }
+
+  /** Whoever hears of a new session asks about it next, and an older look at all sessions would not have it. */
+  private noteRunning({ rows }: Inventory): void {
+    const running = rows.map((row) => `${keyOf(row)} ${isStored(row)} ${row.live?.status}`).join();
+    if (running !== this.running) this.looks.delete('all');
+    this.running = running;
   }
 
   private async followConfig(): Promise<void> {

@@ -72,3 +72,23 @@ test.for(Object.keys(FOLLOWED))('--follow prints what is added to a %s, once', a
       .map((line) => JSON.parse(line).text),
   ).toEqual(['It builds now.', 'And it runs.']);
 });
+
+test('--follow goes on with the turns that replace an undone one', async ({ machine }) => {
+  const { id, path } = opencodeSession(machine, { generation: 2 });
+  const replaceLastTurn = (...prompts) =>
+    withSqlite(path, (database) => {
+      const time = Date.now();
+      database.exec(`BEGIN; DELETE FROM session_message WHERE seq > 2; UPDATE session_v2 SET time_updated = ${time}`);
+      for (const [at, text] of prompts.entries()) {
+        const row = { id: text, session_id: id, type: 'user', seq: 3 + at, time_created: time };
+        insert(database, 'session_message', { ...row, data: JSON.stringify({ text }) });
+      }
+      database.exec('COMMIT');
+    });
+  replaceLastTurn('Undone');
+  const job = await machine.start([...AGENTPS, 'show', id, '--follow', '--tail', '1', '--json']);
+  await job.prints('Undone');
+  replaceLastTurn('Instead', 'Further');
+  await job.prints('Further');
+  expect(job.stdout.match(/(?<="text":")\w+/g)).toEqual(['Undone', 'Instead', 'Further']);
+});

@@ -23,6 +23,17 @@ const loseNextAnswer = (page, pattern) =>
     };
   }, pattern);
 
+const INBOX = '**/api/inbox*';
+
+/** From now on, the page is told that nothing is new. */
+const holdNews = (page) =>
+  new Promise((resolve) =>
+    page.route(INBOX, (route) => {
+      resolve();
+      setTimeout(() => route.fulfill({ status: 204 }).catch(() => {}), 200);
+    }),
+  );
+
 describe.skipIf(!hasChromium || !hasTmux)('in Chromium', () => {
   test(
     'on a phone, the inbox has every agent, and no card moves or changes under a finger',
@@ -35,7 +46,7 @@ describe.skipIf(!hasChromium || !hasTmux)('in Chromium', () => {
       await first.does({ asks: command });
       await second.does({ asks: 'make two' });
       await (await start({ title: 'Busy', reply: 'On it.' })).does({ status: 'busy' });
-      await (await start({ title: 'Finished' })).does({ says: 'All done.' });
+      await (await start({ title: 'Finished' })).does({ says: '**All** done.' });
       const records = (make) => [make.reply('API Error: 529', { isApiErrorMessage: true })];
       await startClaude(machine, claudeSession(machine, { title: 'Broken', records }));
       const [{ url }, browser] = await Promise.all([startServer(machine, '--control'), startBrowser(machine)]);
@@ -133,18 +144,12 @@ describe.skipIf(!hasChromium || !hasTmux)('in Chromium', () => {
     expect(agent.typed()).toEqual([]);
 
     // With news held back, the page believes in a question that is gone, and the server refuses.
-    const INBOX = '**/api/inbox*';
     const answering = async (report) => {
       await eventually(() => yesOf(page).isEnabled()).toBe(true);
       await yesOf(page).press('Enter');
       await texts('.card .report').toEqual([expect.stringMatching(report)]);
     };
-    await new Promise((resolve) =>
-      page.route(INBOX, (route) => {
-        resolve();
-        setTimeout(() => route.fulfill({ status: 204 }).catch(() => {}), 200);
-      }),
-    );
+    await holdNews(page);
     await agent.does({ asks: 'make more' });
     await answering('now asks another question');
     await agent.does();
@@ -174,6 +179,13 @@ describe.skipIf(!hasChromium || !hasTmux)('in Chromium', () => {
 
     await press('Screen');
     await texts('.screen').toEqual([expect.stringContaining('? for shortcuts')]);
+
+    await holdNews(page);
+    await machine.signal(agent.pid);
+    await box.fill('Too late');
+    await sending('is not running');
+    await page.unroute(INBOX);
+    await texts('footer .typed').toEqual(['It has ended, and this was not sent: Too late']);
     expect(tab.faults).toEqual([]);
   });
 

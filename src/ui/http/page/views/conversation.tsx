@@ -115,7 +115,6 @@ export function Conversation({ session, find }: { session: Session; find?: strin
         </div>
       </section>
       <div class="jumps">
-        <Notices texts={[failure]} />
         {stretch && (stretch.first > 0 || stretch.steps.length > 10) && (
           <button type="button" aria-label="Go to the start" title="Go to the start" onClick={() => go('start')}>
             <Icon name="top" />
@@ -127,6 +126,7 @@ export function Conversation({ session, find }: { session: Session; find?: strin
             {unseen ? `${unseen} new` : 'Go to the end'}
           </button>
         )}
+        <Notices texts={[failure]} />
       </div>
     </div>
   );

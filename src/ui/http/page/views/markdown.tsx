@@ -77,6 +77,13 @@ function elementsOf(tokens: readonly Token[], pen: Pen): ComponentChild[] {
   return whole;
 }
 
+/** Its words alone, for a glance. */
+export function withoutMarkup(text: string): string {
+  const wordsOf = ({ type, content, children }: Token): string =>
+    children?.map(wordsOf).join('') ?? (type.endsWith('break') ? ' ' : content);
+  return parser.parse(text, {}).map(wordsOf).filter(Boolean).join(' ');
+}
+
 export const Markdown = ({ text, pen }: { text: string; pen: Pen }): VNode => (
   <div class="markdown">{elementsOf(parser.parse(text, {}), pen)}</div>
 );

@@ -10,6 +10,7 @@ import { useSteady } from '../hands.ts';
 import { useLoaded } from '../loading.ts';
 import { costNotes, costOf, type Session, sessionOf } from '../session.ts';
 import { state } from '../state.ts';
+import { withoutMarkup } from './markdown.tsx';
 import { Badge, durationSince, Place } from './parts.tsx';
 
 type Costs = ReadonlyMap<string, { text?: string; notes: string }>;
@@ -57,7 +58,7 @@ function Row({ session, costs, says }: { session: Session; costs?: Costs; says?:
           )}
         </span>
       </span>
-      {says && <span class="says">{says}</span>}
+      {says && <span class="says">{withoutMarkup(says)}</span>}
       {snippets.map((parts, number) => (
         <span key={number} class="snippet">
           {parts.map((part, at) => (isMatch(part, at) ? <mark key={at}>{part}</mark> : part))}

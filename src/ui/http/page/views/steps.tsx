@@ -5,7 +5,7 @@ import { unique } from '../../../../model/collections.ts';
 import { firstCharacters, plural } from '../../../../model/text.ts';
 import type { Step } from '../stretch.ts';
 import { Diff, Markdown, type Pen } from './markdown.tsx';
-import { dateOf } from './parts.tsx';
+import { dateOf, fromHome } from './parts.tsx';
 
 /** A message or a notice, or a run of tool calls and their results. */
 type Block = [Step, ...Step[]];
@@ -94,7 +94,7 @@ function Work({ steps, hit }: { steps: Block; hit?: Hit }): VNode {
       {edits.map(({ number, text, call, diff = '' }) => (
         <figure key={number} class="code">
           <figcaption>
-            {text}
+            {fromHome(text)}
             {call && failed.some((result) => result.call === call) && <span class="failed"> (not applied)</span>}
           </figcaption>
           <Shortened text={diff} longest={LONGEST.output} draw={(shown) => <Diff text={shown} />} />
