@@ -20,6 +20,7 @@ export const CONTINUE = {
   },
   headless: (prompt) => ['-p', prompt],
   ready: /Model: mock-large[\s\S]*Ask anything/,
+  clearsAfter: 1500,
   asking: 'Would you like to continue',
   menu: ['/model', 'Select Model'],
   refusesBackslash: true,

@@ -19,6 +19,7 @@ const PATIENCE = 45_000;
  *   headless       (prompt) gives the arguments for one turn without a terminal
  *   ready          what its screen shows once it takes prompts
  *   deafFor        how many milliseconds it may still lose keys after that
+ *   clearsAfter    how many milliseconds after a change of size it may still clear its screen
  *   asking         what its screen shows while it waits for permission, which Enter grants
  *   beginsAtStart  true if it has a session before the first prompt
  *   menu           a command that opens a menu, and what that shows: [command, pattern]

@@ -20,6 +20,7 @@ export class Terminal {
 
   async resize(columns, rows) {
     await this.desk.tmux('resize-window', '-t', this.name, '-x', `${columns}`, '-y', `${rows}`);
+    await sleep(this.desk.agent.clearsAfter ?? 0);
   }
 
   /** Hangs up, as closing a window does. */

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { CONTINUE } from '../support/continue.ts';
 import { useDesk } from '../support/desk.ts';
@@ -10,9 +9,6 @@ const run = typing(desk);
 const { calling, answers } = dialogs(desk, run);
 
 test('a write and commands of several lines each say what they are about', async () => {
-  // It clears its screen a moment after a change of size.
-  await sleep(1000);
-  await run.agent.takesPrompts();
   const path = `${desk.project}/notes.txt`;
   const short = 'touch one\n\n  touch two';
   for (const [tool, input, text] of [
