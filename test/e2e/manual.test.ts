@@ -80,6 +80,9 @@ async function furnish(machine) {
   );
   machine.write('src/app/task.md', 'Add a test');
   machine.mkdir('work/shop');
+  await machine.sh('openssl req -x509 -nodes -subj /CN=devbox -newkey ed25519 -keyout key.pem -out cert.pem', {
+    cwd: 'src/app',
+  });
   await machine.sh(
     'git init -q . && git -c user.name=dev -c user.email=dev@example.org commit -q --allow-empty -m Start',
     { cwd: 'src/app' },
