@@ -6,6 +6,7 @@ import type { Workspace } from '../config/workspace.ts';
 import { chooseFrom } from '../inventory/choose.ts';
 import { type Inventory, LIVE_ONLY, takeInventory } from '../inventory/inventory.ts';
 import { isOwnSession, keyOf, type Live, labelOf, ownSessionIn, pidsOf, type Row } from '../inventory/row.ts';
+import { lastSighting, replaceSighting } from '../inventory/running.ts';
 import { scopeOf } from '../inventory/select.ts';
 import type { Stop, StopSignal } from '../kit/running.ts';
 import { errorCode, errorMessage } from '../model/errors.ts';
@@ -14,6 +15,7 @@ import { identityOf, type Process } from '../model/process.ts';
 import { liveOnly, type Selection } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
 import type { SessionView } from '../model/view.ts';
+import { debugError } from '../platform/debug.ts';
 import { platform } from '../platform/index.ts';
 import { isTmuxServer } from '../platform/whereabouts.ts';
 import { type Action, applyAtOnce } from './runner.ts';
@@ -145,6 +147,8 @@ export async function stopSession(
   if (live.daemonPid !== null && !(await eventually(() => isAtRest(workspace, row)))) {
     throw new Refusal('survived', `is still working in the service with PID ${live.daemonPid}`);
   }
+  // Its tmux server may end with it, and `revive` would take that for a crash.
+  if (lastSighting(workspace.places, row)) await replaceSighting(workspace.places, row, 'dismissed').catch(debugError);
 }
 
 export async function stopProcesses(

@@ -41,6 +41,9 @@ test('in a folder that it shares with pi, each has only its own sessions', async
   expect(await machine.json('list')).toHaveLength(3);
   expect((await machine.json('usage')).total.tokens.input).toBe(3 * 3 * 120);
 
+  writeDated(machine, own.path.replace('.jsonl', '/Scout.jsonl'), [piRecords().reply('Found')], 0);
+  expect((await machine.json('doctor')).agents.flatMap(({ unread_files }) => unread_files)).toEqual([]);
+
   await act(machine, 'delete', '--agent', 'pi');
   expect(await agents()).toEqual({ [own.id]: 'omp', [old.id]: 'omp' });
 });

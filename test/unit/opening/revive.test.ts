@@ -69,6 +69,16 @@ test('one that ends, or moves on to another session, while its server goes on is
   expect(await planned(machine)).toEqual([next.id]);
 });
 
+test('one that you stopped is not offered, though its server ends before the next command', async ({
+  machine,
+  tmux,
+}) => {
+  const [stopped, lost] = [await noted(machine, tmux.pane()), await noted(machine, tmux.pane())];
+  await machine.json('kill', stopped.id, '--yes');
+  tmux.kill();
+  expect(await planned(machine)).toEqual([lost.id]);
+});
+
 test('one that ends while its server is shutting down is kept', async ({ machine, tmux }) => {
   const { id, process } = await noted(machine, tmux.pane());
   tmux.end(process.pid);
