@@ -1,6 +1,7 @@
 // Prints docs/agents.md with its table made afresh from the handlers. With --write, it saves that.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { loadSource } from './load-source.mjs';
+import { markdownTable } from './markdown-table.mjs';
 
 const { BUILT_IN_HANDLERS } = await loadSource('handlers/index.ts');
 const { ABILITY_NAMES, abilitiesOf } = await loadSource('src/config/abilities.ts');
@@ -15,13 +16,7 @@ const rows = [
       { run: '', headless: ', run headless only', format: ', format only' }[handler.checked.how],
   ]),
 ];
-const widths = rows[0].map((_, at) => Math.max(3, ...rows.map((row) => row[at].length)));
-rows.splice(
-  1,
-  0,
-  widths.map((width) => '-'.repeat(width)),
-);
-const table = rows.map((row) => `| ${row.map((cell, at) => cell.padEnd(widths[at])).join(' | ')} |\n`).join('');
+const table = `${markdownTable(rows).join('\n')}\n`;
 
 const path = new URL('../docs/agents.md', import.meta.url);
 const page = readFileSync(path, 'utf8').replace(/(^\|.*\n)+/m, () => table);

@@ -1,23 +1,20 @@
 // Prints docs/commands.md, made afresh from the command definitions. With --write, it saves that.
 import { writeFileSync } from 'node:fs';
 import { loadDefinitions } from './definitions.mjs';
+import { markdownTable } from './markdown-table.mjs';
 
 const { groups, filters, globalOptions, selectors } = await loadDefinitions();
 
 const code = (text) => `\`${text}\``;
 const cell = (text) => text.replaceAll('|', '\\|');
+function rowOf([name, { alias, value, describe }]) {
+  const names = [...(alias ? [`-${alias}`] : []), `--${name}${value ? ` ${value}` : ''}`];
+  return [names.map(code).join(', '), describe].map(cell);
+}
 const table = (options) =>
   Object.keys(options).length === 0
     ? []
-    : [
-        '| Option | Does |',
-        '| --- | --- |',
-        ...Object.entries(options).map(([name, { alias, value, describe }]) => {
-          const names = [...(alias ? [`-${alias}`] : []), `--${name}${value ? ` ${value}` : ''}`];
-          return `| ${names.map(code).join(', ')} | ${cell(describe)} |`;
-        }),
-        '',
-      ];
+    : [...markdownTable([['Option', 'Does'], ...Object.entries(options).map(rowOf)]), ''];
 
 const section = ({ name, words = '', describe, takesFilters, aliases, options, examples }) => [
   `### ${name}`,
