@@ -32,6 +32,8 @@ export const terminal: Terminal = {
   input: {
     // Rules stand in for the half blocks where it paints no background.
     above: /^[▄─]{8}/,
+    // It has the half blocks only in a terminal with true colour.
+    painted: true,
     // The star is YOLO mode's.
     prompt: /^ [>*] /,
     below: /^[▀─]{8}/,

@@ -63,6 +63,8 @@ export interface InputBox {
    * while it is there at all, so `below` must fit only the last one, and nothing that is merely printed.
    */
   parksCursor?: boolean;
+  /** True when it can be a band of colour with a blank line at each end. Those two then count as lines of `─`. */
+  painted?: boolean;
   /** Empties it, for an agent that puts an interrupted prompt back. */
   clear?: Keys;
 }

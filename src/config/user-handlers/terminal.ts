@@ -22,6 +22,7 @@ const input = object<InputBox>({
   unless: maybe(pattern),
   showsCursor: truthy,
   parksCursor: truthy,
+  painted: truthy,
   clear: maybe(keys),
 });
 const option = object<OptionRule>({

@@ -27,6 +27,21 @@ export function withCursorInBox(screen: Screen, { input }: Terminal): Screen {
   return end > 0 && isParked ? { ...screen, cursor: { ...cursor, x: 0, y: end - 1 } } : screen;
 }
 
+/** The screen with rules on the blank lines that begin and end the band of colour in which the cursor stands. */
+export function withRulesAroundBand(screen: Screen, { input }: Terminal): Screen {
+  const { lines, cursor, width } = screen;
+  const isBlank = (y: number): boolean => lines[y]?.text.trim() === '';
+  const backgroundAt = (y: number): string | undefined => lines[y]?.looks[0]?.background;
+  const first = lines.findLastIndex(({ text }, y) => y <= cursor.y && input.prompt.test(`${text} `));
+  if (cursor.x === 0 || !backgroundAt(first) || !isBlank(first - 1)) return screen;
+  // A draft can have blank lines too, so the band ends only where other text begins.
+  const other = lines.findIndex((_, y) => y > first && !isBlank(y) && backgroundAt(y) !== backgroundAt(first));
+  const last = lines.findLastIndex((_, y) => (other < 0 || y < other) && (!isBlank(y) || y === cursor.y));
+  if (cursor.y > last || !isBlank(last + 1)) return screen;
+  const rule = { text: '─'.repeat(width), looks: [] };
+  return { ...screen, lines: lines.with(first - 1, rule).with(last + 1, rule) };
+}
+
 /**
  * The box that has the cursor. Earlier prompts can be drawn alike, a reply can quote one, and a menu can leave the
  * real one in sight, but none of those has the keyboard.

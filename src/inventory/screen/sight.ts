@@ -2,7 +2,7 @@
 import type { Terminal } from '../../kit/terminal.ts';
 import { columnAt, crop, type Screen, textOf } from '../../model/screen.ts';
 import { type Dialog, findDialog } from './dialog.ts';
-import { findInput, type Input, withCursorInBox } from './input-box.ts';
+import { findInput, type Input, withCursorInBox, withRulesAroundBand } from './input-box.ts';
 
 export interface Sight {
   screen: Screen;
@@ -12,7 +12,8 @@ export interface Sight {
 
 /** While the input box has the keyboard, whatever looks like a dialog was only printed. */
 export function sightOf(drawn: Screen, terminal: Terminal): Sight {
-  const whole = terminal.input.parksCursor ? withCursorInBox(drawn, terminal) : drawn;
+  const ruled = terminal.input.painted ? withRulesAroundBand(drawn, terminal) : drawn;
+  const whole = terminal.input.parksCursor ? withCursorInBox(ruled, terminal) : ruled;
   const main = terminal.divider ? afterDivider(whole, terminal.divider) : whole;
   const screen = terminal.sideBar ? withoutSideBar(main, terminal.sideBar) : main;
   const input = findInput(screen, terminal);

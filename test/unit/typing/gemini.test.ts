@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { stateOf } from '../../../handlers/gemini/processes.ts';
 import { terminal } from '../../../handlers/gemini/terminal.ts';
 import { test } from '../../support/fake-machine.ts';
+import { highlighted } from '../../support/screens.ts';
 import { geminiRecords, geminiSession } from '../../support/stores.ts';
 import { boxed, RULE, seen } from './seen.ts';
 
@@ -35,6 +36,7 @@ test.for([
 });
 
 const box = (text, foot = ' ~/shop') => ['▄'.repeat(30), text, '▀'.repeat(30), foot];
+const band = (...lines) => [' Shift+Tab', '', ...lines.map(highlighted), '', ' ~/shop'];
 const EMPTY = ' > ▯  Type your message or @path/to/file';
 const OPTIONS = ['', '● 1. Allow once', '  2. Allow for this session', '  3. No, suggest changes (esc)'];
 const shell = (...command) => boxed('? Shell  make', boxed(command), 'Allow execution of [Shell]?', OPTIONS);
@@ -44,6 +46,25 @@ test.for([
   ['ready', box(EMPTY)],
   ['ready', [RULE, EMPTY.replace('>', '*'), RULE]],
   ['working', [' ⠦ Thinking... (esc to cancel, 1s)', box(EMPTY)]],
+  ['ready', band(EMPTY)],
+  ['ready', [...band(' > an earlier prompt'), ...band(EMPTY)]],
+  ['draft one two', band(' > one', '', '   two▯')],
+  ['draft one two', band(' > one▯', '', '   two')],
+  ['unknown', ['✦ Done', '', EMPTY, '', ' ~/shop']],
+  ['unknown', [...band(' > an earlier prompt'), ...band(' ! ▯  Type your shell command')]],
+  [
+    'unknown',
+    [
+      '✦ Done',
+      '',
+      highlighted(' > an earlier prompt'),
+      '',
+      highlighted(' ! ▯  Type your shell command'),
+      '',
+      ' ~/shop',
+    ],
+  ],
+  ['unknown', ['✦ Done', '', highlighted(' > an earlier prompt'), '', '▯', '', '']],
   ['draft half', box(' > ▯half')],
   ['unknown', box(' ! ▯  Type your shell command')],
   ['unknown', box(' > ▯half', ' [NORMAL]  ~/shop')],
