@@ -1,4 +1,5 @@
 // The program that the launcher runs.
+import './surroundings.ts';
 import { main } from './main.ts';
 import { hasUsedStreams } from './output.ts';
 

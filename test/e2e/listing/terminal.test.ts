@@ -31,7 +31,28 @@ async function busyDay(machine) {
   return machine.json('list');
 }
 
+test('in a directory that has been removed, a path still means that directory', async ({ machine }) => {
+  const { id } = claudeSession(machine, { cwd: 'src/app/old' });
+  claudeSession(machine);
+  const inRemoved = (command) => machine.sh(`mkdir -p src/app/old && cd src/app/old && rmdir "$PWD" && ${command}`);
+  for (const command of ['agentps list -q .', 'agentps search build --cwd . --json'])
+    expect(await inRemoved(command)).toMatchObject({ status: 0, stdout: expect.stringContaining(id), stderr: '' });
+  expect((await inRemoved('agentps list -q .')).stdout).toBe(`${id}\n`);
+  expect(await inRemoved('PWD=$HOME agentps list .')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^agentps: the current directory has been removed.*\n$/),
+  });
+});
+
 describe.skipIf(!hasTmux)('in tmux', () => {
+  test('a program after it in a pipe keeps the modes that it gave the terminal', async ({ machine }) => {
+    const reader = 'read -r first; stty -icanon </dev/tty; cat >/dev/null; stty </dev/tty';
+    // Its output is more than a pipe holds, so it cannot end before the reader has set the mode.
+    const { id } = claudeSession(machine, { reply: 'Long line.\n'.repeat(20_000) });
+    const { lines } = await onScreen(await startTmux(machine), `agentps export ${id} | (${reader})`);
+    expect(lines.join(' ')).toContain('-icanon');
+  });
+
   test.for([
     [40, 'AGENT STATUS CWD SESSION TITLE'],
     [80, 'AGENT STATUS IDLE CWD SESSION ASKS TITLE'],
