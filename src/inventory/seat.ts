@@ -18,7 +18,10 @@ export function seatOf({ live }: Row, { table, agents, sessions }: ProcessScan):
   if (!live) return new Refusal('not_running', 'is not running');
   const none = (reason: string): Refusal => new Refusal('no_terminal', reason);
   const { pane } = live;
-  if (!pane) return none(`has no tmux pane of its own${live.where ? ` (${live.where})` : ''}`);
+  if (!pane)
+    return none(
+      `has no tmux pane of its own${live.where ? ` (${live.where})` : ''}, and agentps can type only into one`,
+    );
 
   const terminal = table.get(pane.pid)?.terminal;
   const processes = live.processes.filter((process) => process.terminal === terminal);

@@ -72,6 +72,9 @@ export function select(all: readonly Row[], { selectors, filters }: Selection, o
   return { rows: candidates.filter((row) => passes(row, filters)), named, unmatched };
 }
 
+const means = ({ id: typed, isWhole }: Selector & { kind: 'id' }, id: string): boolean =>
+  isWhole ? id === typed : idMatches(id, typed);
+
 function rowFinder(
   rows: readonly Row[],
   { copies }: SelectOptions,
@@ -93,14 +96,15 @@ function nameFinder(
     all.filter(({ live }) => live?.pane && live.match !== 'loose'),
     ({ live }) => live?.pane?.target,
   );
-  return ({ typed, id, instance }) => {
+  return (selector) => {
+    const { typed, id, instance } = selector;
     const withName = byName.get(nameKey(id))?.filter((row) => (instance ?? row.instance.name) === row.instance.name);
     // `work:1.0` looks like an id in the instance "work", so a pane goes by all that was typed.
     const inPane: Row[] = byPane.get(typed) ?? byPane.get(typed.replace(/^tmux:/, '')) ?? [];
     // A pane means the session that it shows, of the several that its process may hold.
     const shown = inPane.filter(({ live }) => live?.isShown);
     const found = withName?.length ? withName : shown.length > 0 ? shown : inPane;
-    if (found.length === 0 || all.some((row) => row.id !== null && idMatches(row.id, id))) return [];
+    if (found.length === 0 || all.some((row) => row.id !== null && means(selector, row.id))) return [];
     const meanings = copies ? new Set(found.map((row) => row.id ?? row)).size : found.length;
     if (meanings > 1) throw new Ambiguous(typed, found.map(choiceOf));
     return found;
@@ -109,7 +113,8 @@ function nameFinder(
 
 function withPidHint(selector: Selector, all: readonly Row[]): Selector {
   if (selector.kind !== 'id' || !/^[1-9]\d*$/.test(selector.typed)) return selector;
-  return { ...selector, isPid: all.some((row) => pidsOf(row).includes(Number(selector.typed))) };
+  const isPid = all.some((row) => pidsOf(row).includes(Number(selector.typed)));
+  return isPid ? { ...selector, wayOut: `for the agent with that PID, write pid:${selector.typed}` } : selector;
 }
 
 /** Up to this many ids are found sooner by looking at every item than by sorting the items first. */
@@ -150,7 +155,7 @@ function findById<T>(
 ): T[] {
   const matching = items.filter((item) => {
     const { agent, id } = describe(item);
-    return (selector.instance ?? agent) === agent && idMatches(id, selector.id);
+    return (selector.instance ?? agent) === agent && means(selector, id);
   });
   const exact = matching.filter((item) => describe(item).id === selector.id);
   const found = exact.length > 0 ? exact : matching;

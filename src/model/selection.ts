@@ -5,9 +5,12 @@ import type { Origin } from './event.ts';
 import type { Status } from './session.ts';
 import { oneLine, printable } from './text.ts';
 
-/** An `id` that no session has may be a name or a tmux target. `isPid` marks one that is only a running agent's PID. */
+/**
+ * An `id` that no session has may be a name or a tmux target. With `isWhole`, it is too short to be the start of an id.
+ * `wayOut` says what to do if it matches nothing.
+ */
 export type Selector = { typed: string } & (
-  | { kind: 'id'; id: string; instance?: string; isPid?: boolean }
+  | { kind: 'id'; id: string; instance?: string; isWhole?: boolean; wayOut?: string }
   | { kind: 'pid'; pid: number }
   /** The same directory as typed and with its symlinks resolved. */
   | { kind: 'path'; paths: string[] }
@@ -55,10 +58,7 @@ export class Ambiguous extends Failure {
 
 export function notFound(selector: Selector): string {
   const { kind, typed } = selector;
-  const wayOut =
-    kind === 'id' && selector.isPid
-      ? `for the agent with that PID, write pid:${typed}`
-      : '"agentps list" shows what there is';
+  const wayOut = (kind === 'id' && selector.wayOut) || '"agentps list" shows what there is';
   return `${kind === 'pid' ? 'no agent runs as' : 'no session matches'} "${typed}": ${wayOut}`;
 }
 

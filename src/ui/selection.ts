@@ -13,6 +13,7 @@ import type { Filters, Selection, Selector } from '../model/selection.ts';
 import { STATUSES } from '../model/session.ts';
 import { checkoutAt, worktreesOf } from '../platform/git.ts';
 import type { BlameRequest } from '../queries/blame.ts';
+import { isGivenName } from '../queries/names.ts';
 import type { WantedFile } from '../queries/search.ts';
 import { flag, moment, names, oneOf, text, type Values } from './options.ts';
 
@@ -30,7 +31,7 @@ export const FILTERS = {
     'unknown',
   ]),
   live: flag('Only running sessions'),
-  status: names('NAMES', 'Only blocked, working, idle or unknown ones', STATUSES),
+  status: names('NAMES', 'Only blocked, working, idle or unknown ones. Done and failed ones are idle', STATUSES),
   since: moment('Only those used since then: 2h, 30d, today or a date'),
   'older-than': moment('Only those last used before then'),
   orphans: flag('Only sessions whose directory is gone'),
@@ -73,6 +74,13 @@ function listedName(name: string, { instances, config }: Workspace): string {
 export const isPath = (typed: string): boolean =>
   ['.', '..', '~'].includes(typed) || (typed.includes('/') && !(typed.startsWith('tmux:') && TMUX_TARGET.test(typed)));
 
+/** Newcomers type a filter's value where a selector goes. */
+function filterMeantBy(typed: string, { instances }: Workspace): { wayOut: string } | undefined {
+  if (instances.some(({ name }) => name === typed))
+    return { wayOut: `that is an agent, and "agentps list --agent ${typed}" shows its sessions` };
+  return /^\d{1,3}[hdw]$/.test(typed) ? { wayOut: `for a time, write --since ${typed}` } : undefined;
+}
+
 export function parseSelector(typed: string, workspace: Workspace): Selector {
   if (typed.trim() === '' || typed === '-') throw new UsageError('a selector is empty: give an id, pid:N or a path');
   if (isPath(typed)) {
@@ -84,7 +92,7 @@ export function parseSelector(typed: string, workspace: Workspace): Selector {
     return { kind: 'pid', typed, pid: Number(rest) };
   }
   if (scope === undefined || !workspace.instances.some(({ name }) => name === scope))
-    return { kind: 'id', typed, id: typed };
+    return { kind: 'id', typed, id: typed, ...filterMeantBy(typed, workspace) };
   if (rest === '') throw new UsageError(`"${typed}" has no id after the colon`);
   return { kind: 'id', typed, id: rest, instance: listedName(scope, workspace) };
 }
@@ -94,7 +102,7 @@ export function namedSession(word: string, workspace: Workspace): Selector {
   const selector = parseSelector(word, workspace);
   if (selector.kind === 'path')
     throw new UsageError('name one session, by its id, name, pane or PID, and not by a path');
-  return selector;
+  return selector.kind === 'id' && isShort(selector) ? { wayOut: GIVE_MORE, ...selector, isWhole: true } : selector;
 }
 
 export function parseFilters({ options, workspace }: Omit<Typed, 'words'>): Filters {
@@ -140,14 +148,27 @@ export function parseBlame(typed: string, given: Omit<Typed, 'words'>): BlameReq
   return { typed, cwd, file: parseFile(typed, workspace), selection: { selectors: [], filters: parseFilters(given) } };
 }
 
+const isShort = (selector: Selector): boolean =>
+  selector.kind === 'id' && selector.id.length < SHORTEST_PREFIX && !TMUX_TARGET.test(selector.typed);
+
+const GIVE_MORE = `give ${SHORTEST_PREFIX} characters of the id or more`;
+const tooShort = ({ typed }: Selector): UsageError => new UsageError(`"${typed}" is too short to act on: ${GIVE_MORE}`);
+
 export function checkPrefixes(selectors: readonly Selector[]): void {
-  const short = selectors.find(
-    (selector) => selector.kind === 'id' && selector.id.length < SHORTEST_PREFIX && !TMUX_TARGET.test(selector.typed),
-  );
-  if (short)
-    throw new UsageError(
-      `"${short.typed}" is too short to act on: give ${SHORTEST_PREFIX} characters of the id or more`,
-    );
+  const short = selectors.find(isShort);
+  if (short) throw tooShort(short);
+}
+
+/** For a command that stops or changes sessions. A short word will do only if it is a session's name. */
+export function toActOn(selector: Selector, workspace: Workspace): Selector {
+  if (selector.kind !== 'id' || !isShort(selector)) return selector;
+  if (!isGivenName(workspace, selector.id)) throw tooShort(selector);
+  return { ...selector, isWhole: true };
+}
+
+export function parseSelectionToActOn(typed: Typed): Selection {
+  const { selectors, filters } = parseSelection(typed);
+  return { selectors: selectors.map((selector) => toActOn(selector, typed.workspace)), filters };
 }
 
 /** For a command that takes sessions only by name. */
@@ -161,9 +182,8 @@ export function parseIds({ words, workspace }: Omit<Typed, 'options'>): (Selecto
 
 /** For a command that stops or changes sessions: a slip of the hand must not select them all. */
 export function parseNarrowSelection(typed: Typed, hasOwnFilter = false): Selection {
-  const selection = parseSelection(typed);
+  const selection = parseSelectionToActOn(typed);
   const { selectors, filters } = selection;
-  checkPrefixes(selectors);
   const homes = spellingsOf(typed.workspace.places.home);
   const isEverywhere = (paths: readonly string[]): boolean =>
     paths.some((path) => homes.some((home) => isWithin(home, path)));

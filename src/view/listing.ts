@@ -62,7 +62,7 @@ export function nextSteps(installed: readonly string[]): string[] {
     installed[0]
       ? `Start an agent, as with "agentps new ${installed[0]}", and it will show here.`
       : 'No agent that agentps knows is on PATH. Install one and use it, and it will show here.',
-    'If your sessions are elsewhere, name their folder as an [[extra]] in ~/.config/agentps/config.toml.',
+    'If your sessions are in another folder, add it as an [[extra]] to ~/.config/agentps/config.toml.',
   ];
 }
 

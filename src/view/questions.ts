@@ -10,6 +10,10 @@ import { cut, wrap } from './width.ts';
 
 const INDENT = '  ';
 
+/** Why a question has no options. Completes "The session …". */
+export const whyUnanswerable = ({ live }: SessionView): string =>
+  `${live?.pane ? 'shows no dialog that can be answered from here' : 'runs outside tmux'}: answer in its terminal`;
+
 /** `claude 3f9c1a2b asks to use Bash in ~/src/shop (Fix the cart)` */
 export function askerLine(
   session: SessionView,

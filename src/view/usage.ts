@@ -121,7 +121,9 @@ export function usageNotes(report: UsageReport): string[] {
       (agent) => `${agent} records only a session's total, which counts for the time and model of its last reply.`,
     ),
     'Costs are estimates at API list prices, and not a bill.',
-    ...(estimated ? [`~ rests on a near model's or tier's price, for ${estimated}: try --update-prices.`] : []),
+    ...(estimated
+      ? [`~ is a guess from a similar model or tier. No price is listed for ${estimated}: try --update-prices.`]
+      : []),
     ...(unpriced ? [`No price for ${unpriced}: set one under [prices] in the configuration.`] : []),
   ];
 }

@@ -115,7 +115,7 @@ test('its settings load: those of tmux, of agentps and of Claude', async ({ mach
   for (const block of everywhere('tmux')) await tmux.run('source-file', machine.write('tmux.conf', block));
   expect(await tmux.run('list-keys', '-T', 'prefix', 'a')).toContain('agentps top');
   const bar = /#\((.*)\)/.exec(await tmux.run('show-options', '-gv', 'status-right'))[1];
-  expect(await machine.sh(bar)).toMatchObject({ status: 0, stdout: '0/0 $0.00\n' });
+  expect(await machine.sh(bar)).toMatchObject({ status: 0, stdout: '0/0 working $0.00\n' });
 
   for (const block of everywhere('toml')) {
     const path = machine.write('settings.toml', block);

@@ -7,7 +7,7 @@ import { DAY, SECOND } from '../../model/time.ts';
 import { type Found, findAgain, findOne, type Reader } from '../../queries/reader.ts';
 import { duration, flag, names, type Option, type Options, text, type Values } from '../options.ts';
 import type { RemoteCall } from '../remote/queries.ts';
-import { FILTERS, parseSelector } from '../selection.ts';
+import { FILTERS, parseSelector, toActOn } from '../selection.ts';
 import type { Pickable } from '../tui/state.ts';
 import { canDraw, reportProblems } from './output.ts';
 
@@ -26,20 +26,20 @@ export const PRINT = { print: flag('Print the shell command and do not run it') 
 
 export const WINDOW = { window: flag('Open it in a tmux window, and return') };
 
-export const START_IN = { in: text('DIR', 'Start here, and not in the recorded directory') };
+export const START_IN = { in: text('DIR', 'Start here instead of in the recorded directory') };
 
 const offers = ({ config }: Workspace): string[] => ['all', THIS_MACHINE, ...config.hosts.map(({ name }) => name)];
 
 /** For a command that merges the answers of several machines. */
 export const HOSTS = {
   host: { ...names('NAMES', 'Ask these machines through ssh: a,b, "local" or "all"'), offers },
-  'host-timeout': duration('Wait this long for each, and not 20s'),
+  'host-timeout': duration('Wait this long for each. The default is 20s'),
 };
 
 /** For a command that another machine's agentps can run in its place. The dispatcher sees to that. */
 export const ONE_HOST = {
   host: { ...names('NAME', 'Run it on another machine, through ssh'), offers },
-  'host-timeout': duration('Wait this long to connect, and not 20s'),
+  'host-timeout': duration('Wait this long to connect. The default is 20s'),
 };
 
 /** One run of a command. */
@@ -85,7 +85,7 @@ export const isFilter = ([name, option]: [string, Option]): boolean => (FILTERS 
  */
 export async function theSession(
   { words, reader, workspace }: Pick<Call, 'words' | 'reader' | 'workspace'>,
-  { live = false, picks }: { live?: boolean; picks?: Pickable } = {},
+  { live = false, picks, changes }: { live?: boolean; picks?: Pickable; changes?: boolean } = {},
 ): Promise<Found> {
   const [word, ...others] = words;
   if (word === undefined && picks && canDraw()) {
@@ -94,7 +94,8 @@ export async function theSession(
     return findAgain(reader, picked);
   }
   if (word === undefined || others.length > 0) throw new UsageError('give one session id, or the start of one');
-  const found = await findOne(reader, parseSelector(word, workspace), { live });
+  const selector = parseSelector(word, workspace);
+  const found = await findOne(reader, changes ? toActOn(selector, workspace) : selector, { live });
   reportProblems(found.problems);
   return { ...found, problems: [] };
 }
@@ -102,7 +103,7 @@ export async function theSession(
 /** How often `wait` and `watch` look. */
 export const DELAY = {
   delay: {
-    ...duration('Look this often, and not every second', 'd'),
+    ...duration('Look this often. The default is 1s', 'd'),
     read(given: unknown, name: string): number {
       const delay = duration('').read(given, name) ?? SECOND;
       if (delay === 0 || delay > DAY) throw new UsageError('--delay must be more than 0, and a day at most');

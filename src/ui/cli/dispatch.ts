@@ -136,12 +136,13 @@ async function run(name: string, command: CommandModule, words: string[], given:
   return workspace.handlers.files.size + workspace.handlers.problems.length > 0 ? running.finally(exitSoon) : running;
 }
 
-function helpFor(name: string, { words = '', describe, options, examples }: CommandModule): Promise<string> {
+async function helpFor(name: string, { words = '', describe, options, examples }: CommandModule): Promise<string> {
   const aliases = aliasesOf(name);
   const parser = helpParser({ ...options, ...GLOBAL_OPTIONS });
   parser.usage(`agentps ${name} ${words}\n\n${describe}.${aliases.length > 0 ? ` Also: ${aliases.join(', ')}.` : ''}`);
-  for (const [line, effect] of examples) parser.example(line, effect);
-  return (words.includes('selector') ? parser.epilogue(SELECTORS) : parser).getHelp();
+  const help = await (words.includes('selector') ? parser.epilogue(SELECTORS) : parser).getHelp();
+  // yargs would wrap them, and a wrapped command cannot be pasted.
+  return [help, '', 'Examples:', ...examples.flatMap(([line, effect]) => [`  # ${effect}`, `  ${line}`])].join('\n');
 }
 
 async function overview(): Promise<string> {

@@ -8,7 +8,7 @@ import { inOrderOfNeed, type SessionView } from '../../model/view.ts';
 import { listSessions } from '../../queries/list.ts';
 import { findAgain } from '../../queries/reader.ts';
 import { planAttach } from '../../queries/resume.ts';
-import { answerText, askerLine, questionLines } from '../../view/questions.ts';
+import { answerText, askerLine, questionLines, whyUnanswerable } from '../../view/questions.ts';
 import type { Call } from './command.ts';
 import { launchOrPrint } from './launch.ts';
 import { print, reportProblems, tableOptionsFor } from './output.ts';
@@ -89,6 +89,7 @@ export async function walk({ reader, workspace, options }: Call<typeof DRY_RUN>)
       print([
         askerLine(session, question, workspace.places.home, table),
         ...questionLines(question, table),
+        ...(question.options.length === 0 ? [`It ${whyUnanswerable(session)}.`] : []),
         hints.join('  ') + more,
       ]);
 

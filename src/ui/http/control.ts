@@ -15,7 +15,7 @@ import { screenOf } from '../../queries/screen.ts';
 import type { SharedReader } from '../../queries/shared-reader.ts';
 import { jsonText, sessionJson } from '../../view/json.ts';
 import { outcomeJson, targetName } from '../../view/plans.ts';
-import { checkPrefixes, namedSession } from '../selection.ts';
+import { namedSession, toActOn } from '../selection.ts';
 import { type Route, type RouteEntry, read, selectorOf } from './requests.ts';
 import { refuse, respond } from './responses.ts';
 
@@ -30,8 +30,7 @@ async function readOrder(
   known: readonly string[],
 ): Promise<{ selector: Selector; body: Fields }> {
   read(context, reader, {});
-  const selector = namedSession(context.req.param('id') ?? '', reader.workspace);
-  checkPrefixes([selector]);
+  const selector = toActOn(namedSession(context.req.param('id') ?? '', reader.workspace), reader.workspace);
   const body = parseObject(await context.req.text());
   const unknown = Object.keys(body).find((key) => !known.includes(key));
   if (unknown !== undefined) throw new UsageError(`there is no key "${unknown}": the body takes ${known.join(', ')}`);

@@ -27,7 +27,7 @@ import { quotaJson } from '../../view/quotas.ts';
 import { shellLine } from '../../view/shell.ts';
 import { usageJson } from '../../view/usage.ts';
 import { choice, flag, text } from '../options.ts';
-import { checkPrefixes, FILTERS, parseBlame, parseFile, parseSelection } from '../selection.ts';
+import { FILTERS, parseBlame, parseFile, parseSelection, toActOn } from '../selection.ts';
 import { LIMIT, type Route, type RouteEntry, read, selectorOf, unwrap } from './requests.ts';
 import { noteProblems, respond, servedText, streamOf } from './responses.ts';
 
@@ -61,8 +61,7 @@ const show: Route = async (context, reader) => {
 
 const name: Route = async (context, reader) => {
   read(context, reader, {});
-  const selector = selectorOf(context, reader);
-  checkPrefixes([selector]);
+  const selector = toActOn(selectorOf(context, reader), reader.workspace);
   const { name: given } = parseObject(await context.req.text());
   if (typeof given !== 'string') throw new UsageError('send {"name": "…"}, with an empty name to reset it');
   const session = await rename(reader.workspace, await findOne(reader, selector), given);

@@ -2,6 +2,7 @@
 
 import { GLANCE_TIME, type Reply } from '../../model/question.ts';
 import { nameOf, type SessionView } from '../../model/view.ts';
+import { whyUnanswerable } from '../../view/questions.ts';
 import { begin, type KeyAction, open } from './commands.ts';
 import { askedLines, askerOf } from './detail.ts';
 import { bodyOf, splitOf } from './geometry.ts';
@@ -38,7 +39,7 @@ export function answerKey(reply: Reply): KeyAction {
     const question = row?.live?.question;
     if (!question) return 'this session is not asking anything';
     const option = question.options.find(({ key, means }) => key === reply || means === reply);
-    if (question.options.length === 0) return `${nameOf(row)} cannot be answered from here: go to its terminal`;
+    if (question.options.length === 0) return `${nameOf(row)} ${whyUnanswerable(row)}`;
     if (!option) return `this question has no option for "${reply}": press the number of one`;
     if (state.now - (state.shown?.since ?? state.now) < GLANCE_TIME)
       return { notice: say('That question has only just appeared: read it, and press again.') };

@@ -24,6 +24,31 @@ test('short ids tell apart sessions that began in the same second', async ({ mac
   for (const row of await machine.json('list')) expect(await machine.json('list', row.short_id)).toEqual([row]);
 });
 
+test('a short name can be acted on, and never stands for the start of an id', async ({ machine }) => {
+  const [named, other] = [
+    claudeSession(machine, { id: idFrom('1234') }),
+    claudeSession(machine, { id: idFrom('db12') }),
+  ];
+  await machine.json('rename', named.id, 'db');
+  expect((await machine.json('delete', 'db', '--dry-run')).planned).toMatchObject([{ session: named.id }]);
+  expect((await machine.json('send', 'db', 'Hello')).skipped).toMatchObject([{ session: named.id }]);
+  expect(await machine.agentps('send', 'db1', 'Hello')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('give 4 characters'),
+  });
+  expect(await machine.json('rename', 'db', 'store')).toMatchObject({ session: named.id });
+  expect(await machine.agentps('delete', 'db', '--dry-run')).toMatchObject({ status: 2 });
+  expect(await machine.json('list', 'db')).toMatchObject([{ session: other.id }]);
+});
+
+test.for([
+  [['list', 'claude'], 'that is an agent, and "agentps list --agent claude" shows its sessions'],
+  [['usage', '30d'], 'for a time, write --since 30d'],
+])('%s names the filter that was meant', async ([words, wayOut], { machine }) => {
+  claudeSession(machine, { id: idFrom('1234') });
+  expect((await machine.agentps(...words)).stderr).toBe(`agentps: no session matches "${words[1]}": ${wayOut}\n`);
+});
+
 test('an ambiguous id lists its candidates, and an unknown one fails beside the known', async ({ machine }) => {
   const one = claudeSession(machine, { id: idFrom('abcd1'), prompt: 'First' });
   const two = geminiSession(machine, { id: idFrom('abcd2'), prompt: 'Second' });

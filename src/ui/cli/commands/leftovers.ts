@@ -8,7 +8,7 @@ import { plural } from '../../../model/text.ts';
 import { chooseLeftovers, describeLeftovers, leftNothing } from '../../../queries/leftovers/index.ts';
 import { leftoverJson, leftoverLines } from '../../../view/leftovers.ts';
 import { flag } from '../../options.ts';
-import { checkPrefixes, FILTERS, parseSelection } from '../../selection.ts';
+import { FILTERS, parseSelection, parseSelectionToActOn } from '../../selection.ts';
 import { CONFIRMATION, defineCommand } from '../command.ts';
 import { carryOut } from '../confirm.ts';
 import { print, printJson, reportProblems, tableOptionsFor, warn } from '../output.ts';
@@ -28,9 +28,8 @@ export default defineCommand({
   async run(call) {
     const { kill, force, json } = call.options;
     if (force && !kill) throw new UsageError('--force says how to stop them: add --kill');
-    const selection = parseSelection(call);
+    const selection = (kill ? parseSelectionToActOn : parseSelection)(call);
     if (kill) {
-      checkPrefixes(selection.selectors);
       return carryOut(stopLeftoversAction(call.workspace, selection, force), call, {
         table: async (planned, table) => leftoverLines(await describeLeftovers(planned), table),
         question: (count, planned) => `${force ? 'Kill' : 'Stop'} ${countProcesses(planned)} of ${count}?`,

@@ -64,11 +64,15 @@ async function list(call: Call<typeof OPTIONS>): Promise<number> {
 
   if (stores && (traces || printTable)) {
     const { nextSteps, storeLines } = await import('../../../view/listing.ts');
-    if (!traces) warn('no sessions found. It looked in:');
     if (traces && printTable) print(['', ...storeLines(stores, Date.now())]);
     else print(storeLines(stores, Date.now()), process.stderr);
     const installed = (await import('../../../queries/start.ts')).startableIn(call.workspace).map(({ name }) => name);
-    if (!traces) print(['', ...nextSteps(installed)], process.stderr);
+    // This comes last, since the stores alone can fill a window.
+    if (!traces)
+      print(
+        ['', 'agentps: no sessions found. It looked in the folders above.', ...nextSteps(installed)],
+        process.stderr,
+      );
   } else if (printTable && sessions.length + answer.unmatched.length === 0 && !answer.isUnanswered)
     warn(`no session matches${onBranch(options)}`);
   return Math.max(finish(answer, json), Number(options['exit-code'] && sessions.length === 0));

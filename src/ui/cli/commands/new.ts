@@ -21,7 +21,7 @@ export default defineCommand({
   passesOn: true,
   describe: 'Start an agent',
   options: {
-    in: text('DIR', 'Start here, and not in the current directory'),
+    in: text('DIR', 'Start here instead of in the current directory'),
     worktree: text('BRANCH', "Start in this branch's git worktree, and make it if it is missing"),
     ...NAME,
     ...WINDOW,

@@ -5,7 +5,6 @@ import { UsageError } from '../../../model/errors.ts';
 import { printable, toTitle } from '../../../model/text.ts';
 import { nameOf } from '../../../model/view.ts';
 import { sessionJson } from '../../../view/json.ts';
-import { checkPrefixes, parseSelector } from '../../selection.ts';
 import { defineCommand, theSession } from '../command.ts';
 import { print, printJson } from '../output.ts';
 
@@ -20,8 +19,11 @@ export default defineCommand({
   async run(call) {
     const [id, ...words] = call.words;
     if (id === undefined || words.length === 0) throw new UsageError('give an id and a name, or "" to reset the name');
-    checkPrefixes([parseSelector(id, call.workspace)]);
-    const session = await rename(call.workspace, await theSession({ ...call, words: [id] }), words.join(' '));
+    const session = await rename(
+      call.workspace,
+      await theSession({ ...call, words: [id] }, { changes: true }),
+      words.join(' '),
+    );
     const result = toTitle(words.join(' ')) ? `is now "${session.title}"` : 'has its own title again';
     if (call.options.json) printJson(sessionJson(session));
     else print([printable(`${nameOf(session)} ${result}.`)]);

@@ -25,7 +25,7 @@ export default defineCommand({
     checkPrefixes(selectors);
     return carryOut(restoreAction(call.workspace, last ? 'last' : selectors), call, {
       doing: 'Restoring',
-      nothing: 'the trash holds nothing of the kind',
+      nothing: 'there is nothing to restore',
       question: (count) => `Restore ${count}?`,
       result: (count) => `Restored ${count}.`,
       unasked: !last && selectors.every(({ kind }) => kind === 'id'),

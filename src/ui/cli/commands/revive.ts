@@ -6,7 +6,7 @@ import { shortId } from '../../../model/session.ts';
 import { printable } from '../../../model/text.ts';
 import { revivalLines } from '../../../view/revivals.ts';
 import { flag } from '../../options.ts';
-import { checkPrefixes, FILTERS, parseSelection } from '../../selection.ts';
+import { FILTERS, parseSelectionToActOn } from '../../selection.ts';
 import { CONFIRMATION, defineCommand, ONE_HOST } from '../command.ts';
 import { carryOut } from '../confirm.ts';
 
@@ -28,8 +28,7 @@ export default defineCommand({
   ],
   run(call) {
     const { workspace, options } = call;
-    const selection = parseSelection(call);
-    checkPrefixes(selection.selectors);
+    const selection = parseSelectionToActOn(call);
     return carryOut((options.forget ? forgetAction : reviveAction)(workspace, selection), call, {
       table: (planned, table) => revivalLines(planned, workspace.places.home, table),
       nothing: 'there is nothing to revive',

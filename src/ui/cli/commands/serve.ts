@@ -33,12 +33,15 @@ export default defineCommand({
     control: flag('Let the page answer questions and send prompts'),
     port: parsed(
       'N',
-      `Listen on this port, and not ${DEFAULT_PORT}. 0 picks a free one`,
+      `Listen on this port. The default is ${DEFAULT_PORT}, and 0 picks a free one`,
       `a number from 0 to ${LAST_PORT}`,
       (given) => (/^\d+$/.test(given) && Number(given) <= LAST_PORT ? Number(given) : null),
     ),
-    listen: parsed('ADDRESS', 'Listen on this address, and not 127.0.0.1', 'an IP address, such as 0.0.0.0', (given) =>
-      isIP(given) ? given : null,
+    listen: parsed(
+      'ADDRESS',
+      'Listen on this address. The default is 127.0.0.1',
+      'an IP address, such as 0.0.0.0',
+      (given) => (isIP(given) ? given : null),
     ),
     'public-url': parsed(
       'URL',

@@ -46,7 +46,7 @@ async function showUsage(call: Call<typeof OPTIONS>): Promise<number> {
     print(withHostColumn(report.rows, table, (rest) => usageLines(report, homeOf(call), rest)));
     printNotes(usageNotes(report));
   } else if (deletedNotes(report).length > 0) printNotes(deletedNotes(report));
-  else if (!answer.isUnanswered)
+  else if (!answer.isUnanswered && answer.unmatched.length === 0)
     warn(`no request was recorded${onBranch(call.options)}: "agentps list" shows what there is`);
   return finish(answer, json);
 }

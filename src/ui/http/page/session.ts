@@ -104,6 +104,8 @@ export function costNotes(total: Fields): string[] {
   const leftOut = total.cost_usd === null ? '' : ', so a sum with + leaves that out';
   return [
     ...(unpriced ? [`There is no price for ${unpriced}${leftOut}. Set one under [prices] in the configuration.`] : []),
-    ...(estimated ? [`A sum with ~ rests on a near model's or tier's price, for ${estimated}.`] : []),
+    ...(estimated
+      ? [`A sum with ~ is a guess from a similar model or tier. No price is listed for ${estimated}.`]
+      : []),
   ];
 }
