@@ -102,13 +102,13 @@ export async function typeSafely(
   }
   const target = targetOfView(found?.session ?? (session as SessionView), true);
   try {
-    const first = stillThere(found);
+    const first = await onceDrawn(workspace, found);
     const keyboard = new Keyboard(first);
     target.extra = await typist.check(first, keyboard);
     outcome.planned.push(target);
     if (dryRun) return outcome;
     const work = async (): Promise<void> => {
-      const now = stillThere(await findRunning(workspace, first.session));
+      const now = await onceDrawn(workspace, await findRunning(workspace, first.session));
       if (first.session.id !== null && now.session.id !== first.session.id)
         throw new Refusal('no_terminal', 'is no longer the session that its pane shows');
       const again = new Keyboard(now);
@@ -125,9 +125,15 @@ export async function typeSafely(
   return outcome;
 }
 
-function stillThere(found: Found | null): Found {
+const FURTHER_LOOKS = 3;
+
+/** A question is read from one glance, which can catch an agent that keeps redrawing its dialog. */
+async function onceDrawn(workspace: Workspace, found: Found | null, looksLeft = FURTHER_LOOKS): Promise<Found> {
   if (!found) throw new Refusal('not_running', 'is no longer running');
-  return found;
+  const { question, sight } = found.row.live ?? {};
+  if (!question || !sight || sight.dialog || sight.input || looksLeft === 0) return found;
+  await sleep(POLL);
+  return onceDrawn(workspace, await findRunning(workspace, found.session), looksLeft - 1);
 }
 
 /** Once a key has been typed, nothing is a refusal any more: the caller must not try again. */

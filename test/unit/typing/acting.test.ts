@@ -46,6 +46,13 @@ test.for(OBSTACLES)('nothing is typed, with %s, when %s', async ([code, , arrang
 });
 
 describe('answer', () => {
+  test('looks again at a dialog that it has caught half drawn', async ({ machine }) => {
+    const agent = new Scripted(machine).asks('make');
+    agent.beforeLook = (count) => Object.assign(agent, { screen: count % 2 === 1 ? RULE : null });
+    expect(await agent.run('answer', 'yes')).toMatchObject({ exit: 0, question: { text: 'make' } });
+    expect(agent.typed).toEqual(['1']);
+  });
+
   test.for([
     ['yes', '1', 'Yes'],
     ['N', '3', 'No'],
