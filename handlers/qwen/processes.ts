@@ -59,9 +59,15 @@ function beginsWithPrompt({ args }: Agent): boolean {
 /** An interruption, a retry and a sub-agent's question are not in the records. */
 const fromRecords = kit.asGuess(kit.fromLastStep(decoder));
 
+/** After /clear, the registry can name the old session for seconds on a busy machine. */
+const byLateRegistry: kit.PairingRule = async (agents, scene) =>
+  (await kit.byRegistry(registry)(agents, scene)).map((pair) =>
+    'agent' in pair ? { ...pair, mayHaveMoved: true } : pair,
+  );
+
 export const claims = kit.claimsFrom({
   session: [
-    kit.byRegistry(registry),
+    byLateRegistry,
     kit.byArgument({ resume: '--resume -r', create: '--session-id', fork: '--fork-session' }),
     kit.byStart(decoder, beginsWithPrompt),
   ],

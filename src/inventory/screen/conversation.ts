@@ -27,6 +27,8 @@ function textsOf(step: Step): string[] {
 export function mayShowAnother(row: Row, { screen, input }: Sight): boolean {
   const { live, session } = row;
   if (!session || !input || !live?.mayHaveMoved || live.status !== 'idle') return false;
+  // An agent can take an unfinished turn off its screen. Its own word then has to do.
+  if (live.match === 'exact' && session.lastTurn !== 'done') return false;
   const typed = Math.max(...live.processes.map((process) => process.terminalUse()?.input ?? Infinity));
   if (typed + TERMINAL_TICK < session.lastUsed) return false;
 

@@ -35,7 +35,9 @@ export function withRulesAroundBand(screen: Screen, { input }: Terminal): Screen
   const first = lines.findLastIndex(({ text }, y) => y <= cursor.y && input.prompt.test(`${text} `));
   if (cursor.x === 0 || !backgroundAt(first) || !isBlank(first - 1)) return screen;
   // A draft can have blank lines too, so the band ends only where other text begins.
-  const other = lines.findIndex((_, y) => y > first && !isBlank(y) && backgroundAt(y) !== backgroundAt(first));
+  const goesOn = (y: number): boolean =>
+    isBlank(y) || (backgroundAt(y) === backgroundAt(first) && /^ {2}/.test(lines[y]?.text ?? ''));
+  const other = lines.findIndex((_, y) => y > first && !goesOn(y));
   const last = lines.findLastIndex((_, y) => (other < 0 || y < other) && (!isBlank(y) || y === cursor.y));
   if (cursor.y > last || !isBlank(last + 1)) return screen;
   const rule = { text: '─'.repeat(width), looks: [] };

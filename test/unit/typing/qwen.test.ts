@@ -2,6 +2,8 @@ import { expect } from 'vitest';
 import { terminal } from '../../../handlers/qwen/terminal.ts';
 import { session } from '../../support/agents/qwen.ts';
 import { test } from '../../support/fake-machine.ts';
+import { screenFrom } from '../../support/screens.ts';
+import { startAgent, startTicksOf } from '../../support/stand-ins.ts';
 import { RULE, seen } from './seen.ts';
 
 const refusal = (make, prompt_id) => make.telemetry('qwen-code.api_error', { prompt_id });
@@ -72,4 +74,23 @@ test.for([
   ['choice [- -] Which?', choice('Space: Toggle', '   ❯ [ ] 1. Yes', '     [ ] 2. Blue')],
 ])('a screen shows: %s', ([expected, lines]) => {
   expect(seen(terminal, lines)).toBe(expected);
+});
+
+test('a session that /clear has left is sent nothing, though the registry still names it', async ({ machine }) => {
+  const { id } = session(machine, { prompt: 'Feed the walrus' });
+  const tmux = machine.addProcess({ argv: ['tmux'], name: 'tmux: server', panes: [] });
+  const { pid } = await startAgent(machine, 'qwen', {
+    parentPid: tmux.pid,
+    terminal: 1,
+    env: { QWEN_CODE_NO_RELAUNCH: '1' },
+  });
+  const procStart = `boot:${await startTicksOf(machine, pid)}`;
+  machine.write(`.qwen/sessions/${pid}.json`, JSON.stringify({ pid, sessionId: id, procStart }));
+  const sendingUnder = (above) => {
+    const view = () => ({ screen: screenFrom([above, ...box(EMPTY)].join('\n')), obstacle: null });
+    tmux.panes = [{ target: 'work:0.0', id: '%0', title: 'Qwen - app', pid, view }];
+    return machine.json('send', id, 'hello', '--dry-run');
+  };
+  expect(await sendingUnder('> Feed the walrus')).toMatchObject({ planned: [{ session: id }] });
+  expect(await sendingUnder('Tips for a start')).toMatchObject({ skipped: [{ code: 'no_terminal' }] });
 });
