@@ -98,6 +98,8 @@ async function withView(setting, args, measure) {
 }
 
 async function measureIdle(view) {
+  // Today's spending is counted just after the first frame, and is part of starting.
+  await sleep(5000);
   const before = view.cpuSeconds();
   await sleep(IDLE_SECONDS * 1000);
   return (100 * (view.cpuSeconds() - before)) / IDLE_SECONDS;
