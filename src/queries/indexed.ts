@@ -24,6 +24,8 @@ export interface Index {
   database: Database;
   /** The row that each transcript belongs to. One that is missing here is not part of any answer. */
   owners: ReadonlyMap<number, Row>;
+  /** Whether another agentps has written to it since those were found. */
+  hasChanged(): boolean;
   /** Where each of those is. */
   wanted: Wanted;
   /** The same for the transcripts that only the ledger has. A session that is gone has a row that no store has. */
@@ -58,10 +60,17 @@ export function withIndex<T>(
   options: IndexOptions,
   use: (index: Index) => T,
 ): Promise<T> {
-  return keepingIndex(workspace, inventory, options, async (index) => index.database.transaction(() => use(index))());
+  return keepingIndex(workspace, inventory, options, async (index) => readIndex(index, use));
 }
 
-/** The same, for several questions. It stays open until `use` is done, and each question needs a transaction. */
+/** Asks one question in a transaction. A transcript that another agentps has read anew has another id by then. */
+export function readIndex<T>(index: Index, use: (index: Index) => T): T {
+  const { database, wanted, hasChanged } = index;
+  const current = (): Index => (hasChanged() ? { ...index, owners: compare(database, wanted).owners } : index);
+  return database.transaction(() => use(current()))();
+}
+
+/** The same, for several questions. It stays open until `use` is done, and each question goes through `readIndex`. */
 export function keepingIndex<T>(
   workspace: Workspace,
   inventory: Inventory,
@@ -126,6 +135,7 @@ async function update(
   return {
     database,
     owners: state.owners,
+    hasChanged: () => editionOf(database) !== state.edition,
     deleted,
     prices,
     wanted,
@@ -177,10 +187,13 @@ const STILL_BUILDING: Problem = {
   incomplete: true,
 };
 
+const editionOf = (database: Database): unknown => database.pragma('data_version', { simple: true });
+
 function compare(
   database: Database,
   wanted: Wanted,
-): { owners: Map<number, Row>; stale: RowTranscript[]; unwanted: Unwanted[]; returned: number[] } {
+): { edition: unknown; owners: Map<number, Row>; stale: RowTranscript[]; unwanted: Unwanted[]; returned: number[] } {
+  const edition = editionOf(database);
   const owners = new Map<number, Row>();
   const current = new Set<RowTranscript>();
   const unwanted: Unwanted[] = [];
@@ -196,6 +209,7 @@ function compare(
     if (found?.transcript.stamp === stamp) current.add(found);
   }
   return {
+    edition,
     owners,
     unwanted,
     returned,

@@ -12,7 +12,7 @@ import { errorCode, errorMessage, type Problem } from '../model/errors.ts';
 import { newQueue } from '../model/queue.ts';
 import type { Selection } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
-import { type Index, keepingIndex } from './indexed.ts';
+import { type Index, keepingIndex, readIndex } from './indexed.ts';
 import type { Reader } from './reader.ts';
 
 /** How long one look is shared. */
@@ -148,13 +148,10 @@ export class SharedReader implements Reader {
 
   /** Each question lets the requests that have come meanwhile go first, since those that need no index are quick. */
   private async answer(look: Look, index: Index, inventory: Inventory): Promise<void> {
-    const { database } = index;
-    const edition = (): unknown => database.pragma('data_version', { simple: true });
-    const checked = edition();
     for (let [question] = this.questions; question?.look === look; [question] = this.questions) {
       const { ask, fail } = question;
       try {
-        database.transaction(() => ask(index, inventory))();
+        readIndex(index, (current) => ask(current, inventory));
       } catch (error) {
         // A damaged index is replaced and asked again. Any other failure is this question's own.
         if (errorCode(error)?.startsWith('SQLITE_')) throw error;
@@ -163,7 +160,7 @@ export class SharedReader implements Reader {
       this.questions.shift();
       await this.turn();
       // Another agentps has written to it, so it has to be checked again.
-      if (edition() !== checked) return;
+      if (index.hasChanged()) return;
     }
   }
 }
