@@ -49,7 +49,8 @@ const COLUMNS = kit.wordsOf(`id name description user_set_name session_type work
 const LAST_MESSAGE = 'SELECT max(id) FROM messages WHERE session_id = sessions.id';
 
 export function sessions({ path }: kit.SessionDatabase): kit.SessionRow[] {
-  if (kit.columnsOf(path, 'messages').length === 0) return [];
+  // It has no table while Goose is making it. With other tables than these, it is not to be taken for empty.
+  if (kit.query(path, 'SELECT 1 FROM sqlite_schema LIMIT 1').length === 0) return [];
   const columns = kit.selectList(path, 'sessions', COLUMNS);
   const rows = kit.query(path, `SELECT ${columns}, (${LAST_MESSAGE}) AS last_message FROM sessions`);
   const created = new Map(rows.map((row) => [row.id, dateOf(row.created_at) ?? 0]));

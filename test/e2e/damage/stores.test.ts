@@ -46,7 +46,8 @@ test.for([
   [
     'of a newer layout',
     (database) => {
-      for (const table of database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all())
+      const tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'";
+      for (const table of database.prepare(tables).pluck().all())
         database.exec(`ALTER TABLE ${table} RENAME TO ${table}_v9`);
     },
   ],
