@@ -91,7 +91,7 @@ export class Ledger {
   }
 
   stamps(): EntryStamp[] {
-    if (!existsSync(this.path)) return [];
+    if (this.isEmpty()) return [];
     return this.using(() =>
       this.sql<EntryStamp>('SELECT id, store, transcript, stamp, revision, last FROM entries').all(),
     );
@@ -135,7 +135,7 @@ export class Ledger {
 
   /** Keeps of these sessions only their agent, and each request's key and figures. */
   forget(sessions: readonly { store: string; session: string }[]): void {
-    if (!existsSync(this.path)) return;
+    if (this.isEmpty()) return;
     const nameless = { transcript: null, stamp: '', session: null, cwd: null, repo: null, branch: null };
     const entriesOf = 'SELECT * FROM entries WHERE store = @store AND session = @session';
     this.change(() => {
@@ -143,6 +143,11 @@ export class Ledger {
         for (const entry of this.sql<Entry>(entriesOf).all({ store, session }))
           this.replace(entry, requestsIn(entry.requests).map(withoutBranch), nameless);
     });
+  }
+
+  /** A full disk leaves a file with nothing in it. */
+  private isEmpty(): boolean {
+    return !statSync(this.path, { throwIfNoEntry: false })?.size;
   }
 
   private entry(id: number): Entry {

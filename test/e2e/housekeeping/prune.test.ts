@@ -10,7 +10,9 @@ test('--purge works on a disk with no block left', async ({ newMachine }) => {
   const { status, stdout, stderr } = await machine.sh(`
     cp -r .claude "$TMPDIR"; export HOME="$TMPDIR"; cd; cat /dev/zero > filler 2> /dev/null
     agentps prune --older-than 1m --yes > /dev/null; agentps prune --older-than 1m --yes --purge --json && find .claude -type f`);
-  expect(stderr).toMatch(/^agentps: failed claude \w+: does not fit in the trash[^\n]*\n$/);
+  const unrecorded = 'agentps: the disk is full, so what these sessions spent is not recorded';
+  const refusal = expect.stringMatching(/^agentps: failed claude \w+: does not fit in the trash/);
+  expect(stderr.trimEnd().split('\n')).toEqual([unrecorded, refusal, unrecorded]);
   expect([status, JSON.parse(stdout).done]).toMatchObject([0, [{ session: session.id }]]);
 });
 
