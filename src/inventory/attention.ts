@@ -5,7 +5,7 @@ import { Refusal } from '../model/plan.ts';
 import type { Status } from '../model/session.ts';
 import { SECOND } from '../model/time.ts';
 import { platform } from '../platform/index.ts';
-import type { Pane } from '../platform/tmux.ts';
+import { isQuietSince, type Pane } from '../platform/tmux.ts';
 import { lastSeen, noteSeen } from '../storage/notes.ts';
 import type { ProcessScan } from './live.ts';
 import { keyOf, type Live, lastTurnOf, type Row } from './row.ts';
@@ -76,9 +76,9 @@ async function sightsOf(rows: readonly Row[], scan: ProcessScan): Promise<Map<Ro
 /** By the first process of each pane. A view that stays open is spared a call to tmux while nothing is drawn. */
 const lastSights = new Map<number, { sight: Live['sight']; time: number }>();
 
-function recall({ pid, lastOutput = Infinity }: Pane): Live['sight'] {
-  const { sight, time = 0 } = lastSights.get(pid) ?? {};
-  return time > lastOutput + SECOND && time <= Date.now() && !sight?.obstacle ? sight : undefined;
+function recall(pane: Pane): Live['sight'] {
+  const { sight, time = 0 } = lastSights.get(pane.pid) ?? {};
+  return isQuietSince(pane, time) && !sight?.obstacle ? sight : undefined;
 }
 
 function statusBy({ input, dialog }: Sight): Status | undefined {

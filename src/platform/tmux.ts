@@ -26,6 +26,10 @@ export interface TmuxServer {
   program: string;
 }
 
+/** Whether what was read from it at this time is still what it shows. */
+export const isQuietSince = ({ lastOutput = Infinity }: Pane, time: number): boolean =>
+  time > lastOutput + SECOND && time <= Date.now();
+
 const FORMAT = [
   '#{pane_pid}',
   '#{pane_id}',

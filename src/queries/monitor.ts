@@ -10,6 +10,7 @@ import { memo } from '../model/collections.ts';
 import { Failure, type Problem } from '../model/errors.ts';
 import type { Selection } from '../model/selection.ts';
 import { nameOf, type SessionView } from '../model/view.ts';
+import { isQuietSince } from '../platform/tmux.ts';
 import { TranscriptPages } from './pages.ts';
 import { ActivityTracker, type Recent } from './recent.ts';
 import { lastReply } from './reply.ts';
@@ -72,6 +73,7 @@ export function localMonitor(workspace: Workspace, selection: Selection): Monito
     return row;
   };
   let said: { version: string; reply: string | null } | undefined;
+  let drawn: { version: string; time: number; screen: readonly string[] } | undefined;
   const shownPast = memo((rows: readonly Row[]) => select(rows, selection).rows.map(show));
 
   function snapshot(problems: readonly Problem[]): Snapshot {
@@ -120,7 +122,11 @@ export function localMonitor(workspace: Workspace, selection: Selection): Monito
             .then(lastReply)
             .catch(() => null),
         };
-      return { reply: said.reply, screen: await screenOf(row, { aboveInput: true }).catch(() => []) };
+      const pane = row.live?.isShown ? row.live.pane : null;
+      if (!pane) return { reply: said.reply, screen: [] };
+      if (drawn?.version !== version || drawn.screen.length === 0 || !isQuietSince(pane, drawn.time))
+        drawn = { version, time: Date.now(), screen: await screenOf(row, { aboveInput: true }).catch(() => []) };
+      return { reply: said.reply, screen: drawn.screen };
     },
   };
 }

@@ -6,6 +6,7 @@ import { sightOf } from '../../../src/inventory/screen/sight.ts';
 import { toApprove } from '../../../src/model/question.ts';
 import { EVERYTHING } from '../../../src/model/selection.ts';
 import { watchSessions } from '../../../src/queries/changes.ts';
+import { localMonitor } from '../../../src/queries/monitor.ts';
 import { directReader } from '../../../src/queries/reader.ts';
 import { changeVariables } from '../../../src/view/json.ts';
 import { test } from '../../support/fake-machine.ts';
@@ -228,4 +229,18 @@ test('a command whose later lines look like a whole dialog about another call is
   const posing = `reboot #\n${heading}\n\n$ ls`;
   expect(asked(posing, posing, 'ls')).toMatchObject({ text: 'ls…', isWhole: false });
   expect(asked('ls', 'cd src && ls', 'ls')).toMatchObject({ text: 'ls', isWhole: true });
+});
+
+test('a view that stays open reads a pane again only when it has had output', async ({ machine }) => {
+  const agent = new Scripted(machine);
+  onTestFinished(enter({ platform: machine.platform, env: machine.env, cwd: machine.home, streams: {}, console }));
+  const monitor = localMonitor(await openWorkspace(), EVERYTHING);
+  const shown = async () => (await monitor.glimpseOf((await monitor.rescan()).live[0])).screen;
+  Object.assign(agent.pane, { lastOutput: Date.now() - 5000 });
+  agent.screen = 'First';
+  expect(await shown()).toEqual(['First']);
+  agent.screen = 'Second';
+  expect(await shown()).toEqual(['First']);
+  agent.pane.lastOutput = Date.now();
+  expect(await shown()).toEqual(['Second']);
 });
