@@ -31,6 +31,8 @@ describe.for([
 ])('a session made of %s', ([, store, makeSession]) => {
   test('survives a crash at each step of delete', { timeout: PATIENCE }, async ({ machine }) => {
     const session = makeSession(machine);
+    // A run that had to record its spending first would have more steps than the next one.
+    await machine.json('index');
     const before = conversationIn(machine, store);
     const seen = new Set();
     for (let step = 1; await crashes(machine, step, 'delete', session.id); step++) {

@@ -99,7 +99,8 @@ describe.skipIf(!hasTmux)('at a terminal', () => {
       `console.log('resumed', args); process.stdin.once('data', () => process.exit());`,
     );
     await press('Enter', new RegExp(`resumed .*${there.id}`, 's'));
-    await press('Enter', /^> alpha/m);
+    // An answer that was on its way may show it as running.
+    await press('Enter', /^> alpha +claude +- /m);
     await press('d', /On alpha:.*There.*\[y\/N\]/s);
     // The screen still has the pause that came after the transcript.
     await press(['y', 'Enter'], /\[y\/N\].*Press Enter/s);
