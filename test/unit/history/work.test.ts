@@ -139,8 +139,10 @@ test('a commit is credited to who made it, and not to a fork or to who printed i
   for (const target of ['abc12', full, `${maker.cwd}/a.ts`])
     expect(await blamed(machine, target)).toEqual([[maker.id, 'Commit it']]);
   expect(await blamed(machine, `${maker.cwd}/b.ts`)).toEqual([[fork.id, 'Go on']]);
-  const { sessions } = (await machine.json('log', fork.id))[0];
-  expect(sessions).toMatchObject([{ prompts: [{ text: 'Go on' }], files: ['b.ts'], commits: [] }]);
+  // What it copied is an hour old, and so may be of another day.
+  const days = (await machine.json('log', fork.id)).flatMap(({ sessions }) => sessions);
+  const all = (key) => days.flatMap((day) => day[key]);
+  expect(['prompts', 'files', 'commits'].map(all)).toMatchObject([[{ text: 'Go on' }], ['b.ts'], []]);
   expect(await found(machine, full)).toContain(maker.id);
   await machine.agentps('delete', maker.id, '-y');
   expect(await blamed(machine, `${maker.cwd}/b.ts`)).toHaveLength(1);
