@@ -81,5 +81,10 @@ export function liveOnly({ selectors, filters }: Selection): Selection {
   return { selectors, filters: { ...filters, live: true } };
 }
 
+/** For a question in which times select what sessions did, and not the sessions. */
+export function withoutTimes({ selectors, filters }: Selection): Selection {
+  return { selectors, filters: { ...filters, since: undefined, olderThan: undefined } };
+}
+
 /** Ends the line about a selector that matches nothing, for the agentps that asked through --host. */
 export const unmatchedTag = (typed: string): string => printable(`[not_found ${typed}]`);

@@ -6,7 +6,7 @@ import { RepoFiles } from '../inventory/repo-files.ts';
 import { viewOf } from '../inventory/row.ts';
 import { groupBy, unique } from '../model/collections.ts';
 import { isWithin } from '../model/paths.ts';
-import type { Selection } from '../model/selection.ts';
+import { type Selection, withoutTimes } from '../model/selection.ts';
 import { SECOND } from '../model/time.ts';
 import type { SessionView } from '../model/view.ts';
 import { reachableDirectory } from '../platform/drives.ts';
@@ -82,7 +82,6 @@ export async function blame(reader: Reader, { typed, file, cwd, selection }: Bla
   const known = here && checkoutAt(here) ? await readCommit(here, typed) : null;
   const checkouts = file.paths.flatMap((path) => checkoutAt(path) ?? []);
   const { since = -Infinity, olderThan = Infinity } = selection.filters;
-  const untimed = { ...selection, filters: { ...selection.filters, since: undefined, olderThan: undefined } };
 
   const whyNone = known
     ? `no session made the commit ${known.hash.slice(0, 8)}`
@@ -90,7 +89,7 @@ export async function blame(reader: Reader, { typed, file, cwd, selection }: Bla
       ? `no session wrote ${typed} with an editing tool. What a shell command writes is not known`
       : `"${typed}" is no file or commit here, and no session wrote or made it`;
 
-  return reader.withIndex(untimed, ALL_BILLED, (index, choice) => {
+  return reader.withIndex(withoutTimes(selection), ALL_BILLED, (index, choice) => {
     const [work, selected] = [new Work(index), new Set(choice.rows)];
     const isWanted = ({ row, time }: Happening): boolean => selected.has(row) && time >= since && time < olderThan;
     const mayBeCommit = known !== null || (!exists && HASH.test(typed));

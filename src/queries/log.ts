@@ -5,7 +5,7 @@ import { keyOf, type Row, viewOf } from '../inventory/row.ts';
 import { compareText, groupBy, unique } from '../model/collections.ts';
 import type { Commit } from '../model/commits.ts';
 import type { Total } from '../model/event.ts';
-import type { Selection } from '../model/selection.ts';
+import { type Selection, withoutTimes } from '../model/selection.ts';
 import { localDay, parseMoment } from '../model/time.ts';
 import type { SessionView } from '../model/view.ts';
 import { type Overlap, overlapsIn } from './overlaps.ts';
@@ -48,11 +48,11 @@ const tagged = <T, Kind extends Item['kind']>(items: readonly T[], kind: Kind): 
 const placeOf = ({ repo, cwd }: Row): string | null => repo ?? cwd;
 
 /** The oldest day comes first. With no time and no session named, it begins yesterday. */
-export function readLog(reader: Reader, { selectors, filters }: Selection): Promise<Answer<LogEntry[]>> {
+export function readLog(reader: Reader, selection: Selection): Promise<Answer<LogEntry[]>> {
+  const { selectors, filters } = selection;
   const isUnbounded = filters.olderThan === undefined && selectors.every(({ kind }) => kind === 'path');
   const { since = (isUnbounded && parseMoment('yesterday', Date.now())) || -Infinity, olderThan = Infinity } = filters;
-  const untimed = { selectors, filters: { ...filters, since: undefined, olderThan: undefined } };
-  return reader.withIndex(untimed, { ...ALL_BILLED, everyAgent: true }, (index, choice) => {
+  return reader.withIndex(withoutTimes(selection), { ...ALL_BILLED, everyAgent: true }, (index, choice) => {
     const [work, selected] = [new Work(index), new Set(choice.rows)];
     const isWanted = ({ row, time }: Happening): boolean => selected.has(row) && time >= since && time < olderThan;
     const items: Item[] = [

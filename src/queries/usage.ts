@@ -4,7 +4,7 @@ import { keyOf, type Row } from '../inventory/row.ts';
 import { select } from '../inventory/select.ts';
 import { compareText, groupBy, unique } from '../model/collections.ts';
 import { countTokens, type Total } from '../model/event.ts';
-import type { Selection } from '../model/selection.ts';
+import { type Selection, withoutTimes } from '../model/selection.ts';
 import { localDay } from '../model/time.ts';
 import type { SessionView } from '../model/view.ts';
 import { type Block, blockFinder, type Pace, paceOf } from './blocks.ts';
@@ -61,7 +61,7 @@ export const ALL_BILLED = { unlisted: true, copies: true };
 
 /** Times and branches select requests, and not sessions. */
 export function ofAnyRequest({ selectors, filters }: Selection): Selection {
-  return { selectors, filters: { ...filters, since: undefined, olderThan: undefined, branch: undefined } };
+  return withoutTimes({ selectors, filters: { ...filters, branch: undefined } });
 }
 
 /** What a selection has spent, in the rows that it chose and in the deleted sessions that it would have. */
