@@ -46,10 +46,21 @@ const COUNTS = `SELECT transcript, key, version, prompts, replies,
     EXISTS (SELECT 1 FROM requests WHERE requests.transcript = id) AS hasRequests
   FROM cursors JOIN transcripts ON id = transcript WHERE stamp IS NOT NULL`;
 
-export function unknownKinds({ database, owners }: Index, instance: Instance): UnknownKind[] {
-  type Stored = { transcript: number; kind: string; version: string | null; count: number; fields: string };
-  const all = database.prepare<[], Stored>('SELECT * FROM unknown').all();
-  const own = all.filter(({ transcript }) => owners.get(transcript)?.instance === instance);
+/** Runs a query once, however many instances are asked about. */
+const byInstance = <Stored extends { transcript: number }>(
+  sql: string,
+): ((index: Index) => ReadonlyMap<Instance | undefined, readonly Stored[]>) =>
+  memoEach(({ database, owners }: Index) =>
+    groupBy(database.prepare<[], Stored>(sql).all(), ({ transcript }) => owners.get(transcript)?.instance),
+  );
+
+type Unknown = { transcript: number; kind: string; version: string | null; count: number; fields: string };
+const unknownByInstance = byInstance<Unknown>('SELECT * FROM unknown');
+const countsByInstance = byInstance<Counts>(COUNTS);
+
+export function unknownKinds(index: Index, instance: Instance): UnknownKind[] {
+  const { owners } = index;
+  const own = unknownByInstance(index).get(instance) ?? [];
   return Array.from(groupBy(own, ({ kind, version }) => `${kind} ${version}`).values(), (group) => ({
     kind: group[0].kind,
     version: group[0].version,
@@ -58,10 +69,6 @@ export function unknownKinds({ database, owners }: Index, instance: Instance): U
     fields: unique(group.flatMap(({ fields }) => fields.split(' ').filter(Boolean))).sort(),
   })).sort((a, b) => b.records - a.records || compareText(a.kind, b.kind));
 }
-
-const countsByInstance = memoEach(({ database, owners }: Index) =>
-  groupBy(database.prepare<[], Counts>(COUNTS).all(), ({ transcript }) => owners.get(transcript)?.instance),
-);
 
 /** `mayLackTokens` is for a handler that is not known to count any. */
 export function oddSessions(index: Index, instance: Instance, mayLackTokens: boolean): OddSession[] {
