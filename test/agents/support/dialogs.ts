@@ -1,6 +1,6 @@
 // Steps for the dialogs that the mock model brings up by calling an agent's own tools.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 
 const SETTLING_TIME = 500;
 
@@ -54,4 +54,24 @@ export function dialogs(desk, run) {
         });
     },
   };
+}
+
+/** For an agent with a tool that writes a file and one that runs a command. `pathKey` is the first one's name for its path. */
+export function writesAndRuns(desk, run, { write, pathKey, shell }) {
+  const { calling, answers } = dialogs(desk, run);
+  test('a write and commands of several lines each say what they are about', async () => {
+    const path = `${desk.project}/notes.txt`;
+    const short = 'touch one\n\n  touch two';
+    for (const [tool, input, text] of [
+      [write, { [pathKey]: path, content: 'Notes' }, path],
+      [shell, { command: short, description: 'Two files' }, short],
+      [shell, { command: LONG_COMMAND, description: 'Many files' }, LONG_COMMAND],
+      [write, { [pathKey]: `${path}.long`, content: LONG_TEXT }, `${path}.long`],
+    ]) {
+      await calling(tool, input);
+      await answers('yes', { kind: 'permission', text });
+      await run.agent.rests({ last_turn: 'done' });
+    }
+    for (const name of ['notes.txt', 'two', 'many-69', 'notes.txt.long']) expect(run.agent.made(name)).toBe(true);
+  });
 }
