@@ -168,7 +168,7 @@ function turnEnd(record: Fields): kit.TurnEnd | null | undefined {
 export const kindOf = (record: Fields): unknown =>
   record.type === 'message' ? `message/${asText(messageOf(record).role) ?? 'untyped'}` : record.type;
 
-export const KNOWN_KINDS = `session session_info model_change thinking_level_change usage compaction branch_summary
+const KNOWN_KINDS = `session session_info model_change thinking_level_change usage compaction branch_summary
   context_edit label custom custom_message message/system message/user message/assistant message/toolResult
   message/bashExecution message/custom message/hookMessage message/branchSummary message/compactionSummary`;
 

@@ -55,7 +55,7 @@ export interface Recording extends Account {
 type Entry = Omit<Recording, 'transcript'> & { id: number; transcript: string | null };
 export type EntryStamp = Pick<Entry, 'id' | 'store' | 'transcript' | 'stamp' | 'last'> & { revision: string };
 
-export const ledgerPath = (dataDir: string): string => `${dataDir}/ledger.sqlite`;
+const ledgerPath = (dataDir: string): string => `${dataDir}/ledger.sqlite`;
 
 /** Changes whenever the ledger does. */
 export function ledgerStamp(dataDir: string): string {
